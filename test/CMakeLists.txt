@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+
+# leakproof_test(NAME SOURCES a.cpp ... [LINKS other ...]): one GoogleTest program, one CTest test.
+# Test code is not optimised: it is compiled far longer than it runs.
+function(leakproof_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${name} ${arg_SOURCES})
+  leakproof_configure(${name})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ${arg_LINKS} GTest::gmock GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(runtime)
+if(LEAKPROOF_BUILD_TOOL)
+  add_subdirectory(checks)
+  add_subdirectory(tool)
+endif()
