@@ -32,5 +32,6 @@ endif()
 
 if(LEAKPROOF_BUILD_TESTS)
   enable_testing()
+  include(cmake/Optional.cmake)
   add_subdirectory(test)
 endif()

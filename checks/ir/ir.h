@@ -1,0 +1,205 @@
+// The flow IR: what the analysis needs of one translation unit, as plain data without Clang types.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace leakproof::ir {
+
+/// A stretch of source. `file` indexes Unit::files; `begin` and `end` are byte offsets. Inside a
+/// macro it is the place where the macro is used.
+struct Location {
+  std::uint32_t file = 0;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  bool inMacro = false;
+};
+
+enum class TypeKind : std::uint8_t {
+  Opaque,   ///< Nothing is known of its parts: a model, an option set, an unknown class.
+  Integer,  ///< Booleans, characters and enumerations too.
+  Real,     ///< Floating point.
+  Text,     ///< A string.
+  Pointer,  ///< Smart pointers and iterators too.
+  Sequence, ///< Elements by position: C arrays, vectors, lists.
+  Map,      ///< Elements by key.
+  Set,      ///< Keys alone.
+  Record,   ///< A class of the user's, or a pair or tuple, whose fields are "0", "1", ...
+  Matrix,   ///< A library matrix that owns its cells.
+  View,     ///< A library expression or block that refers to the cells of another matrix.
+  Shared,   ///< A library matrix whose copies share their cells.
+  Stream,   ///< Something to read from.
+  Engine,   ///< A random number generator.
+};
+
+/// Indexes Unit::types. Type 0 is opaque.
+using TypeId = std::uint32_t;
+
+struct Field {
+  std::string name;
+  TypeId type = 0;
+};
+
+struct Type {
+  TypeKind kind = TypeKind::Opaque;
+  bool reference = false;
+  bool constant = false;
+  /// The qualified name of a class, without template arguments.
+  std::string name;
+  /// The name that a model file gives to this kind of library class.
+  std::string tag;
+  /// What a pointer points to, or what a container holds.
+  TypeId element = 0;
+  /// Sizes that the type fixes, or -1. A sequence uses `rows`.
+  std::int64_t rows = -1;
+  std::int64_t columns = -1;
+  /// Inherited fields come first.
+  std::vector<Field> fields;
+};
+
+enum class Operator : std::uint8_t {
+  None,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+  And,
+  Or,
+  Not,
+  Negate,
+  Minimum,
+  Maximum,
+  ShiftLeft,
+  ShiftRight,
+  Bits,
+};
+
+/// What a node does, and what it keeps in `name`, `number`, `index` and `parts`.
+enum class Op : std::uint8_t {
+  Nothing,     ///< An absent part, or a value that is not followed.
+  Number,      ///< number.
+  Text,        ///< name: the literal.
+  Local,       ///< index: the variable.
+  Global,      ///< name: its key.
+  Function,    ///< name: its key. parts: what a lambda captures, as Field nodes.
+  Field,       ///< name; parts: object.
+  Index,       ///< parts: container or pointer, position or key.
+  Dereference, ///< parts: pointer.
+  Address,     ///< parts: place.
+  Decay,       ///< parts: array. A pointer to its first element.
+  Convert,     ///< parts: value, which takes the node's type.
+  Temporary,   ///< index: a variable without a name; parts: the value to keep there.
+  Unary,       ///< operation; parts: operand.
+  Binary,      ///< operation; parts: left, right.
+  Choose,      ///< parts: condition, then, else.
+  Assign,      ///< operation, for a compound one; parts: place, value. index 1 gives the old value.
+  Swap,        ///< parts: two places.
+  List,        ///< parts: the fields or elements of a value of the node's type.
+  Construct,   ///< name: the constructor's key; index: a variable to build in; parts: arguments.
+  New,         ///< parts: the first value; and for an array, its length.
+  Call,        ///< name: the key; parts: arguments, the object first. index: see CallKind.
+  Invoke,      ///< parts: something callable, then the arguments.
+  Model,       ///< index: the function in the catalog; name: the callee; parts: as for Call.
+  Unknown,     ///< A library call without a model. name: the callee; parts: arguments.
+  Primitive,   ///< Only in models. name; parts: arguments.
+  Broken,      ///< Code with errors. parts: what is left of it.
+  Block,       ///< parts: statements. As an expression it has the value of the last.
+  Declare,     ///< index: the variable; parts: its first value.
+  If,          ///< parts: condition, then, else.
+  Loop,        ///< parts: condition, body, step. Variables index .. index+number live inside it.
+  ForEach,     ///< parts: range, body, the Local that refers to each element. Variables as Loop.
+  Switch,      ///< parts: subject, then the statements, with Case nodes between them.
+  Case,        ///< parts: the value, or none for `default`.
+  Break,
+  Continue,
+  Return, ///< parts: the value, if any.
+  Stop,   ///< The path ends: a throw, or a call that does not return.
+};
+
+enum CallKind : std::uint8_t { Direct, Virtual };
+
+struct Node {
+  Op op = Op::Nothing;
+  Operator operation = Operator::None;
+  TypeId type = 0;
+  std::uint32_t index = 0;
+  double number = 0;
+  std::string name;
+  Location where;
+  std::vector<Node> parts;
+};
+
+struct Variable {
+  std::string name;
+  TypeId type = 0;
+};
+
+struct Function {
+  /// The same in every unit that declares the function.
+  std::string key;
+  /// The qualified name, for messages.
+  std::string name;
+  Location where;
+  /// The first `parameters` variables take the arguments. A method or lambda has `this` first.
+  std::vector<Variable> variables;
+  std::uint32_t parameters = 0;
+  TypeId result = 0;
+  Node body;
+  bool isMethod = false;
+  /// Other units can call it: it is not static, private, a lambda or in an unnamed namespace.
+  bool isPublic = false;
+  /// Every unit that uses it has its own copy: inline functions and templates.
+  bool isInline = false;
+  /// Clang reported an error inside it, so statements may be missing.
+  bool hasErrors = false;
+};
+
+struct Global {
+  std::string key;
+  /// Declares the variable: its variable 0 is the global, and it has no parameters.
+  Function initialiser;
+};
+
+/// In objects of class `record`, a virtual call of `method` runs `target`.
+struct Override {
+  std::string record;
+  std::string method;
+  std::string target;
+};
+
+/// Something that Clang could not read.
+struct Problem {
+  Location where;
+  std::string message;
+  bool isMissingHeader = false;
+};
+
+struct Unit {
+  /// Absolute paths. File 0 is the unit's own source file.
+  std::vector<std::string> files;
+  std::vector<Type> types;
+  std::vector<Function> functions;
+  std::vector<Global> globals;
+  std::vector<Override> overrides;
+  /// Keys of the functions and globals of the user's that the unit uses and does not define.
+  std::vector<std::string> needs;
+  /// Errors in the user's own files, and headers that were not found.
+  std::vector<Problem> problems;
+  /// ML libraries that the unit uses and that have no model.
+  std::vector<std::string> unmodelled;
+};
+
+/// The key of `main`.
+inline constexpr const char* mainKey = "main";
+
+} // namespace leakproof::ir
