@@ -1,0 +1,227 @@
+#include "leakproof/data_checks.h"
+
+#include "runtime/core/input.h"
+#include "runtime/core/parallel.h"
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <cstring>
+
+namespace leakproof {
+namespace {
+
+/// A feature that varies, and how to bring it to the unit in which distances are measured.
+struct Axis {
+  std::size_t column = 0;
+  double centre = 0, scale = 1;
+  /// The mean absolute deviation in that unit: the larger, the more rows it tells apart.
+  double spread = 0;
+};
+
+/// The features that vary over both tables, the most telling first.
+std::vector<Axis> axesOf(const Samples& training, const Samples& heldOut, bool standardize) {
+  const std::size_t width = training.columns();
+  const auto rows = static_cast<double>(training.rows() + heldOut.rows());
+  std::vector<double> cells(width), origin(width), centre(width), squares(width), absolute(width);
+  const auto forEachCell = [&](auto visit) {
+    for (const Samples* table : {&training, &heldOut})
+      for (std::size_t row = 0; row < table->rows(); ++row) {
+        table->readRow(row, cells.data());
+        for (std::size_t column = 0; column < width; ++column) visit(column, cells[column]);
+      }
+  };
+  training.readRow(0, origin.data());
+  forEachCell([&](std::size_t column, double cell) { centre[column] += cell - origin[column]; });
+  for (std::size_t column = 0; column < width; ++column)
+    centre[column] = origin[column] + centre[column] / rows;
+  forEachCell([&](std::size_t column, double cell) {
+    const double offset = cell - centre[column];
+    squares[column] += offset * offset;
+    absolute[column] += std::abs(offset);
+  });
+
+  std::vector<Axis> axes;
+  for (std::size_t column = 0; column < width; ++column) {
+    if (squares[column] == 0) continue;
+    require(squares[column] < (standardize ? DBL_MAX : FLT_MAX / static_cast<double>(4 * width)),
+            "feature {} is too large to measure distances in: scale it down", column);
+    const double scale = standardize ? 1 / std::sqrt(squares[column] / rows) : 1;
+    axes.push_back({column, centre[column], scale, scale * absolute[column] / rows});
+  }
+  std::sort(axes.begin(), axes.end(), [](const Axis& a, const Axis& b) {
+    return std::pair(-a.spread, a.column) < std::pair(-b.spread, b.column);
+  });
+  return axes;
+}
+
+/// Finds the nearest training row within a radius. A distance over some features is a lower bound
+/// on the whole, so rows are sorted by one feature to narrow the scan, and a block of rows is given
+/// up as soon as all of it is too far. That filter works in float with a margin for rounding; the
+/// few rows that pass it are measured in double.
+class TrainingIndex {
+public:
+  TrainingIndex(const Samples& training, std::vector<Axis> axes)
+      : training_(training), axes_(std::move(axes)), blocks_((training.rows() + lanes - 1) / lanes),
+        groups_(std::max<std::size_t>(1, (axes_.size() + depth - 1) / depth)),
+        tiles_(groups_ * blocks_) {
+    for (std::size_t row = 0; row < training.rows(); ++row)
+      order_.emplace_back(axes_.empty() ? 0 : coordinate(0, training(row, axes_[0].column)), row);
+    std::sort(order_.begin(), order_.end());
+    std::vector<double> cells(training.columns());
+    for (std::size_t position = 0; position < order_.size(); ++position) {
+      training.readRow(order_[position].second, cells.data());
+      for (std::size_t axis = 0; axis < axes_.size(); ++axis)
+        tiles_[axis / depth * blocks_ + position / lanes][axis % depth][position % lanes] =
+            coordinate(axis, cells[axes_[axis].column]);
+    }
+  }
+
+  std::optional<DuplicatePair> nearest(const std::vector<double>& cells, double tolerance) const {
+    std::vector<float> query(groups_ * depth);
+    double norm = 0;
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+      query[axis] = coordinate(axis, cells[axes_[axis].column]);
+      norm += static_cast<double>(query[axis]) * query[axis];
+    }
+    const auto size = static_cast<double>(axes_.size());
+    const auto reachOf = [&](double distance) {
+      const double radius = distance * std::sqrt(size);
+      return static_cast<float>(radius + FLT_EPSILON * (4 * std::sqrt(norm) + (size + 8) * radius));
+    };
+
+    std::optional<DuplicatePair> best;
+    float reach = reachOf(tolerance);
+    const auto first =
+        std::lower_bound(order_.begin(), order_.end(), std::pair{query[0] - reach, std::size_t{0}});
+    for (std::size_t block = (first - order_.begin()) / lanes;
+         block < blocks_ && tiles_[block][0][0] <= query[0] + reach; ++block) {
+      Lanes squares;
+      if (!anyWithin(block, query.data(), reach * reach, squares)) continue;
+      for (std::size_t lane = 0; lane < lanes && block * lanes + lane < order_.size(); ++lane) {
+        if (squares[lane] > reach * reach) continue;
+        const std::size_t row = order_[block * lanes + lane].second;
+        const double distance = distanceTo(row, cells);
+        if (distance > tolerance || (best && distance >= best->distance)) continue;
+        best = DuplicatePair{0, row, distance};
+        if (distance == 0) return best;
+        reach = reachOf(distance);
+      }
+    }
+    return best;
+  }
+
+private:
+  static constexpr std::size_t lanes = 16, depth = 4;
+  using Lanes = std::array<float, lanes>;
+  /// `depth` features of `lanes` rows.
+  using Tile = std::array<Lanes, depth>;
+
+  float coordinate(std::size_t axis, double cell) const {
+    return static_cast<float>((cell - axes_[axis].centre) * axes_[axis].scale);
+  }
+
+  /// When true, `squares` holds the block's squared distances.
+  bool anyWithin(std::size_t block, const float* query, float bound, Lanes& squares) const {
+    using Packet = float __attribute__((vector_size(16)));
+    constexpr std::size_t width = sizeof(Packet) / sizeof(float);
+    Packet sums[lanes / width] = {};
+    for (std::size_t group = 0; group < groups_; ++group, query += depth) {
+      const Tile& tile = tiles_[group * blocks_ + block];
+      decltype(Packet{} <= bound) within = {};
+#pragma GCC unroll 4
+      for (std::size_t packet = 0; packet < lanes / width; ++packet) {
+#pragma GCC unroll 4
+        for (std::size_t axis = 0; axis < depth; ++axis) {
+          Packet offset;
+          std::memcpy(&offset, &tile[axis][packet * width], sizeof offset);
+          offset -= query[axis];
+          sums[packet] += offset * offset;
+        }
+        within |= sums[packet] <= bound;
+      }
+      if (!(within[0] | within[1] | within[2] | within[3])) return false;
+    }
+    std::memcpy(squares.data(), sums, sizeof sums);
+    return true;
+  }
+
+  double distanceTo(std::size_t row, const std::vector<double>& cells) const {
+    double squares = 0;
+    for (const Axis& axis : axes_) {
+      const double offset = (training_(row, axis.column) - cells[axis.column]) * axis.scale;
+      squares += offset * offset;
+    }
+    return axes_.empty() ? 0 : std::sqrt(squares / static_cast<double>(axes_.size()));
+  }
+
+  const Samples& training_;
+  std::vector<Axis> axes_;
+  std::size_t blocks_, groups_;
+  /// All blocks of the first group of features, then of the second: most scans read only the first.
+  std::vector<Tile> tiles_;
+  /// The first coordinate and the number of each row, ascending.
+  std::vector<std::pair<float, std::size_t>> order_;
+};
+
+/// The matches of `count` rows, each written by `readRow(row, cells)`.
+template <class ReadRow>
+std::vector<DuplicatePair> matchRows(const TrainingIndex& index, std::size_t count,
+                                     std::size_t width, const NearDuplicateOptions& options,
+                                     ReadRow readRow) {
+  constexpr std::size_t batch = 128;
+  std::vector<std::vector<DuplicatePair>> found((count + batch - 1) / batch);
+  parallelFor(found.size(), options, [&](std::size_t part) {
+    std::vector<double> cells(width);
+    for (std::size_t row = part * batch; row < std::min(count, (part + 1) * batch); ++row) {
+      readRow(row, cells);
+      if (const auto pair = index.nearest(cells, options.tolerance))
+        found[part].push_back({row, pair->trainingRow, pair->distance});
+    }
+  });
+  std::vector<DuplicatePair> pairs;
+  for (const auto& part : found) pairs.insert(pairs.end(), part.begin(), part.end());
+  return pairs;
+}
+
+} // namespace
+
+NearDuplicates findNearDuplicates(const Samples& training, const Samples& heldOut,
+                                  const NearDuplicateOptions& options) {
+  requireFinite(training, "the training rows");
+  requireFinite(heldOut, "the held-out rows");
+  const std::size_t width = training.columns();
+  require(width == heldOut.columns(),
+          "the sizes differ: {} features in the training rows against {} in the held-out rows",
+          width, heldOut.columns());
+  require(std::isfinite(options.tolerance) && options.tolerance >= 0,
+          "the tolerance is {}: it must be 0 or more", options.tolerance);
+
+  const TrainingIndex index(training, axesOf(training, heldOut, options.standardize));
+  NearDuplicates result{.heldOutRows = heldOut.rows(), .tolerance = options.tolerance};
+  result.pairs =
+      matchRows(index, heldOut.rows(), width, options,
+                [&](std::size_t row, auto& cells) { heldOut.readRow(row, cells.data()); });
+  if (result.pairs.empty()) return result;
+  for (const DuplicatePair& pair : result.pairs) result.exact += pair.distance == 0;
+
+  // Rows made of features drawn apart are copies of nothing, so their matches are coincidence.
+  constexpr std::size_t draws = 1000;
+  NearDuplicateOptions quiet = options;
+  quiet.progress = nullptr;
+  const auto coincidences =
+      matchRows(index, draws, width, quiet, [&](std::size_t row, auto& cells) {
+        Random random(options.seed, row);
+        for (std::size_t column = 0; column < width; ++column)
+          cells[column] = training(random.below(training.rows()), column);
+      });
+  const auto rows = static_cast<double>(heldOut.rows());
+  const double share = static_cast<double>(coincidences.size()) / draws;
+  result.expectedByChance = share * rows;
+  const double noise = std::sqrt(share * (1 - share) * (rows + rows * rows / draws));
+  result.beyondChance =
+      static_cast<double>(result.pairs.size()) > result.expectedByChance + 4 * noise;
+  return result;
+}
+
+} // namespace leakproof
