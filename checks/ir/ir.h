@@ -98,15 +98,14 @@ enum class Op : std::uint8_t {
   Address,     ///< parts: place.
   Decay,       ///< parts: array. A pointer to its first element.
   Convert,     ///< parts: value, which takes the node's type.
-  Temporary,   ///< index: a variable without a name; parts: the value to keep there.
   Unary,       ///< operation; parts: operand.
   Binary,      ///< operation; parts: left, right.
   Choose,      ///< parts: condition, then, else.
-  Assign,      ///< operation, for a compound one; parts: place, value. index 1 gives the old value.
+  Assign, ///< operation, for a compound one; index: see AssignKind; parts: place, value.
   Swap,        ///< parts: two places.
   List,        ///< parts: the fields or elements of a value of the node's type.
-  Construct,   ///< name: the constructor's key; index: a variable to build in; parts: arguments.
-  New,         ///< parts: the first value; and for an array, its length.
+  Construct, ///< name: the constructor's key; parts: arguments.
+  New, ///< parts: the first value; for an array, its length. index 1: the array, not a pointer.
   Call,        ///< name: the key; parts: arguments, the object first. index: see CallKind.
   Invoke,      ///< parts: something callable, then the arguments.
   Model,       ///< index: the function in the catalog; name: the callee; parts: as for Call.
@@ -116,8 +115,7 @@ enum class Op : std::uint8_t {
   Block,       ///< parts: statements. As an expression it has the value of the last.
   Declare,     ///< index: the variable; parts: its first value.
   If,          ///< parts: condition, then, else.
-  Loop,        ///< parts: condition, body, step. Variables index .. index+number live inside it.
-  ForEach,     ///< parts: range, body, the Local that refers to each element. Variables as Loop.
+  Loop, ///< parts: condition, body, step. `number` variables from `index` live inside it.
   Switch,      ///< parts: subject, then the statements, with Case nodes between them.
   Case,        ///< parts: the value, or none for `default`.
   Break,
@@ -128,11 +126,22 @@ enum class Op : std::uint8_t {
 
 enum CallKind : std::uint8_t { Direct, Virtual };
 
+/// A Block's index: whether it stands between braces in the source.
+enum BlockKind : std::uint8_t { Implied, Braced };
+
+enum AssignKind : std::uint8_t {
+  Plain,
+  Postfix,    ///< Gives the old value.
+  Initialise, ///< The first value of a field: a reference is bound, not written through.
+  Through,    ///< The place is a temporary that shares its cells, so they are what is written.
+};
+
 struct Node {
   Op op = Op::Nothing;
   Operator operation = Operator::None;
   TypeId type = 0;
   std::uint32_t index = 0;
+  /// For Call and Unknown, a bit for each argument that the callee may change.
   double number = 0;
   std::string name;
   Location where;

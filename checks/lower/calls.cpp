@@ -1,0 +1,287 @@
+#include "checks/lower/function.h"
+
+#include <clang/AST/DeclTemplate.h>
+
+namespace leakproof::lower {
+
+using namespace clang;
+using ir::Node;
+using ir::Op;
+using ir::TypeKind;
+using models::Form;
+
+namespace {
+
+Arguments written(Arguments arguments) {
+  while (!arguments.empty() && isa<CXXDefaultArgExpr>(arguments.back())) arguments.pop_back();
+  return arguments;
+}
+
+/// A bit for each argument that the callee may change; `first` arguments come before its parameters.
+double changeable(const FunctionDecl& callee, unsigned first) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  std::uint32_t bits = first && method && !method->isConst() ? 1 : 0;
+  for (unsigned i = 0; i + first < 32; ++i) {
+    bool changes = callee.isVariadic();
+    if (i < callee.getNumParams()) {
+      const QualType type = callee.getParamDecl(i)->getType();
+      changes = (type->isLValueReferenceType() || type->isPointerType()) &&
+                !type->getPointeeType().isConstQualified();
+    }
+    if (changes) bits |= 1U << (i + first);
+  }
+  return bits;
+}
+
+bool holdsCells(TypeKind kind) {
+  return kind == TypeKind::Matrix || kind == TypeKind::View || kind == TypeKind::Shared;
+}
+
+bool isCopy(const FunctionDecl& callee) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  return method && !method->isUserProvided() &&
+         (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
+}
+
+QualType templateType(QualType type, unsigned index) {
+  const auto* instance =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (!instance || instance->getTemplateArgs().size() <= index) return {};
+  const TemplateArgument& argument = instance->getTemplateArgs()[index];
+  return argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType();
+}
+
+} // namespace
+
+std::vector<Node> FunctionLowering::expressions(const Arguments& sources) {
+  std::vector<Node> nodes;
+  for (const Expr* each : sources) {
+    nodes.push_back(expression(each));
+    // Models tell overloads apart by the types that the callee receives.
+    const ir::TypeId given = context_.typeOf(each->getType());
+    const Op op = nodes.back().op;
+    if (op == Op::Nothing || op == Op::Block || op == Op::Text) nodes.back().type = given;
+  }
+  return nodes;
+}
+
+std::optional<Node> FunctionLowering::modelled(const Decl& callee, Form form,
+                                               const std::string& name, QualType object,
+                                               std::vector<Node>& parts, const Expr& source) {
+  const auto library = context_.library(callee);
+  if (!library) return std::nullopt;
+  models::CallSite site{*library, form, name, {}, {}};
+  if (const CXXRecordDecl* record = object.isNull() ? nullptr : object->getAsCXXRecordDecl()) {
+    site.owners = Context::lineage(*record);
+    const ir::TypeId id = context_.typeOf(object);
+    site.owners.push_back(context_.unit.types[id].tag);
+    site.owners.emplace_back(models::wordFor(context_.unit.types[id].kind));
+  } else if (const auto* scope = dyn_cast<NamedDecl>(callee.getDeclContext())) {
+    site.owners.push_back(nameOf(*scope));
+  }
+  const bool hasObject = form == Form::Method || form == Form::Field;
+  for (std::size_t i = hasObject; i < parts.size(); ++i)
+    site.arguments.push_back(&context_.unit.types[parts[i].type]);
+  const auto model = context_.catalog.findCall(site);
+  if (!model) return std::nullopt;
+  Node node = make(Op::Model, source, std::move(parts));
+  node.index = *model;
+  node.name = name;
+  return node;
+}
+
+const CXXConstructorDecl* FunctionLowering::pickConstructor(const CXXRecordDecl& record,
+                                                            const Arguments& arguments) {
+  const CXXConstructorDecl* best = nullptr;
+  int bestFit = -1;
+  const auto consider = [&](const FunctionDecl* function) {
+    const auto* candidate = dyn_cast_or_null<CXXConstructorDecl>(function);
+    if (!candidate || candidate->isDeleted() || arguments.size() > candidate->getNumParams() ||
+        arguments.size() < candidate->getMinRequiredArguments())
+      return;
+    int fit = candidate->isReferenced();
+    for (unsigned i = 0; i < arguments.size(); ++i) {
+      const QualType wanted = candidate->getParamDecl(i)->getType().getNonReferenceType();
+      const QualType given = arguments[i]->getType();
+      if (context_.ast.hasSameUnqualifiedType(wanted, given))
+        fit += 4;
+      else if (candidate->isCopyOrMoveConstructor())
+        return;
+      else
+        fit += 2 * (wanted->isArithmeticType() == given->isArithmeticType());
+    }
+    if (fit > bestFit) std::tie(best, bestFit) = std::pair(candidate, fit);
+  };
+  if (!record.hasDefinition()) return nullptr;
+  for (const Decl* member : record.getDefinition()->decls()) {
+    consider(dyn_cast<FunctionDecl>(member));
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(member))
+      for (const FunctionDecl* instance : generic->specializations()) consider(instance);
+  }
+  return best;
+}
+
+/// Without a constructor, as behind `emplace_back`, the arguments choose one.
+Node FunctionLowering::construct(QualType type, const CXXConstructorDecl* constructor,
+                                 const Arguments& arguments, const Expr& source) {
+  const auto typed = [&](Op op, std::vector<Node> nodes) {
+    Node node = make(op, source, std::move(nodes));
+    node.type = context_.typeOf(type);
+    return node;
+  };
+  if (type.isNull()) return {};
+  if (const auto* array = context_.ast.getAsConstantArrayType(type); array && arguments.empty()) {
+    Node node = typed(Op::New, parts(construct(array->getElementType(), constructor, {}, source),
+                                     number(array->getSize().roundToDouble(), source)));
+    node.index = 1;
+    return node;
+  }
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return typed(arguments.size() == 1 ? Op::Convert : Op::List, expressions(arguments));
+
+  if (context_.isUsers(*record)) {
+    if (!constructor) constructor = pickConstructor(*record, arguments);
+    if (!constructor) return typed(Op::List, expressions(arguments));
+    if (constructor->isCopyOrMoveConstructor() && !constructor->isUserProvided())
+      return typed(Op::Convert, parts(expression(arguments[0])));
+    if (constructor->isTrivial()) return typed(Op::List, {});
+    Node node = typed(Op::Construct, expressions(arguments));
+    node.name = context_.use(*constructor);
+    for (unsigned i = arguments.size(); i < constructor->getNumParams(); ++i) {
+      const ParmVarDecl* left = constructor->getParamDecl(i);
+      const bool known = !left->hasUninstantiatedDefaultArg() && !left->hasUnparsedDefaultArg();
+      node.parts.push_back(known ? expression(left->getDefaultArg()) : Node{});
+    }
+    return node;
+  }
+
+  std::vector<Node> nodes = expressions(written(arguments));
+  const ir::TypeId id = context_.typeOf(type);
+  if (nodes.size() == 1 && context_.ast.hasSameUnqualifiedType(type, arguments[0]->getType()))
+    return typed(Op::Convert, std::move(nodes));
+  if (auto model = modelled(*record, Form::Constructor, nameOf(*record), type, nodes, source)) {
+    model->type = id;
+    return std::move(*model);
+  }
+  const ir::Type& wanted = context_.unit.types[id];
+  if (nodes.empty() || (wanted.kind == TypeKind::Record && nodes.size() == wanted.fields.size()))
+    return typed(Op::List, std::move(nodes));
+  const TypeKind given = context_.unit.types[nodes[0].type].kind;
+  const bool wraps = !holdsCells(wanted.kind) || holdsCells(given);
+  return typed(nodes.size() == 1 && wraps ? Op::Convert : Op::Unknown, std::move(nodes));
+}
+
+/// The parts of the standard library that are really language: they work on types, not on data.
+std::optional<Node> FunctionLowering::languageSupport(const CallExpr& source,
+                                                      const FunctionDecl& callee) {
+  if (!callee.isInStdNamespace() || !callee.getIdentifier()) return std::nullopt;
+  const StringRef name = callee.getName();
+  const Arguments arguments(source.arg_begin(), source.arg_end());
+  if (name == "make_pair" || name == "make_tuple" || name == "tie" || name == "forward_as_tuple")
+    return make(Op::List, source, expressions(arguments));
+  if (name == "make_unique" || name == "make_shared") {
+    const QualType made = templateType(source.getType(), 0);
+    if (!made.isNull() && made->isArrayType())
+      return make(Op::New, source, parts(Node{}, expression(arguments.front())));
+    return make(Op::New, source, parts(construct(made, nullptr, arguments, source)));
+  }
+  const TemplateArgumentList* given = callee.getTemplateSpecializationArgs();
+  if (name == "get" && given && given->get(0).getKind() == TemplateArgument::Integral) {
+    Node field = make(Op::Field, source, expressions(arguments));
+    field.name = std::to_string(given->get(0).getAsIntegral().getExtValue());
+    return field;
+  }
+  return std::nullopt;
+}
+
+Node FunctionLowering::libraryOperator(const CXXOperatorCallExpr& source) {
+  const OverloadedOperatorKind kind = source.getOperator();
+  const Arguments operands = written({source.arg_begin(), source.arg_end()});
+  const FunctionDecl& callee = *source.getDirectCallee();
+  if (kind == OO_PlusPlus || kind == OO_MinusMinus)
+    return increment(*operands[0], kind == OO_PlusPlus, operands.size() == 2, source);
+
+  // Members and free operators are one to a model, but for those that only a member can be.
+  const bool isAccess = kind == OO_Call || kind == OO_Subscript;
+  std::vector<Node> nodes = expressions(operands);
+  if (auto model = modelled(callee, isAccess ? Form::Method : Form::Function, nameOf(callee),
+                            operands[0]->IgnoreParenImpCasts()->getType(), nodes, source))
+    return std::move(*model);
+
+  if (kind == OO_Call) return make(Op::Invoke, source, std::move(nodes));
+  if (kind == OO_Subscript) return make(Op::Index, source, std::move(nodes));
+  if (nodes.size() == 1) {
+    if (kind == OO_Star) return make(Op::Dereference, source, std::move(nodes));
+    if (kind == OO_Amp) return make(Op::Address, source, std::move(nodes));
+    if (kind == OO_Arrow || kind == OO_Plus) return std::move(nodes[0]);
+    Node node = make(Op::Unary, source, std::move(nodes));
+    node.operation = kind == OO_Minus ? ir::Operator::Negate : ir::Operator::Not;
+    return node;
+  }
+  return binary(BinaryOperator::getOverloadedOpcode(kind), std::move(nodes), source,
+                operands[0]->IgnoreParenImpCasts()->isLValue());
+}
+
+Node FunctionLowering::call(const CallExpr& source) {
+  const FunctionDecl* callee = source.getDirectCallee();
+  Arguments arguments(source.arg_begin(), source.arg_end());
+  if (!callee) {
+    arguments.insert(arguments.begin(), source.getCallee());
+    return make(source.containsErrors() ? Op::Broken : Op::Invoke, source, expressions(arguments));
+  }
+  if (callee->isNoReturn()) return make(Op::Stop, source);
+  const bool isUsers = context_.isUsers(*callee) && !isCopy(*callee);
+  const auto* asOperator = dyn_cast<CXXOperatorCallExpr>(&source);
+  if (asOperator && !isUsers) return libraryOperator(*asOperator);
+  if (!isUsers)
+    if (auto node = languageSupport(source, *callee)) return std::move(*node);
+
+  std::vector<Node> nodes;
+  QualType object;
+  bool isVirtual = false;
+  if (const auto* asMethod = dyn_cast<CXXMemberCallExpr>(&source)) {
+    const Expr* receiver = asMethod->getImplicitObjectArgument();
+    nodes = expressions({receiver});
+    object = receiver->IgnoreParenImpCasts()->getType();
+    if (receiver->getType()->isPointerType()) {
+      nodes = parts(make(Op::Dereference, *receiver, std::move(nodes)));
+      object = (object->isPointerType() ? object : receiver->getType())->getPointeeType();
+    }
+    const auto* named = dyn_cast<MemberExpr>(source.getCallee()->IgnoreParens());
+    isVirtual = !named || !named->hasQualifier();
+  }
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  const unsigned hasObject = method && !method->isStatic();
+  const auto append = [&](const Arguments& more) {
+    for (Node& each : expressions(more)) nodes.push_back(std::move(each));
+  };
+
+  if (isUsers) {
+    // A lambda converts to a function pointer as it is.
+    if (isa<CXXConversionDecl>(callee) && method->getParent()->isLambda())
+      return std::move(nodes[0]);
+    append(arguments);
+    Node node = make(Op::Call, source, std::move(nodes));
+    node.name = context_.use(*callee);
+    node.index = method && method->isVirtual() && (isVirtual || asOperator) ? ir::Virtual
+                                                                            : ir::Direct;
+    node.number = changeable(*callee, hasObject);
+    return node;
+  }
+
+  std::string name = nameOf(*callee);
+  if (isa<CXXConversionDecl>(callee)) return make(Op::Convert, source, std::move(nodes));
+  const TypeKind container = context_.unit.types[context_.typeOf(object)].kind;
+  if (name.starts_with("emplace") && (container == TypeKind::Sequence || container == TypeKind::Set))
+    nodes.push_back(construct(templateType(object, 0), nullptr, arguments, source));
+  else
+    append(written(arguments));
+  const Form form = object.isNull() ? Form::Function : Form::Method;
+  if (auto model = modelled(*callee, form, name, object, nodes, source)) return std::move(*model);
+  Node node = make(Op::Unknown, source, std::move(nodes));
+  node.name = std::move(name);
+  node.number = changeable(*callee, hasObject);
+  return node;
+}
+
+} // namespace leakproof::lower

@@ -1,0 +1,329 @@
+#include "checks/lower/function.h"
+#include "checks/lower/idioms.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace leakproof::lower {
+
+using namespace clang;
+using ir::Node;
+using ir::Op;
+using ir::Operator;
+
+namespace {
+
+/// Deeper expressions are not followed, so that no later stage runs out of stack.
+constexpr unsigned deepestExpression = 400;
+
+Operator operatorOf(BinaryOperatorKind kind) {
+  if (BinaryOperator::isCompoundAssignmentOp(kind))
+    kind = BinaryOperator::getOpForCompoundAssignment(kind);
+  switch (kind) {
+  case BO_Add: return Operator::Add;
+  case BO_Sub: return Operator::Subtract;
+  case BO_Mul: return Operator::Multiply;
+  case BO_Div: return Operator::Divide;
+  case BO_Rem: return Operator::Remainder;
+  case BO_LT: return Operator::Less;
+  case BO_LE: return Operator::LessEqual;
+  case BO_GT: return Operator::Greater;
+  case BO_GE: return Operator::GreaterEqual;
+  case BO_EQ: return Operator::Equal;
+  case BO_NE: return Operator::NotEqual;
+  case BO_LAnd: return Operator::And;
+  case BO_LOr: return Operator::Or;
+  case BO_Shl: return Operator::ShiftLeft;
+  case BO_Shr: return Operator::ShiftRight;
+  case BO_Assign: return Operator::None;
+  default: return Operator::Bits;
+  }
+}
+
+std::optional<double> constantOf(const Expr& source, const ASTContext& ast) {
+  Expr::EvalResult result;
+  if (source.isValueDependent() || source.containsErrors() || !source.EvaluateAsRValue(result, ast))
+    return std::nullopt;
+  if (result.Val.isInt()) return result.Val.getInt().roundToDouble(result.Val.getInt().isSigned());
+  if (!result.Val.isFloat()) return std::nullopt;
+  llvm::APFloat value = result.Val.getFloat();
+  bool inexact = false;
+  value.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+  return value.convertToDouble();
+}
+
+/// Sizes are counted in elements, so that `n * sizeof(T)` is a number of cells.
+double cellsOf(QualType type, const ASTContext& ast) {
+  const auto* array = ast.getAsConstantArrayType(type);
+  return array ? static_cast<double>(ast.getConstantArrayElementCount(array)) : 1;
+}
+
+} // namespace
+
+Node FunctionLowering::make(Op op, const Stmt& source, std::vector<Node> parts) {
+  const auto* value = dyn_cast<Expr>(&source);
+  return {.op = op,
+          .type = value ? context_.typeOf(value->getType()) : 0,
+          .where = context_.locate(source.getSourceRange()),
+          .parts = std::move(parts)};
+}
+
+Node FunctionLowering::number(double value, const Expr& source) {
+  Node node = make(Op::Number, source);
+  node.number = value;
+  return node;
+}
+
+Node FunctionLowering::captured(const std::string& name, const Expr& source) {
+  Node field = make(Op::Field, source, parts(make(Op::Local, source)));
+  field.name = name;
+  return field;
+}
+
+Node FunctionLowering::self(const Expr& source) {
+  if (isLambda_) return captured("this", source);
+  return function_.isMethod ? make(Op::Address, source, parts(make(Op::Local, source))) : Node{};
+}
+
+Node FunctionLowering::reference(const ValueDecl& decl, const Expr& source) {
+  if (const auto local = variables_.find(&decl); local != variables_.end()) {
+    Node node = make(Op::Local, source);
+    node.index = local->second;
+    return node;
+  }
+  if (const auto* binding = dyn_cast<BindingDecl>(&decl)) {
+    const auto* whole = dyn_cast_or_null<DecompositionDecl>(binding->getDecomposedDecl());
+    if (!whole || !binding->getBinding()) return make(Op::Broken, source);
+    if (!variables_.count(whole)) return isLambda_ ? captured(nameOf(decl), source) : Node{};
+    if (!binding->getHoldingVar()) return expression(binding->getBinding());
+    Node field = make(Op::Field, source, parts(reference(*whole, source)));
+    field.name = std::to_string(llvm::find(whole->bindings(), binding) - whole->bindings().begin());
+    return field;
+  }
+  if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
+    if (!context_.isUsers(*function)) return {};
+    Node node = make(Op::Function, source);
+    node.name = context_.use(*function);
+    return node;
+  }
+  const auto* variable = dyn_cast<VarDecl>(&decl);
+  if (source.getType()->isArithmeticType() || source.getType()->isEnumeralType())
+    if (const auto value = constantOf(source, context_.ast)) return number(*value, source);
+  if (!variable) return {};
+  if (variable->hasLocalStorage()) return isLambda_ ? captured(nameOf(decl), source) : Node{};
+  if (!context_.isUsers(*variable)) {
+    std::vector<Node> none;
+    auto model = modelled(decl, models::Form::Function, nameOf(decl), {}, none, source);
+    return model ? std::move(*model) : make(Op::Nothing, source);
+  }
+  Node node = make(Op::Global, source);
+  node.name = context_.use(*variable);
+  return node;
+}
+
+Node FunctionLowering::member(const MemberExpr& source) {
+  const auto* field = dyn_cast<FieldDecl>(source.getMemberDecl());
+  if (!field) return reference(*source.getMemberDecl(), source);
+  std::vector<Node> object = parts(expression(source.getBase()));
+  QualType owner = source.getBase()->IgnoreParenImpCasts()->getType();
+  if (source.isArrow()) {
+    object = parts(make(Op::Dereference, *source.getBase(), std::move(object)));
+    owner = source.getBase()->getType()->getPointeeType();
+  }
+  std::string name = nameOf(*field);
+  if (!context_.isUsers(*field)) {
+    if (auto model = modelled(*field, models::Form::Field, name, owner, object, source))
+      return std::move(*model);
+    if (field->isInStdNamespace() || field->getParent()->isInStdNamespace())
+      name = name == "first" ? "0" : name == "second" ? "1" : name;
+  }
+  Node node = make(Op::Field, source, std::move(object));
+  node.name = std::move(name);
+  return node;
+}
+
+Node FunctionLowering::cast(const CastExpr& source) {
+  Node value = expression(source.getSubExpr());
+  switch (source.getCastKind()) {
+  case CK_ArrayToPointerDecay:
+    return value.op == Op::Text ? value : make(Op::Decay, source, parts(std::move(value)));
+  case CK_NullToPointer: return make(Op::List, source);
+  case CK_IntegralToFloating:
+  case CK_FloatingToIntegral:
+  case CK_IntegralToBoolean:
+  case CK_FloatingToBoolean:
+  case CK_PointerToBoolean: return make(Op::Convert, source, parts(std::move(value)));
+  default: return value;
+  }
+}
+
+Node FunctionLowering::increment(const Expr& place, bool upward, bool postfix, const Expr& source) {
+  Node node = make(Op::Assign, source, parts(expression(&place), number(1, source)));
+  node.parts[1].type = context_.typeOf(context_.ast.IntTy);
+  node.operation = upward ? Operator::Add : Operator::Subtract;
+  node.index = postfix ? ir::Postfix : ir::Plain;
+  return node;
+}
+
+Node FunctionLowering::unary(const UnaryOperator& source) {
+  const Expr& operand = *source.getSubExpr();
+  if (source.isIncrementDecrementOp())
+    return increment(operand, source.isIncrementOp(), source.isPostfix(), source);
+  Node node = make(Op::Unary, source, parts(expression(&operand)));
+  switch (source.getOpcode()) {
+  case UO_AddrOf:
+    if (node.parts[0].op == Op::Function) return std::move(node.parts[0]);
+    node.op = Op::Address;
+    break;
+  case UO_Deref: node.op = Op::Dereference; break;
+  case UO_Minus: node.operation = Operator::Negate; break;
+  case UO_LNot: node.operation = Operator::Not; break;
+  case UO_Not: node.operation = Operator::Bits; break;
+  default: return std::move(node.parts[0]);
+  }
+  return node;
+}
+
+Node FunctionLowering::binary(BinaryOperatorKind kind, std::vector<Node> operands,
+                              const Expr& source, bool leftIsPlace) {
+  Node node = make(Op::Binary, source, std::move(operands));
+  node.operation = operatorOf(kind);
+  if (kind == BO_Comma) node.op = Op::Block;
+  if (BinaryOperator::isAssignmentOp(kind)) {
+    node.op = Op::Assign;
+    node.index = leftIsPlace ? ir::Plain : ir::Through;
+    recogniseUpdate(node);
+  }
+  return node;
+}
+
+Node FunctionLowering::list(const InitListExpr& source) {
+  if (source.getNumInits() == 1 && (source.getType()->isScalarType() || source.isTransparent()))
+    return expression(source.getInit(0));
+  Node node = make(Op::List, source);
+  const ir::TypeKind kind = context_.unit.types[node.type].kind;
+  const CXXRecordDecl* record = source.getType()->getAsCXXRecordDecl();
+  // A library array is an aggregate around a C array.
+  if (record && kind == ir::TypeKind::Sequence && source.getNumInits() == 1)
+    return expression(source.getInit(0));
+  const unsigned bases = record ? record->getNumBases() : 0;
+  for (unsigned i = 0; i < source.getNumInits(); ++i) {
+    Node part = expression(source.getInit(i));
+    if (i < bases && part.op == Op::List)
+      std::move(part.parts.begin(), part.parts.end(), std::back_inserter(node.parts));
+    else if (i >= bases)
+      node.parts.push_back(std::move(part));
+  }
+  // The fields of a C library's struct have no model, but they keep their names.
+  if (record && kind == ir::TypeKind::Opaque) {
+    ir::Type named{.kind = ir::TypeKind::Record, .name = context_.unit.types[node.type].name};
+    for (const FieldDecl* field : record->fields())
+      named.fields.push_back({nameOf(*field), context_.typeOf(field->getType())});
+    node.type = context_.unit.types.size();
+    context_.unit.types.push_back(std::move(named));
+  }
+  return node;
+}
+
+Node FunctionLowering::lambda(const LambdaExpr& source) {
+  const FunctionDecl* body = source.getCallOperator();
+  if (const FunctionTemplateDecl* generic = source.getDependentCallOperator())
+    for (const FunctionDecl* instance : generic->specializations())
+      if (instance->hasBody()) body = instance;
+  if (body->isDependentContext()) return {};
+  Node node = make(Op::Function, source);
+  node.name = context_.use(*body);
+  auto field = source.getLambdaClass()->field_begin();
+  const auto* value = source.capture_init_begin();
+  for (const LambdaCapture& capture : source.captures()) {
+    if (*value && !capture.capturesVLAType()) {
+      Node part = make(Op::Field, source, parts(expression(*value)));
+      part.name = capture.capturesThis() ? "this" : nameOf(*capture.getCapturedVar());
+      part.type = context_.typeOf(field->getType());
+      node.parts.push_back(std::move(part));
+    }
+    ++field;
+    ++value;
+  }
+  return node;
+}
+
+Node FunctionLowering::expression(const Expr* source) {
+  if (!source) return {};
+  if (depth_ >= deepestExpression) return make(Op::Broken, *source);
+  const llvm::SaveAndRestore<unsigned> nested(depth_, depth_ + 1);
+
+  source = source->IgnoreParens();
+  if (const auto* e = dyn_cast<DeclRefExpr>(source)) return reference(*e->getDecl(), *e);
+  if (const auto* e = dyn_cast<CastExpr>(source)) return cast(*e);
+  if (const auto* e = dyn_cast<CallExpr>(source)) return call(*e);
+  if (const auto* e = dyn_cast<MemberExpr>(source)) return member(*e);
+  if (const auto* e = dyn_cast<UnaryOperator>(source)) return unary(*e);
+  if (const auto* e = dyn_cast<BinaryOperator>(source))
+    return binary(e->getOpcode(), expressions({e->getLHS(), e->getRHS()}), *e, true);
+  if (const auto* e = dyn_cast<FullExpr>(source)) return expression(e->getSubExpr());
+  if (const auto* e = dyn_cast<MaterializeTemporaryExpr>(source))
+    return expression(e->getSubExpr());
+  if (const auto* e = dyn_cast<CXXBindTemporaryExpr>(source)) return expression(e->getSubExpr());
+  if (const auto* e = dyn_cast<CXXDefaultArgExpr>(source)) return expression(e->getExpr());
+  if (const auto* e = dyn_cast<CXXDefaultInitExpr>(source)) return expression(e->getExpr());
+  if (const auto* e = dyn_cast<CXXStdInitializerListExpr>(source))
+    return expression(e->getSubExpr());
+  if (const auto* e = dyn_cast<OpaqueValueExpr>(source)) return expression(e->getSourceExpr());
+  if (const auto* e = dyn_cast<ArrayInitLoopExpr>(source)) return expression(e->getCommonExpr());
+  if (const auto* e = dyn_cast<SubstNonTypeTemplateParmExpr>(source))
+    return expression(e->getReplacement());
+  if (const auto* e = dyn_cast<CXXRewrittenBinaryOperator>(source))
+    return expression(e->getSemanticForm());
+  if (const auto* e = dyn_cast<StmtExpr>(source)) return statement(e->getSubStmt());
+  if (const auto* e = dyn_cast<InitListExpr>(source)) return list(*e);
+  if (const auto* e = dyn_cast<LambdaExpr>(source)) return lambda(*e);
+  if (const auto* e = dyn_cast<CXXConstructExpr>(source))
+    return construct(e->getType(), e->getConstructor(), {e->arg_begin(), e->arg_end()}, *e);
+  if (const auto* e = dyn_cast<CXXInheritedCtorInitExpr>(source)) {
+    Node node = make(Op::Construct, *e);
+    node.name = context_.use(*e->getConstructor());
+    for (std::uint32_t i = 1; i < function_.parameters; ++i)
+      node.parts.push_back({.op = Op::Local, .index = i});
+    return node;
+  }
+  if (const auto* e = dyn_cast<ArraySubscriptExpr>(source)) {
+    Node base = expression(e->getBase());
+    if (base.op == Op::Decay) base = Node(std::move(base.parts[0]));
+    return make(Op::Index, *e, parts(std::move(base), expression(e->getIdx())));
+  }
+  if (const auto* e = dyn_cast<AbstractConditionalOperator>(source))
+    return make(Op::Choose, *e,
+                parts(expression(e->getCond()), expression(e->getTrueExpr()),
+                      expression(e->getFalseExpr())));
+  if (const auto* e = dyn_cast<CXXNewExpr>(source)) {
+    Node node = make(Op::New, *e);
+    if (e->hasInitializer() && !e->isArray())
+      node.parts.push_back(expression(e->getInitializer()));
+    else
+      node.parts.push_back(construct(e->getAllocatedType(), nullptr, {}, *e));
+    if (e->isArray()) node.parts.push_back(expression(e->getArraySize().value_or(nullptr)));
+    return node;
+  }
+  if (const auto* e = dyn_cast<StringLiteral>(source)) {
+    Node node = make(Op::Text, *e);
+    node.name = e->getBytes().str();
+    return node;
+  }
+  if (const auto* e = dyn_cast<UnaryExprOrTypeTraitExpr>(source))
+    return number(cellsOf(e->getTypeOfArgument(), context_.ast), *e);
+  if (isa<CXXThisExpr>(source)) return self(*source);
+  if (isa<CXXThrowExpr>(source)) return make(Op::Stop, *source);
+  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr>(source))
+    return make(Op::List, *source);
+  if (isa<CXXDeleteExpr>(source)) return {};
+  if (source->containsErrors() || source->isTypeDependent()) {
+    Node node = make(Op::Broken, *source);
+    for (const Stmt* child : source->children()) node.parts.push_back(statement(child));
+    return node;
+  }
+  const auto value = constantOf(*source, context_.ast);
+  return value ? number(*value, *source) : make(Op::Nothing, *source);
+}
+
+} // namespace leakproof::lower

@@ -1,0 +1,66 @@
+#include "checks/lower/idioms.h"
+
+#include <algorithm>
+
+namespace leakproof::lower {
+namespace {
+
+using ir::Node;
+using ir::Op;
+
+const Node& unconverted(const Node& node) {
+  return node.op == Op::Convert ? unconverted(node.parts[0]) : node;
+}
+
+bool same(const Node& first, const Node& second) {
+  const Node& a = unconverted(first);
+  const Node& b = unconverted(second);
+  return a.op == b.op && a.op != Op::Nothing && a.operation == b.operation && a.index == b.index &&
+         a.number == b.number && a.name == b.name && std::ranges::equal(a.parts, b.parts, same);
+}
+
+bool isPlainAssignment(const Node& node) {
+  return node.op == Op::Assign && node.operation == ir::Operator::None;
+}
+
+} // namespace
+
+void recogniseSwaps(Node& block) {
+  // The statements of several swaps may be interleaved, so each is looked for a little way ahead.
+  constexpr std::ptrdiff_t reach = 8;
+  const auto end = block.parts.end();
+  for (auto first = block.parts.begin(); first != end; ++first) {
+    if (first->op != Op::Declare && !isPlainAssignment(*first)) continue;
+    Node declared{.op = Op::Local, .index = first->index};
+    const Node& kept = first->op == Op::Declare ? declared : first->parts[0];
+    const auto assignment = [&](auto from, const Node& target) {
+      const auto limit = from + std::min(reach, end - from);
+      const auto found = std::find_if(from, limit, [&](const Node& each) {
+        return isPlainAssignment(each) && same(each.parts[0], target);
+      });
+      return found == limit ? end : found;
+    };
+    const auto second = assignment(first + 1, first->parts.back());
+    if (second == end) continue;
+    const auto third = assignment(second + 1, second->parts[1]);
+    if (third == end || !same(third->parts[1], kept)) continue;
+    second->op = Op::Swap;
+    second->parts[1] = third->parts[0];
+    *third = {};
+  }
+}
+
+void recogniseUpdate(Node& assignment) {
+  Node* value = &assignment.parts[1];
+  while (value->op == Op::Convert) value = &value->parts[0];
+  if (!isPlainAssignment(assignment) || value->op != Op::Binary) return;
+  if (value->operation != ir::Operator::Add && value->operation != ir::Operator::Subtract) return;
+  const Op target = assignment.parts[0].op;
+  if (target != Op::Local && target != Op::Field && target != Op::Global) return;
+  if (!same(assignment.parts[0], value->parts[0])) return;
+  assignment.operation = value->operation;
+  Node change = std::move(value->parts[1]);
+  assignment.parts[1] = std::move(change);
+}
+
+} // namespace leakproof::lower

@@ -1,0 +1,212 @@
+#include "checks/lower/function.h"
+#include "checks/lower/idioms.h"
+
+#include <clang/AST/StmtOpenMP.h>
+
+namespace leakproof::lower {
+
+using namespace clang;
+using ir::Node;
+using ir::Op;
+
+std::uint32_t FunctionLowering::addVariable(const Decl* decl, std::string name, ir::TypeId type) {
+  const std::uint32_t index = function_.variables.size();
+  function_.variables.push_back({std::move(name), type});
+  if (decl) variables_[decl] = index;
+  return index;
+}
+
+ir::Function FunctionLowering::lower(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  isLambda_ = method && method->getParent()->isLambda();
+  function_.key = context_.keyOf(function);
+  function_.name = isLambda_ ? "a lambda" : function.getQualifiedNameAsString();
+  function_.where = context_.locate(function.getSourceRange());
+  function_.result = context_.typeOf(function.getReturnType());
+  function_.isMethod = method && !method->isStatic();
+  function_.isInline = function.isInlined() || function.isTemplateInstantiation();
+  function_.isPublic = function.isExternallyVisible() && !isLambda_ && !function.isImplicit() &&
+                       function.getAccess() != AS_private && !isa<CXXDestructorDecl>(function);
+  if (function_.isMethod) {
+    const QualType object = method->getThisType()->getPointeeType();
+    addVariable(nullptr, "this", context_.typeOf(context_.ast.getLValueReferenceType(object)));
+  }
+  for (const ParmVarDecl* parameter : function.parameters())
+    addVariable(parameter, nameOf(*parameter), context_.typeOf(parameter->getType()));
+  function_.parameters = function_.variables.size();
+
+  Node body = make(Op::Block, *function.getBody());
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
+    for (const CXXCtorInitializer* each : constructor->inits())
+      body.parts.push_back(initialiser(*each));
+  body.parts.push_back(statement(function.getBody()));
+  function_.body = body.parts.size() == 1 ? std::move(body.parts[0]) : std::move(body);
+  return std::move(function_);
+}
+
+ir::Function FunctionLowering::lower(const VarDecl& global) {
+  function_.name = global.getQualifiedNameAsString();
+  function_.where = context_.locate(global.getSourceRange());
+  function_.body = declare(global);
+  return std::move(function_);
+}
+
+Node FunctionLowering::initialiser(const CXXCtorInitializer& source) {
+  const Expr& given = *source.getInit();
+  Node object = make(Op::Local, given);
+  Node value = expression(&given);
+  if (const FieldDecl* field = source.getAnyMember()) {
+    Node target = make(Op::Field, given, parts(std::move(object)));
+    target.name = nameOf(*field);
+    target.type = context_.typeOf(field->getType());
+    Node assignment = make(Op::Assign, given, parts(std::move(target), std::move(value)));
+    assignment.index = ir::Initialise;
+    return assignment;
+  }
+  // A base or a delegated constructor works on this very object.
+  if (value.op == Op::Construct) {
+    value.op = Op::Call;
+    value.index = ir::Direct;
+    value.parts.insert(value.parts.begin(), std::move(object));
+  } else if (context_.unit.types[function_.variables[0].type].kind != ir::TypeKind::Record) {
+    return make(Op::Assign, given, parts(std::move(object), std::move(value)));
+  }
+  return value;
+}
+
+Node FunctionLowering::sizedArray(QualType type, const ir::Location& where) {
+  Node value{.op = Op::List, .type = context_.typeOf(type), .where = where};
+  const auto* array = context_.ast.getAsVariableArrayType(type);
+  if (!array) return value;
+  value.parts = parts(sizedArray(array->getElementType(), where), expression(array->getSizeExpr()));
+  value.op = Op::New;
+  value.index = 1;
+  return value;
+}
+
+Node FunctionLowering::firstValue(const VarDecl& variable) {
+  const ir::Location where = context_.locate(variable.getSourceRange());
+  if (variable.getType()->isVariableArrayType()) return sizedArray(variable.getType(), where);
+  if (variable.getInit()) return expression(variable.getInit());
+  if (variable.isInvalidDecl()) return {.op = Op::Broken, .where = where};
+  if (variable.hasLocalStorage() && !variable.getType()->isArrayType()) return {};
+  return {.op = Op::List, .type = context_.typeOf(variable.getType()), .where = where};
+}
+
+Node FunctionLowering::declare(const VarDecl& variable) {
+  const ir::TypeId type = variable.isInvalidDecl() ? 0 : context_.typeOf(variable.getType());
+  Node declaration{.op = Op::Declare,
+                   .type = type,
+                   .index = addVariable(&variable, nameOf(variable), type),
+                   .where = context_.locate(variable.getSourceRange())};
+  declaration.parts.push_back(firstValue(variable));
+  return declaration;
+}
+
+Node FunctionLowering::loop(const Stmt& whole, const Stmt* head, const Expr* condition,
+                            const std::vector<const Stmt*>& body, const Expr* step) {
+  Node node = make(Op::Loop, whole);
+  node.index = function_.variables.size();
+  node.parts.push_back(head ? make(Op::Block, whole, parts(statement(head)))
+                            : expression(condition));
+  if (head) node.parts[0].parts.push_back(expression(condition));
+  if (body.size() == 1) {
+    node.parts.push_back(statement(body[0]));
+  } else {
+    node.parts.push_back(make(Op::Block, whole));
+    for (const Stmt* each : body) node.parts[1].parts.push_back(statement(each));
+  }
+  node.parts.push_back(expression(step));
+  node.number = static_cast<double>(function_.variables.size() - node.index);
+  return node;
+}
+
+Node FunctionLowering::switchOf(const SwitchStmt& source) {
+  Node node = make(Op::Switch, source, parts(expression(source.getCond())));
+  const auto add = [&](const Stmt* each) {
+    while (const auto* label = dyn_cast_or_null<SwitchCase>(each)) {
+      node.parts.push_back(make(Op::Case, *label));
+      if (const auto* valued = dyn_cast<CaseStmt>(label))
+        node.parts.back().parts.push_back(expression(valued->getLHS()));
+      each = label->getSubStmt();
+    }
+    node.parts.push_back(statement(each));
+  };
+  if (const auto* body = dyn_cast_or_null<CompoundStmt>(source.getBody()))
+    for (const Stmt* each : body->body()) add(each);
+  else
+    add(source.getBody());
+  return node;
+}
+
+Node FunctionLowering::statement(const Stmt* source) {
+  if (!source) return {};
+  if (const auto* value = dyn_cast<Expr>(source)) return expression(value);
+  // Statements that start with declarations become a block: those, then the statement proper.
+  const auto after = [&](std::initializer_list<const Stmt*> heads, auto rest) {
+    Node block = make(Op::Block, *source);
+    for (const Stmt* head : heads)
+      if (head) block.parts.push_back(statement(head));
+    block.parts.push_back(rest());
+    return block.parts.size() == 1 ? std::move(block.parts[0]) : std::move(block);
+  };
+
+  if (const auto* compound = dyn_cast<CompoundStmt>(source)) {
+    Node block = make(Op::Block, *source);
+    block.index = ir::Braced;
+    for (const Stmt* each : compound->body()) block.parts.push_back(statement(each));
+    recogniseSwaps(block);
+    return block;
+  }
+  if (const auto* declarations = dyn_cast<DeclStmt>(source)) {
+    Node block = make(Op::Block, *source);
+    for (const Decl* decl : declarations->decls())
+      if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage())
+        block.parts.push_back(declare(*variable));
+    return block.parts.size() == 1 ? std::move(block.parts[0]) : std::move(block);
+  }
+  if (const auto* branch = dyn_cast<IfStmt>(source))
+    return after({branch->getInit(), branch->getConditionVariableDeclStmt()}, [&] {
+      Node node = make(Op::If, *source, parts(expression(branch->getCond())));
+      node.parts.push_back(statement(branch->getThen()));
+      node.parts.push_back(statement(branch->getElse()));
+      return node;
+    });
+  if (const auto* counted = dyn_cast<ForStmt>(source))
+    return after({counted->getInit()}, [&] {
+      return loop(*source, counted->getConditionVariableDeclStmt(), counted->getCond(),
+                  {counted->getBody()}, counted->getInc());
+    });
+  if (const auto* each = dyn_cast<CXXForRangeStmt>(source))
+    return after({each->getInit(), each->getRangeStmt(), each->getBeginStmt(), each->getEndStmt()},
+                 [&] {
+                   return loop(*source, nullptr, each->getCond(),
+                               {each->getLoopVarStmt(), each->getBody()}, each->getInc());
+                 });
+  if (const auto* plain = dyn_cast<WhileStmt>(source))
+    return loop(*source, plain->getConditionVariableDeclStmt(), plain->getCond(),
+                {plain->getBody()}, nullptr);
+  if (const auto* once = dyn_cast<DoStmt>(source)) {
+    Node node = loop(*source, nullptr, nullptr, {once->getBody()}, nullptr);
+    node.parts[2] = make(Op::If, *once->getCond(),
+                         parts(expression(once->getCond()), Node{}, make(Op::Break, *source)));
+    return node;
+  }
+  if (const auto* choice = dyn_cast<SwitchStmt>(source))
+    return after({choice->getInit(), choice->getConditionVariableDeclStmt()},
+                 [&] { return switchOf(*choice); });
+  if (const auto* result = dyn_cast<ReturnStmt>(source))
+    return make(Op::Return, *source, parts(expression(result->getRetValue())));
+  if (isa<BreakStmt>(source)) return make(Op::Break, *source);
+  if (isa<ContinueStmt>(source)) return make(Op::Continue, *source);
+  // Handlers are error paths: no score is reported from them.
+  if (const auto* attempt = dyn_cast<CXXTryStmt>(source)) return statement(attempt->getTryBlock());
+  if (const auto* marked = dyn_cast<AttributedStmt>(source)) return statement(marked->getSubStmt());
+  if (const auto* label = dyn_cast<LabelStmt>(source)) return statement(label->getSubStmt());
+  if (const auto* label = dyn_cast<SwitchCase>(source)) return statement(label->getSubStmt());
+  if (const auto* parallel = dyn_cast<OMPExecutableDirective>(source))
+    return parallel->hasAssociatedStmt() ? statement(parallel->getRawStmt()) : Node{};
+  return {};
+}
+
+} // namespace leakproof::lower
