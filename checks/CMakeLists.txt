@@ -1,1 +1,2 @@
 include(engine.cmake)
+include(lower.cmake)
