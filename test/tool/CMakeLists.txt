@@ -1,0 +1,1 @@
+include(confirm/sandbox.cmake)

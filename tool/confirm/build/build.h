@@ -51,7 +51,8 @@ struct Instrumentation {
   /// file keeps its name, so `__FILE__` and relative includes work. It is an error if the build
   /// never compiles one of them.
   std::map<std::string, std::string> sources;
-  /// Every C++ unit sees this first. Warnings are off, so the user's -Werror does no harm.
+  /// Every C++ unit sees this first. Warnings are off, so the user's -Werror does no harm. Code
+  /// generators that the build makes and runs get it too, and find `Job::input` empty.
   std::string probeHeader;
   /// If not empty, C++ that is compiled once, without the probe header or the user's flags, and
   /// added to every C++ link.

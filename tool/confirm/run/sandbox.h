@@ -18,7 +18,7 @@ enum class Isolation : std::uint8_t { Bubblewrap, Landlock, None };
 llvm::StringRef nameOf(Isolation isolation);
 
 struct SandboxOptions {
-  /// By default, the first of bubblewrap and Landlock that works here; never `None`.
+  /// By default, bubblewrap or Landlock, whichever works and suits the folder; never `None`.
   std::optional<Isolation> isolation;
   bool allowNetwork = false;
   /// Where programs start. By default, the current folder.

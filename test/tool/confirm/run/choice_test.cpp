@@ -1,0 +1,100 @@
+// Which isolation is used on machines that lack one. Each test changes a child process for good.
+#include "test/tool/confirm/run/machine.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/mount.h>
+
+#include <iostream>
+
+namespace leakproof::sandbox {
+namespace {
+
+/// As the seccomp profile of a container does.
+void forbidNamespaces(bool andLandlock) {
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+  seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(unshare), 0);
+  seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
+  const scmp_arg_cmp newMounts{0, SCMP_CMP_MASKED_EQ, CLONE_NEWNS, CLONE_NEWNS};
+  seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(clone), 1, &newMounts);
+  if (andLandlock)
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0);
+  checked(seccomp_load(filter), "seccomp");
+  seccomp_release(filter);
+}
+
+void mountTemporaryFileSystem(const std::string& folder) {
+  const std::string user = std::to_string(geteuid());
+  const std::string group = std::to_string(getegid());
+  checked(unshare(CLONE_NEWUSER | CLONE_NEWNS), "unshare");
+  writeFile("/proc/self/setgroups", "deny");
+  writeFile("/proc/self/uid_map", user + " " + user + " 1");
+  writeFile("/proc/self/gid_map", group + " " + group + " 1");
+  fs::create_directories(folder);
+  checked(mount("none", folder.c_str(), "tmpfs", 0, nullptr), "mount");
+}
+
+class Choice : public Machine {
+protected:
+  /// Prints the isolation and what a trial of `steps` prints, or else the refusal, and exits.
+  void report(std::vector<std::string> steps = {"save", "model.bin", "load", "model.bin"}) {
+    put("model.bin", "old");
+    options.workingFolder = project;
+    if (auto made = Sandbox::create(options)) {
+      instance = std::move(*made);
+      const Outcome outcome = run(std::move(steps));
+      const std::string printed = outcome.outputTail + (outcome.deniedWrite ? " (denied)" : "");
+      std::cerr << nameOf(instance->isolation()).str() << " " << printed << " "
+                << readFile(project + "/model.bin");
+      instance.reset();
+    } else {
+      std::cerr << llvm::toString(made.takeError());
+    }
+    _exit(0);
+  }
+  const testing::ExitedWithCode done{0};
+};
+
+TEST_F(Choice, PrefersBubblewrap) { EXPECT_EXIT(report(), done, "bubblewrap new old"); }
+
+TEST_F(Choice, TakesLandlockWhereNamespacesAreForbidden) {
+  EXPECT_EXIT((forbidNamespaces(false), report()), done, "landlock new old");
+}
+
+TEST_F(Choice, TakesLandlockWithoutBubblewrap) {
+  setVariable("PATH", home);
+  EXPECT_EXIT(report(), done, "landlock new old");
+}
+
+TEST_F(Choice, RefusesWithTheReasonsIfNeitherWorks) {
+  EXPECT_EXIT((forbidNamespaces(true), report()), done,
+              "not run\n  bubblewrap: .*namespace.*\n  landlock: the kernel does not offer "
+              "Landlock.*--isolation none");
+}
+
+TEST_F(Choice, DoesNotReplaceTheOneThatWasAskedFor) {
+  options.isolation = Isolation::Bubblewrap;
+  EXPECT_EXIT((forbidNamespaces(false), report()), done, "cannot be isolated");
+}
+
+TEST_F(Choice, RunsWithoutIsolationOnRequest) {
+  options.isolation = Isolation::None;
+  EXPECT_EXIT((forbidNamespaces(true), report()), done, "none new old");
+}
+
+TEST_F(Choice, CopesWithAVolumeInTheWorkingFolder) {
+  const auto reportWithVolume = [&] {
+    mountTemporaryFileSystem(project + "/data");
+    put("data/rows", "rows");
+    report({"load", "data/rows", "save", "data/rows", "load", "data/rows", "save", "fresh", "load",
+            "fresh", "save", "model.bin", "load", "model.bin"});
+  };
+  EXPECT_EXIT(reportWithVolume(), done, "landlock rowsnewnewnew old");
+  // The files beside the volume are read-only.
+  options.isolation = Isolation::Bubblewrap;
+  EXPECT_EXIT(reportWithVolume(), done, "bubblewrap rowsnewnewold \\(denied\\) old");
+}
+
+} // namespace
+} // namespace leakproof::sandbox

@@ -1,0 +1,157 @@
+#include "tool/confirm/run/sandbox.h"
+
+#include "tool/confirm/run/scratch.h"
+#include "tool/confirm/run/session.h"
+#include "tool/confirm/run/system.h"
+#include "tool/confirm/run/tree.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+#include <atomic>
+
+namespace leakproof::sandbox {
+namespace {
+
+Fence fenceOf(Isolation isolation) {
+  if (isolation == Isolation::Bubblewrap) return Fence::Mounts;
+  return isolation == Isolation::Landlock ? Fence::Landlock : Fence::None;
+}
+
+std::vector<Isolation> candidates(const SandboxOptions& options, const std::string& workingFolder) {
+  if (options.isolation) return {*options.isolation};
+  if (suitsOverlay(workingFolder)) return {Isolation::Bubblewrap, Isolation::Landlock};
+  return {Isolation::Landlock, Isolation::Bubblewrap};
+}
+
+void prepend(Environment& environment, const std::string& name, const std::string& item) {
+  std::string& list = environment[name];
+  list = list.empty() ? item : item + ":" + list;
+}
+
+/// LD_PRELOAD cannot hold a space or a colon, so it names links in the channel.
+void addPreloads(const Program& program, Launch& launch) {
+  if (program.preload.empty()) return;
+  for (std::size_t index = program.preload.size(); index-- > 0;) {
+    const std::string link = launch.orders.channel + "/preload-" + std::to_string(index) + ".so";
+    fs::create_symlink(program.preload[index], link);
+    prepend(launch.environment, "LD_PRELOAD", link);
+  }
+  // AddressSanitizer refuses to start unless it is the first library.
+  prepend(launch.environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+} // namespace
+
+struct Sandbox::State {
+  std::string workingFolder;
+  bool allowNetwork = false;
+  Isolation isolation = Isolation::None;
+  std::string warden = helperFile(wardenName);
+  ScratchFolder scratch;
+  std::unique_ptr<Views> views;
+  Cancellation cancellation;
+  std::atomic<unsigned> jobs = 0;
+
+  /// Throws the reason if `candidate` does not work here.
+  void adopt(Isolation candidate) {
+    isolation = candidate;
+    views = candidate == Isolation::Bubblewrap ? mountedViews(workingFolder)
+                                               : copiedViews(workingFolder, scratch.path());
+    const Outcome outcome = run({.command = {"/bin/sh", "-c", ": > /dev/null"}}, {});
+    if (!outcome.succeeded()) throw std::runtime_error("a test program " + describe(outcome));
+  }
+
+  Launch prepare(const Program& program, const Job& job, const std::string& channel) {
+    Launch launch;
+    Orders& orders = launch.orders;
+    orders.settings = {fenceOf(isolation), allowNetwork, job.limits};
+    orders.directory = job.directory.empty() ? workingFolder : job.directory;
+    orders.channel = channel;
+    orders.command = program.command;
+    orders.command.insert(orders.command.end(), job.arguments.begin(), job.arguments.end());
+    if (orders.command.empty()) throw std::runtime_error("there is no command to run");
+
+    Environment& environment = launch.environment;
+    for (auto& [name, value] : variables()) environment.emplace(std::move(name), std::move(value));
+    views->enter(program, job, launch);
+    environment["PWD"] = orders.directory;
+    for (const Environment* overrides : {&program.environment, &job.environment})
+      for (const auto& [name, value] : *overrides) environment[name] = value;
+    writeFile(environment[inputVariable] = channel + "/input", job.input);
+    writeFile(environment[recordsVariable] = orders.recordsFile(), "");
+    addPreloads(program, launch);
+    for (const auto& [name, value] : environment) orders.environment.push_back(name + "=" + value);
+    return launch;
+  }
+
+  Outcome run(const Program& program, const Job& job) {
+    if (cancellation.cancelled() || (job.cancellation && job.cancellation->cancelled()))
+      return {.ending = Ending::Cancelled};
+    const std::string channel = scratch.path() + "/job-" + std::to_string(++jobs);
+    const auto removeChannel = llvm::make_scope_exit([&] { removeTree(channel); });
+    Launch launch = prepare(program, job, channel);
+    launch.wrapper.push_back(warden);
+    Session session =
+        runWarden(launch.wrapper, launch.orders, job, cancellation, scratch.lifeline());
+    const Report& report = session.report;
+    if (launch.release) launch.release(report.wrote);
+
+    Outcome outcome{.ending = report.ending,
+                    .code = report.code,
+                    .wallTime = report.wallTime,
+                    .peakMemory = report.peakMemory,
+                    .outputTail = std::move(session.outputTail),
+                    .errorTail = std::move(session.errorTail),
+                    .deniedNetwork = report.deniedNetwork};
+    if (report.deniedWrite[0] != '\0') outcome.deniedWrite = after(copyMarker, report.deniedWrite);
+    const std::string records = launch.orders.recordsFile();
+    if (fs::is_regular_file(fs::symlink_status(records))) {
+      if (fs::file_size(records) > job.limits.records) fs::resize_file(records, job.limits.records);
+      outcome.records = readFile(records);
+    }
+    return outcome;
+  }
+};
+
+llvm::StringRef nameOf(Isolation isolation) {
+  if (isolation == Isolation::Bubblewrap) return "bubblewrap";
+  return isolation == Isolation::Landlock ? "landlock" : "none";
+}
+
+llvm::Expected<std::unique_ptr<Sandbox>> Sandbox::create(const SandboxOptions& options) {
+  return asExpected([&] {
+    const std::string folder = options.workingFolder.empty() ? "." : options.workingFolder;
+    if (!fs::is_directory(folder))
+      throw std::runtime_error("the working folder " + folder + " does not exist");
+    auto state = std::make_unique<State>();
+    state->workingFolder = fs::canonical(folder);
+    state->allowNetwork = options.allowNetwork;
+
+    std::string reasons;
+    for (const Isolation candidate : candidates(options, state->workingFolder)) {
+      try {
+        state->adopt(candidate);
+        return std::unique_ptr<Sandbox>(new Sandbox(std::move(state)));
+      } catch (const std::runtime_error& error) {
+        reasons += "  " + nameOf(candidate).str() + ": " + error.what() + "\n";
+      }
+    }
+    throw std::runtime_error(
+        "the program cannot be isolated here, so it was not run\n" + reasons +
+        "install bubblewrap 0.11 or later and allow user namespaces, or use Linux 5.13 or later "
+        "with Landlock enabled; in a disposable container, pass --isolation none");
+  });
+}
+
+Sandbox::Sandbox(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Sandbox::~Sandbox() = default;
+
+llvm::Expected<Outcome> Sandbox::run(const Program& program, const Job& job) {
+  return asExpected([&] { return state_->run(program, job); });
+}
+
+void Sandbox::cancel() const { state_->cancellation.cancel(); }
+Isolation Sandbox::isolation() const { return state_->isolation; }
+const std::string& Sandbox::workingFolder() const { return state_->workingFolder; }
+
+} // namespace leakproof::sandbox
