@@ -12,15 +12,35 @@ leakproof_library(
     core/statistics.cpp
     core/views.cpp
     guards/giveaways.cpp
+    guards/influence.cpp
+    guards/luck.cpp
+    guards/majority.cpp
     guards/near_duplicates.cpp
+    guards/paired.cpp
+    guards/permutation.cpp
+    guards/sealed.cpp
+    guards/shuffled_labels.cpp
+    guards/wear.cpp
     metrics/classification.cpp
+    metrics/outcomes.cpp
+    metrics/probability.cpp
     metrics/regression.cpp
     report/blocks.cpp
+    report/describe_guards.cpp
+    report/describe_leaks.cpp
+    report/describe_scores.cpp
     report/document.cpp
     report/html.cpp
     report/json.cpp
     report/markdown.cpp
+    report/results_note.cpp
     report/text.cpp
+    selection/cross_validation.cpp
+    selection/fitting.cpp
+    selection/model.cpp
+    selection/scoring.cpp
+    selection/splits.cpp
+    selection/usable_rows.cpp
   LINKS Eigen3::Eigen fmt::fmt Threads::Threads)
 add_library(leakproof::runtime ALIAS leakproof_runtime)
 target_link_libraries(leakproof_runtime PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

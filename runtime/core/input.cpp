@@ -24,10 +24,15 @@ void requireFinite(const Values& values, std::string_view what) {
 }
 
 void requireFinite(const Samples& table, std::string_view what) {
+  requireFinite(table, allRows(table.rows()), what);
+}
+
+void requireFinite(const Samples& table, const Indices& rows, std::string_view what) {
+  requireRowsBelow(rows, table.rows());
   require(table.rows() > 0 && table.columns() > 0, "{} are empty: {} rows of {} columns", what,
           table.rows(), table.columns());
   std::vector<double> cells(table.columns());
-  for (std::size_t row = 0; row < table.rows(); ++row) {
+  for (const std::size_t row : rows) {
     table.readRow(row, cells.data());
     for (std::size_t column = 0; column < cells.size(); ++column)
       require(std::isfinite(cells[column]), "NaN or infinity in row {}, column {} of {}", row,

@@ -32,6 +32,7 @@ void requireRowsBelow(const Indices& rows, std::size_t size);
 void requireFinite(const Values& values, std::string_view what);
 /// Also refuses a table without rows or columns.
 void requireFinite(const Samples& table, std::string_view what);
+void requireFinite(const Samples& table, const Indices& rows, std::string_view what);
 
 inline bool isMissing(double target, const std::optional<double>& marker) {
   return std::isnan(target) || target == marker;
@@ -43,6 +44,16 @@ inline Label toLabel(double value, const char* what, std::size_t row) {
           "target needs regression",
           what, row, value);
   return static_cast<Label>(value);
+}
+
+inline void requireWeight(double weight, std::size_t row) {
+  require(std::isfinite(weight) && weight >= 0,
+          "the weight of row {} is {}: a weight cannot be negative, infinite or NaN", row, weight);
+}
+
+inline void requireProbability(double value, std::size_t row) {
+  require(value >= 0 && value <= 1, "row {} has the probability {}, which is NaN or not in [0, 1]",
+          row, value);
 }
 
 /// 0 to `count` - 1.

@@ -16,7 +16,14 @@ void parallelFor(std::size_t count, const RunOptions& options,
   std::size_t firstFailed = count;
   std::exception_ptr failure;
 
+  // Work that is itself parallel, such as a pipeline that cross-validates, stays on its thread.
+  thread_local bool sharingCores = false;
+  static const unsigned cores = std::thread::hardware_concurrency();
+  const std::size_t threads =
+      sharingCores ? 1 : std::min<std::size_t>(options.threads ? options.threads : cores, count);
+
   const auto drain = [&] {
+    const bool wasSharing = std::exchange(sharingCores, sharingCores || threads > 1);
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         work(index);
@@ -32,11 +39,9 @@ void parallelFor(std::size_t count, const RunOptions& options,
         }
       }
     }
+    sharingCores = wasSharing;
   };
 
-  static const unsigned cores = std::thread::hardware_concurrency();
-  const std::size_t threads =
-      std::min<std::size_t>(options.threads ? options.threads : cores, count);
   {
     std::vector<std::jthread> helpers;
     for (std::size_t i = 1; i < threads; ++i) helpers.emplace_back(drain);

@@ -1,6 +1,5 @@
 #include "runtime/core/statistics.h"
 
-#include "leakproof/run.h"
 #include "leakproof/summary.h"
 #include "runtime/core/input.h"
 
@@ -18,6 +17,47 @@ double logFactorial(std::size_t n) {
 
 double logChoose(std::size_t n, std::size_t k) {
   return logFactorial(n) - logFactorial(k) - logFactorial(n - k);
+}
+
+double signTest(std::size_t wins, std::size_t losses) {
+  const std::size_t trials = wins + losses;
+  double tail = 0;
+  for (std::size_t k = 0; k <= std::min(wins, losses); ++k)
+    tail += std::exp(logChoose(trials, k) - static_cast<double>(trials) * std::numbers::ln2);
+  return std::min(1.0, 2 * tail);
+}
+
+double studentTail(double t, std::size_t freedom) {
+  // For whole degrees of freedom the distribution is a finite series in cos(angle).
+  const double angle = std::atan(t / std::sqrt(static_cast<double>(freedom)));
+  const double cosine = std::cos(angle);
+  const bool odd = freedom % 2 == 1;
+  double series = 0, term = odd ? cosine : 1;
+  for (std::size_t power = odd; power + 2 <= freedom; power += 2) {
+    series += term;
+    term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+  }
+  series *= std::sin(angle);
+  const double central = odd ? 2 / std::numbers::pi * (angle + series) : series;
+  return std::clamp((1 - central) / 2, 0.0, 1.0);
+}
+
+std::size_t drawBinomial(Random& random, std::size_t trials, double chance) {
+  if (chance <= 0 || trials == 0) return 0;
+  if (chance >= 1) return trials;
+  // Inversion, walking outwards from the mode.
+  const auto n = static_cast<double>(trials);
+  const double mode = std::min(n, std::floor((n + 1) * chance)), odds = chance / (1 - chance);
+  double massUp = std::exp(logChoose(trials, static_cast<std::size_t>(mode)) +
+                           mode * std::log(chance) + (n - mode) * std::log1p(-chance));
+  double massDown = massUp, left = random.uniform() - massUp;
+  for (double up = mode + 1, down = mode - 1; left > 0 && massUp + massDown > 1e-18; ++up, --down) {
+    massUp *= odds * (n - up + 1) / up;
+    if ((left -= massUp) <= 0) return static_cast<std::size_t>(up);
+    massDown *= (down + 1) / (odds * (n - down));
+    if ((left -= massDown) <= 0) return static_cast<std::size_t>(down);
+  }
+  return static_cast<std::size_t>(mode);
 }
 
 double Random::normal() {

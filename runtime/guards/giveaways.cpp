@@ -3,6 +3,7 @@
 #include "runtime/core/input.h"
 #include "runtime/core/parallel.h"
 #include "runtime/core/statistics.h"
+#include "runtime/selection/usable_rows.h"
 
 #include <algorithm>
 #include <map>
@@ -117,18 +118,23 @@ Strength asRegressor(Points sorted, const std::vector<double>& truth) {
 
 Giveaways findGiveaways(const Samples& features, const Values& targets,
                         const GiveawayOptions& options) {
-  requireFinite(features, "the features");
-  requireSameRows("features", features.rows(), "targets", targets.size());
-  require(options.task != Task::Clustering, "clustering has no target for a feature to give away");
+  Dataset data(features, targets, options.task);
+  data.missingTarget = options.missingTarget;
+  return findGiveaways(data, options);
+}
+
+Giveaways findGiveaways(const Dataset& data, const GiveawayOptions& options) {
+  require(data.task != Task::Clustering, "clustering has no target for a feature to give away");
   require(options.threshold > 0 && options.threshold <= 1,
           "the threshold is {}: it must be in (0, 1]", options.threshold);
-  const Indices rows = rowsWithTarget(targets, options.missingTarget);
-  const std::vector<double> known = targets.select(rows);
+  const auto [rows, missing] = learnableRows(data);
   require(rows.size() >= 3, "only {} rows have a target: at least 3 are needed", rows.size());
-  const bool classifying = options.task == Task::Classification;
+  const Samples& features = data.features;
+  const std::vector<double> known = data.targets.select(rows);
+  const bool classifying = data.task == Task::Classification;
   const ClassBalance balance = classifying ? classBalance(known) : ClassBalance{};
   require(std::adjacent_find(known.begin(), known.end(), std::not_equal_to()) != known.end(),
-          "there is one class only: every target is {}", known[0]);
+          "the target is constant: it is {} in every row", known[0]);
 
   std::vector<Strength> strengths(features.columns());
   parallelFor(features.columns(), options, [&](std::size_t column) {
@@ -142,7 +148,7 @@ Giveaways findGiveaways(const Samples& features, const Values& targets,
         classifying ? asClassifier(points, truth, balance) : asRegressor(points, truth);
   });
 
-  Giveaways result{{rows.size(), targets.size() - rows.size()}, options.task};
+  Giveaways result{{rows.size(), missing}, data.task};
   const double logLevel = std::log(0.01 / static_cast<double>(features.columns()));
   for (const Strength& strength : strengths) {
     if (strength.score >= options.threshold && strength.logChance < logLevel)

@@ -224,4 +224,15 @@ NearDuplicates findNearDuplicates(const Samples& training, const Samples& heldOu
   return result;
 }
 
+NearDuplicates findNearDuplicates(const Dataset& data, const Fold& split,
+                                  const NearDuplicateOptions& options) {
+  requireFinite(data.features, split.train, "the features");
+  requireFinite(data.features, split.test, "the features");
+  NearDuplicates result = findNearDuplicates(data.features.select(split.train),
+                                             data.features.select(split.test), options);
+  for (DuplicatePair& pair : result.pairs)
+    pair = {split.test[pair.heldOutRow], split.train[pair.trainingRow], pair.distance};
+  return result;
+}
+
 } // namespace leakproof

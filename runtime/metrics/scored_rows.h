@@ -47,9 +47,7 @@ ScoredTotal forEachScoredRow(const Values& truth, const Values& predicted,
       require(std::isfinite(row.truth), "infinity in row {} of the truth", row.index);
       require(std::isfinite(row.predicted), "NaN or infinity in row {} of the predictions",
               row.index);
-      require(std::isfinite(row.weight) && row.weight >= 0,
-              "the weight of row {} is {}: a weight cannot be negative, infinite or NaN", row.index,
-              row.weight);
+      requireWeight(row.weight, row.index);
       visit(row);
       ++scored;
       total += row.weight;

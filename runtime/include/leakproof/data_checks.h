@@ -2,8 +2,7 @@
 #pragma once
 
 #include "leakproof/metrics.h"
-#include "leakproof/run.h"
-#include "leakproof/views.h"
+#include "leakproof/splits.h"
 
 #include <vector>
 
@@ -41,6 +40,9 @@ struct NearDuplicates {
 /// An exact search: no pair within the tolerance is missed. Works in 4 bytes per training cell.
 NearDuplicates findNearDuplicates(const Samples& training, const Samples& heldOut,
                                   const NearDuplicateOptions& options = {});
+/// Searches across a split of one data set, and gives that data set's row numbers.
+NearDuplicates findNearDuplicates(const Dataset& data, const Fold& split,
+                                  const NearDuplicateOptions& options = {});
 
 struct GiveawayOptions : RunOptions {
   Task task = Task::Classification;
@@ -64,5 +66,7 @@ struct Giveaways {
 /// Finds features that give the target away, as one recorded after the outcome does.
 Giveaways findGiveaways(const Samples& features, const Values& targets,
                         const GiveawayOptions& options = {});
+/// Takes the task and the missing marker from the data set, and leaves its reserved rows alone.
+Giveaways findGiveaways(const Dataset& data, const GiveawayOptions& options = {});
 
 } // namespace leakproof
