@@ -1,2 +1,4 @@
 include(engine.cmake)
 include(lower.cmake)
+add_subdirectory(program)
+add_subdirectory(tidy)

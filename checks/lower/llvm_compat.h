@@ -1,0 +1,56 @@
+// Every difference between the versions of LLVM that the plugin is built for.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/xxhash.h>
+
+#include <cstdint>
+#include <memory>
+
+#if LLVM_VERSION_MAJOR >= 22
+#define LEAKPROOF_TIDY_REGISTRY_HEADER <clang-tidy/ClangTidyModule.h>
+#else
+#define LEAKPROOF_TIDY_REGISTRY_HEADER <clang-tidy/ClangTidyModuleRegistry.h>
+#endif
+
+namespace leakproof::compat {
+
+inline std::uint64_t hashBytes(llvm::StringRef bytes) {
+#if LLVM_VERSION_MAJOR >= 17
+  return llvm::xxh3_64bits({bytes.bytes_begin(), bytes.size()});
+#else
+  return llvm::xxHash64(bytes);
+#endif
+}
+
+template <class LangOptions>
+void allowRawStrings([[maybe_unused]] LangOptions& options) {
+#if LLVM_VERSION_MAJOR >= 19
+  options.RawStringLiterals = true;
+#endif
+}
+
+/// For accessors that return a pointer in older versions and a reference in newer ones.
+template <class Value>
+Value& pointee(Value& value) {
+  return value;
+}
+template <class Value>
+Value& pointee(Value* value) {
+  return *value;
+}
+
+/// A clang::PCHGenerator that writes to `buffer` without time stamps, and in spite of errors.
+template <class Generator, class Compiler, class Buffer>
+std::unique_ptr<Generator> makePrecompiler(Compiler& compiler, const Buffer& buffer) {
+  return std::make_unique<Generator>(compiler.getPreprocessor(), compiler.getModuleCache(), "", "",
+                                     buffer,
+#if LLVM_VERSION_MAJOR >= 21
+                                     compiler.getCodeGenOpts(),
+#endif
+                                     compiler.getFrontendOpts().ModuleFileExtensions,
+                                     /*AllowASTWithErrors=*/true, /*IncludeTimestamps=*/false);
+}
+
+} // namespace leakproof::compat

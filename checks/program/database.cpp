@@ -1,0 +1,138 @@
+#include "checks/program/database.h"
+
+#include "checks/program/paths.h"
+
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <map>
+
+namespace leakproof::program {
+namespace {
+
+namespace tooling = clang::tooling;
+
+constexpr std::string_view commandsName = "compile_commands.json";
+constexpr std::string_view flagsName = "compile_flags.txt";
+
+std::optional<std::string> databaseIn(const std::string& folder) {
+  for (const std::string_view name : {commandsName, flagsName})
+    if (std::string path = joinPath(folder, name); isFile(path)) return path;
+  return std::nullopt;
+}
+
+// Presets and IDEs nest them, as in out/build/linux-debug.
+std::optional<std::string> databaseInBuildFolders(const std::string& folder, int depth = 0) {
+  static const llvm::Regex usual("^(.*build.*|out|bin|debug|release)$", llvm::Regex::IgnoreCase);
+  constexpr int deepest = 3;
+  for (const std::string& name : namesIn(folder)) {
+    if (depth == 0 && !usual.match(name)) continue;
+    const std::string inner = joinPath(folder, name);
+    if (name == "CMakeFiles" || name == "_deps" || !isFolder(inner)) continue;
+    if (std::string path = joinPath(inner, commandsName); isFile(path)) return path;
+    if (depth + 1 == deepest || isFile(joinPath(inner, "CMakeCache.txt"))) continue;
+    if (auto path = databaseInBuildFolders(inner, depth + 1)) return path;
+  }
+  return std::nullopt;
+}
+
+std::string targetOf(const std::vector<std::string>& arguments) {
+  static const llvm::Regex object("(CMakeFiles/([^/]+)\\.dir|([^/]+)\\.p)/.*\\.o$");
+  llvm::SmallVector<llvm::StringRef, 4> parts;
+  for (const std::string& argument : arguments)
+    if (argument.ends_with(".o") && object.match(argument, &parts))
+      return (parts[2].empty() ? parts[3] : parts[2]).str();
+  return {};
+}
+
+CompileCommand convert(const tooling::CompileCommand& command, const std::string& file) {
+  CompileCommand result{command.Directory, file, command.CommandLine};
+  if (result.arguments.size() > 1 && nameOf(result.arguments.front()).ends_with("ccache"))
+    result.arguments.erase(result.arguments.begin());
+  return result;
+}
+
+} // namespace
+
+struct Database::Loaded {
+  /// Answers for files that the build does not compile, from the most similar one that it does.
+  std::unique_ptr<tooling::CompilationDatabase> similar;
+  std::map<std::string, std::vector<CompileCommand>> commands;
+};
+
+Database::Database(std::optional<Flags> flags) : flags_(std::move(flags)) {}
+
+llvm::Expected<Database> Database::load(const std::string& path, Flags extra) {
+  const std::optional<std::string> file = isFile(path) ? path : databaseIn(path);
+  if (!file)
+    return llvm::createStringError(
+        llvm::inconvertibleErrorCode(),
+        "there is no compile_commands.json in '" + path +
+            "'; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or leave out -p");
+  std::string problem;
+  std::unique_ptr<tooling::CompilationDatabase> read;
+  if (nameOf(*file) == flagsName)
+    read = tooling::FixedCompilationDatabase::loadFromFile(canonicalPath(*file), problem);
+  else
+    read = tooling::JSONCompilationDatabase::loadFromFile(*file, problem,
+                                                          tooling::JSONCommandLineSyntax::Gnu);
+  if (!read)
+    return llvm::createStringError(llvm::inconvertibleErrorCode(),
+                                   "cannot read '" + displayPath(*file) + "': " + problem +
+                                       "; generate it again, or give the flags after --");
+  read = tooling::expandResponseFiles(std::move(read), llvm::vfs::getRealFileSystem());
+
+  auto loaded = std::make_shared<Loaded>();
+  const std::string home = folderOf(canonicalPath(*file));
+  for (const std::string& name : read->getAllFiles())
+    for (tooling::CompileCommand& entry : read->getCompileCommands(name)) {
+      if (entry.CommandLine.empty()) continue;
+      entry.Directory = joinPath(home, entry.Directory);
+      CompileCommand command =
+          convert(entry, canonicalPath(joinPath(entry.Directory, entry.Filename)));
+      command.target = targetOf(command.arguments);
+      command.fromBuild = true;
+      loaded->commands[command.file].push_back(std::move(command));
+    }
+  loaded->similar = tooling::inferMissingCompileCommands(std::move(read));
+  Database database(std::move(extra));
+  database.loaded_ = std::move(loaded);
+  return database;
+}
+
+std::optional<std::string> Database::find(const std::string& folder, const std::string& root) {
+  for (const std::string& above : foldersUpFrom(folder)) {
+    if (auto path = databaseIn(above)) return path;
+    if (!isInside(above, root)) continue;
+    if (auto path = databaseInBuildFolders(above)) return path;
+  }
+  return std::nullopt;
+}
+
+std::vector<CompileCommand> Database::commandsFor(const std::string& file) const {
+  std::vector<CompileCommand> commands;
+  if (loaded_) {
+    if (const auto known = loaded_->commands.find(file); known != loaded_->commands.end())
+      commands = known->second;
+    else
+      for (const tooling::CompileCommand& similar : loaded_->similar->getCompileCommands(file))
+        commands.push_back(convert(similar, file));
+  }
+  if (commands.empty()) {
+    commands.push_back({canonicalPath("."), file, {"c++", "-c", file}});
+    commands.back().guessed = !flags_ || flags_->empty();
+  }
+  if (flags_)
+    for (CompileCommand& command : commands) addArguments(command, {}, *flags_);
+  return commands;
+}
+
+std::vector<std::string> Database::files() const {
+  std::vector<std::string> files;
+  if (loaded_)
+    for (const auto& [file, commands] : loaded_->commands) files.push_back(file);
+  return files;
+}
+
+} // namespace leakproof::program

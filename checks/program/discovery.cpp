@@ -1,0 +1,171 @@
+#include "checks/program/discovery.h"
+
+#include "checks/program/paths.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace leakproof::program {
+namespace {
+
+using Sources = std::vector<SourcePointer>;
+
+class Search {
+public:
+  Search(const Wanted& wanted, Tree& tree, Reader& reader, const CommandsFor& commandsFor)
+      : wanted_(wanted), tree_(tree), reader_(reader), commandsFor_(commandsFor),
+        linker_(tree, reader, commandsFor, wanted.files) {}
+
+  Discovery run() && {
+    std::set<std::string> roots;
+    std::vector<std::string> parts;
+    for (const std::string& file : wanted_.files) {
+      if (standsAlone(file)) roots.insert(file);
+      if (!tree_.outline(file).alwaysHasMain) parts.push_back(file);
+    }
+    if (wanted_.otherMains && !parts.empty())
+      for (const std::string& file : tree_.sourcesReaching(parts))
+        if (tree_.outline(file).hasMain) roots.insert(file);
+    const Sources sources = read(roots);
+    for (const SourcePointer& source : sources)
+      if (definesMain(*source)) addProgram(source);
+
+    Sources rest;
+    for (const SourcePointer& source : sources)
+      if (isLeftOver(source->command.file)) rest.push_back(source);
+    addLibraries(rest);
+    addLibraries(read(includersOfLeftOvers()));
+    addLibraries(read(leftOvers(/*topmostOnly=*/true)));
+    addLibraries(read(leftOvers(/*topmostOnly=*/false)));
+    return std::move(result_);
+  }
+
+private:
+  /// Whether the file is compiled, and not only included.
+  bool standsAlone(const std::string& file) {
+    return tree_.outline(file).hasMain ||
+           (isSourceName(file) &&
+            (commandsFor_(file).front().fromBuild || tree_.includersOf(file).empty()));
+  }
+
+  bool isLeftOver(const std::string& file) const {
+    return wanted_.files.contains(file) && !covered_.contains(file);
+  }
+
+  Sources read(const std::set<std::string>& files) {
+    std::vector<CompileCommand> commands;
+    for (const std::string& file : files) llvm::append_range(commands, commandsFor_(file));
+    Sources sources = reader_.read(commands);
+    sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
+    return sources;
+  }
+
+  void cover(const Source& source) {
+    covered_.insert(source.command.file);
+    covered_.insert(source.headers.begin(), source.headers.end());
+  }
+
+  bool isWanted(const SourcePointer& source) const {
+    const auto named = [&](const std::string& file) { return wanted_.files.contains(file); };
+    return named(source->command.file) || llvm::any_of(source->headers, named);
+  }
+
+  void addProgram(const SourcePointer& main) {
+    Sources program = linker_.link(main);
+    if (llvm::none_of(program, [&](const SourcePointer& source) { return isWanted(source); }))
+      return;
+    for (const SourcePointer& source : program) cover(*source);
+    result_.programs.push_back(std::move(program));
+  }
+
+  /// A source in the folder of the only `main` that was named is that program's dead code.
+  bool isUncalled(const Source& source) {
+    if (!onlyMain_) {
+      std::set<std::string> mains;
+      for (const auto* files : {&wanted_.files, &wanted_.alongside})
+        for (const std::string& file : *files)
+          if (tree_.outline(file).alwaysHasMain) mains.insert(file);
+      onlyMain_ = mains.size() == 1 ? *mains.begin() : "";
+    }
+    return source.unit && isSourceName(source.command.file) && source.command.file != *onlyMain_ &&
+           folderOf(source.command.file) == folderOf(*onlyMain_);
+  }
+
+  // Code without a main is analysed as one program as far as its names allow, so that a function
+  // which another file calls is not taken for an entry.
+  void addLibraries(const Sources& sources) {
+    for (const SourcePointer& source : sources) {
+      if (covered_.contains(source->command.file) || !isWanted(source)) continue;
+      if (definesMain(*source)) {
+        addProgram(source);
+      } else if (isUncalled(*source)) {
+        result_.uncalled.push_back(source->command.file);
+        cover(*source);
+      } else {
+        addToLibrary(linker_.link(source));
+      }
+    }
+  }
+
+  void addToLibrary(const Sources& closure) {
+    const auto accepts = [&](const Library& library) {
+      return llvm::all_of(closure, [&](const SourcePointer& source) {
+        return library.members.contains(source.get()) ||
+               llvm::none_of(exclusiveKeys(*source),
+                             [&](std::string_view key) { return library.keys.contains(key); });
+      });
+    };
+    auto library = llvm::find_if(libraries_, accepts);
+    if (library == libraries_.end()) {
+      library = libraries_.insert(library, {result_.programs.size()});
+      result_.programs.emplace_back();
+    }
+    for (const SourcePointer& source : closure) {
+      if (!library->members.insert(source.get()).second) continue;
+      for (const std::string_view key : exclusiveKeys(*source)) library->keys.insert(key);
+      result_.programs[library->program].push_back(source);
+      cover(*source);
+    }
+  }
+
+  std::set<std::string> includersOfLeftOvers() {
+    std::set<std::string> sources;
+    for (const std::string& file : leftOvers(/*topmostOnly=*/false))
+      llvm::copy_if(tree_.includersOf(file), std::inserter(sources, sources.end()), isSourceName);
+    return sources;
+  }
+
+  /// A header that another includes may not parse alone, so the including ones are read first.
+  std::set<std::string> leftOvers(bool topmostOnly) {
+    const auto leftOver = [&](const std::string& file) { return isLeftOver(file); };
+    std::set<std::string> files;
+    for (const std::string& file : wanted_.files)
+      if (isLeftOver(file) && !(topmostOnly && llvm::any_of(tree_.includersOf(file), leftOver)))
+        files.insert(file);
+    return files;
+  }
+
+  struct Library {
+    std::size_t program = 0;
+    std::set<const Source*> members;
+    std::set<std::string_view> keys;
+  };
+
+  const Wanted& wanted_;
+  Tree& tree_;
+  Reader& reader_;
+  const CommandsFor& commandsFor_;
+  Linker linker_;
+  Discovery result_;
+  std::set<std::string> covered_;
+  std::vector<Library> libraries_;
+  std::optional<std::string> onlyMain_;
+};
+
+} // namespace
+
+Discovery discover(const Wanted& wanted, Tree& tree, Reader& reader,
+                   const CommandsFor& commandsFor) {
+  return Search(wanted, tree, reader, commandsFor).run();
+}
+
+} // namespace leakproof::program

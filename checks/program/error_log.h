@@ -1,0 +1,41 @@
+// Collects what Clang could not read. Both doors use it.
+#pragma once
+
+#include "checks/lower/lower.h"
+
+#include <clang/Basic/Diagnostic.h>
+
+#include <string>
+#include <vector>
+
+namespace leakproof::program {
+
+class ErrorLog : public clang::DiagnosticConsumer {
+public:
+  explicit ErrorLog(const models::Catalog& catalog) : catalog_(catalog) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override;
+
+  const std::vector<lower::ParseError>& all() const { return all_; }
+  /// The errors in the user's own files, and missing headers wherever they are included.
+  const std::vector<lower::ParseError>& own() const { return own_; }
+  /// An error after which Clang stopped reporting or instantiating, or empty.
+  const std::string& fatal() const { return fatal_; }
+
+private:
+  const models::Catalog& catalog_;
+  std::vector<lower::ParseError> all_;
+  std::vector<lower::ParseError> own_;
+  std::string fatal_;
+};
+
+/// The canonical paths of the user's files that a parse included.
+std::vector<std::string> includedFiles(const clang::SourceManager& sources,
+                                       const models::Catalog& catalog);
+
+/// Lowers a unit, and makes its paths canonical.
+ir::Unit lowerParsed(clang::ASTContext& context, const models::Catalog& catalog,
+                     const ErrorLog& log);
+
+} // namespace leakproof::program

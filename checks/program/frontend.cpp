@@ -1,0 +1,252 @@
+#include "checks/program/frontend.h"
+
+#include "checks/models/catalog.h"
+#include "checks/program/error_log.h"
+#include "checks/program/paths.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/FileManager.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/ASTWriter.h>
+#include <clang/Tooling/Tooling.h>
+
+#include "checks/lower/llvm_compat.h"
+
+#include <set>
+
+namespace leakproof::program {
+namespace {
+
+constexpr llvm::StringLiteral precompiledPath = "/leakproof-virtual/preamble.pch";
+
+std::vector<std::string> commandLine(const Flags& flags, const std::string& file) {
+  // -Wno-everything also lifts the errors that GCC takes as warnings, such as narrowing. Spell
+  // checking would replace a name that is missing by one that the user did not write.
+  std::vector<std::string> words{LEAKPROOF_CLANG,       "-fsyntax-only",
+                                 "-Wno-everything",     "-ferror-limit=0",
+                                 "-fno-spell-checking", "-fno-caret-diagnostics"};
+  for (const std::string& flag : flags) {
+    // The driver would take a GCC precompiled header that lies beside a forced include.
+    if (flag.starts_with("-include")) words.emplace_back("-Xclang");
+    words.push_back(flag);
+  }
+  words.push_back(file);
+  return words;
+}
+
+using Invocation = std::shared_ptr<clang::CompilerInvocation>;
+
+/// Keeps what the driver made of a command line, and runs nothing.
+class InvocationKeeper final : public clang::tooling::ToolAction {
+public:
+  bool runInvocation(Invocation made, clang::FileManager*,
+                     std::shared_ptr<clang::PCHContainerOperations>,
+                     clang::DiagnosticConsumer*) override {
+    invocation = std::move(made);
+    return true;
+  }
+  Invocation invocation;
+};
+
+Invocation invocationFor(const Flags& flags, const std::string& file,
+                         clang::DiagnosticConsumer& diagnostics) {
+  InvocationKeeper keeper;
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  clang::tooling::ToolInvocation driver(commandLine(flags, file), &keeper, files.get(),
+                                        std::make_shared<clang::PCHContainerOperations>());
+  driver.setDiagnosticConsumer(&diagnostics);
+  driver.run();
+  return keeper.invocation;
+}
+
+using OnParsed = std::function<void(clang::ASTContext&)>;
+
+class SkippingConsumer final : public clang::ASTConsumer {
+public:
+  SkippingConsumer(const models::Catalog& catalog, OnParsed onParsed)
+      : catalog_(catalog), onParsed_(std::move(onParsed)) {}
+
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    return lower::canSkipBody(*function, catalog_);
+  }
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (onParsed_) onParsed_(context);
+  }
+
+private:
+  const models::Catalog& catalog_;
+  OnParsed onParsed_;
+};
+
+/// Parses, and with a buffer also writes the result there as a precompiled header.
+class Action final : public clang::ASTFrontendAction {
+public:
+  Action(const models::Catalog& catalog, OnParsed onParsed,
+         std::shared_ptr<clang::PCHBuffer> buffer)
+      : catalog_(catalog), onParsed_(std::move(onParsed)), buffer_(std::move(buffer)) {}
+
+  clang::TranslationUnitKind getTranslationUnitKind() override {
+    return buffer_ ? clang::TU_Prefix : clang::TU_Complete;
+  }
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef) override {
+    // After a fatal error Clang reports nothing more and instantiates no templates.
+    compiler.getDiagnostics().setSeverity(clang::diag::err_pp_file_not_found,
+                                          clang::diag::Severity::Error, {});
+    auto skipping = std::make_unique<SkippingConsumer>(catalog_, onParsed_);
+    if (!buffer_) return skipping;
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::move(skipping));
+    consumers.push_back(compat::makePrecompiler<clang::PCHGenerator>(compiler, buffer_));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+private:
+  const models::Catalog& catalog_;
+  OnParsed onParsed_;
+  std::shared_ptr<clang::PCHBuffer> buffer_;
+};
+
+class ActionFactory final : public clang::tooling::FrontendActionFactory {
+public:
+  explicit ActionFactory(std::unique_ptr<Action> action) : action_(std::move(action)) {}
+  std::unique_ptr<clang::FrontendAction> create() override { return std::move(action_); }
+
+private:
+  std::unique_ptr<Action> action_;
+};
+
+llvm::IntrusiveRefCntPtr<clang::FileManager> filesFor(const ParseJob& job, Inputs& inputs) {
+  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const auto& [path, text] : job.virtualFiles)
+    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  if (!job.precompiled.empty())
+    memory->addFile(precompiledPath, 0,
+                    llvm::MemoryBuffer::getMemBuffer(job.precompiled, "", false));
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(recordingFileSystem(inputs));
+  both->pushOverlay(memory);
+  return llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), both);
+}
+
+void run(const ParseJob& job, std::unique_ptr<Action> action, ErrorLog& log, Inputs& inputs) {
+  const Invocation invocation = invocationFor(job.flags, job.file, log);
+  if (!invocation || !log.all().empty()) return;
+  invocation->getFrontendOpts().SkipFunctionBodies = true;
+  invocation->getFrontendOpts().DisableFree = false;
+  clang::LangOptions& language = compat::pointee(invocation->getLangOpts());
+  language.RecoveryAST = language.RecoveryASTType = true;
+  language.CompilingPCH = language.PCHInstantiateTemplates =
+      action->getTranslationUnitKind() == clang::TU_Prefix;
+  clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
+  preprocessor.AllowPCHWithCompilerErrors = true;
+  if (!job.precompiled.empty()) {
+    preprocessor.ImplicitPCHInclude = precompiledPath.str();
+    // The cache has compared the contents, where Clang would compare times and search paths.
+    preprocessor.DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
+  }
+  ActionFactory(std::move(action))
+      .runInvocation(invocation, filesFor(job, inputs).get(),
+                     std::make_shared<clang::PCHContainerOperations>(), &log);
+}
+
+} // namespace
+
+void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                const clang::Diagnostic& diagnostic) {
+  if (level < clang::DiagnosticsEngine::Error) return;
+  llvm::SmallString<128> message;
+  diagnostic.FormatDiagnostic(message);
+  lower::ParseError error;
+  error.message = message.str().str();
+  if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
+    error.missingHeader = llvm::StringRef(error.message).drop_front().rsplit('\'').first.str();
+  bool inLibrary = false;
+  if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
+    const clang::SourceManager& sources = diagnostic.getSourceManager();
+    const clang::SourceLocation at = sources.getExpansionLoc(diagnostic.getLocation());
+    const llvm::StringRef file = sources.getFilename(at);
+    if (!file.empty()) error.file = canonicalPath(file);
+    error.line = sources.getExpansionLineNumber(at);
+    error.column = sources.getExpansionColumnNumber(at);
+    inLibrary = sources.isInSystemHeader(at) || catalog_.isLibraryHeader(file);
+  }
+  if (level == clang::DiagnosticsEngine::Fatal && fatal_.empty()) fatal_ = error.message;
+  if (!inLibrary || !error.missingHeader.empty()) own_.push_back(error);
+  all_.push_back(std::move(error));
+}
+
+std::vector<std::string> includedFiles(const clang::SourceManager& sources,
+                                       const models::Catalog& catalog) {
+  std::set<std::string> files;
+  for (unsigned index = 0; index < sources.local_sloc_entry_size(); ++index) {
+    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
+    if (!entry.isFile() || entry.getFile().getIncludeLoc().isInvalid() ||
+        clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
+      continue;
+    const llvm::StringRef name = entry.getFile().getName();
+    if (!catalog.isLibraryHeader(name) && isFile(name)) files.insert(canonicalPath(name));
+  }
+  return {files.begin(), files.end()};
+}
+
+ir::Unit lowerParsed(clang::ASTContext& context, const models::Catalog& catalog,
+                     const ErrorLog& log) {
+  ir::Unit unit = lower::lowerUnit(context, catalog, log.all());
+  for (std::string& file : unit.files)
+    if (!file.empty()) file = canonicalPath(file);
+  return unit;
+}
+
+std::vector<SearchFolder> searchFolders(const Flags& flags) {
+  clang::IgnoringDiagConsumer quiet;
+  const Invocation invocation = invocationFor(flags, "-", quiet);
+  if (!invocation) return {};
+  std::multimap<int, SearchFolder> ordered;
+  for (const auto& entry : invocation->getHeaderSearchOpts().UserEntries) {
+    using namespace clang::frontend;
+    const bool isSystem = entry.Group >= System;
+    const int rank = !isSystem ? entry.Group : entry.Group == After ? After : System;
+    ordered.emplace(rank, SearchFolder{canonicalPath(entry.Path), entry.Group == Quoted, isSystem});
+  }
+  std::vector<SearchFolder> folders;
+  for (auto& [rank, folder] : ordered) folders.push_back(std::move(folder));
+  return folders;
+}
+
+ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs) {
+  ParseResult result;
+  ErrorLog log(catalog);
+  const auto lower = [&](clang::ASTContext& context) {
+    if (log.fatal().empty()) result.unit = lowerParsed(context, catalog, log);
+    result.headers = includedFiles(context.getSourceManager(), catalog);
+  };
+  if (!runGuarded(
+          [&] { run(job, std::make_unique<Action>(catalog, lower, nullptr), log, inputs); }))
+    return {.failure = "the parser crashed"};
+  result.errors = log.own();
+  if (!result.unit)
+    result.failure = !log.fatal().empty() ? log.fatal()
+                     : log.all().empty()  ? "Clang did not start"
+                                          : log.all().front().message;
+  return result;
+}
+
+std::string precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs) {
+  ErrorLog log(catalog);
+  const auto buffer = std::make_shared<clang::PCHBuffer>();
+  buffer->IsComplete = false;
+  if (!runGuarded(
+          [&] { run(job, std::make_unique<Action>(catalog, nullptr, buffer), log, inputs); }))
+    return {};
+  if (!buffer->IsComplete || !log.fatal().empty() || !log.own().empty()) return {};
+  return {buffer->Data.data(), buffer->Data.size()};
+}
+
+} // namespace leakproof::program

@@ -1,0 +1,54 @@
+// The only place that runs Clang.
+#pragma once
+
+#include "checks/lower/lower.h"
+#include "checks/program/command.h"
+#include "checks/program/inputs.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace leakproof::program {
+
+struct SearchFolder {
+  std::string path;
+  bool quotedOnly = false;
+  bool isSystem = false;
+};
+
+/// Where Clang looks for headers under these flags, in order: its own folders and those from the
+/// environment too.
+std::vector<SearchFolder> searchFolders(const Flags& flags);
+
+struct ParseJob {
+  std::string file;
+  /// In the form that parserFlags gives.
+  Flags flags;
+  /// Text by path, for files that exist only for this parse.
+  std::map<std::string, std::string> virtualFiles;
+  /// A result of `precompile`, whose virtual files must be among this job's.
+  std::string_view precompiled;
+};
+
+struct ParseResult {
+  /// Nothing when Clang could not start, or gave up part of the way.
+  std::optional<ir::Unit> unit;
+  /// The errors in the user's own files, and missing headers wherever they are included.
+  std::vector<lower::ParseError> errors;
+  /// Why there is no unit.
+  std::string failure;
+  /// The canonical paths of the user's files that were included.
+  std::vector<std::string> headers;
+};
+
+/// Parses and lowers a unit. Adds to `inputs` what it read.
+ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs);
+
+/// The file as a precompiled header without the bodies that lowering can do without. Empty when it
+/// includes a header that is missing.
+std::string precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs);
+
+} // namespace leakproof::program

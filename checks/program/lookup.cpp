@@ -1,0 +1,107 @@
+#include "checks/program/lookup.h"
+
+#include "checks/models/catalog.h"
+#include "checks/program/paths.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <cstdlib>
+#include <tuple>
+
+namespace leakproof::program {
+namespace {
+
+std::vector<std::string> partsOf(const std::string& text, llvm::StringRef separators) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  llvm::SplitString(text, parts, separators);
+  return {parts.begin(), parts.end()};
+}
+
+std::size_t sharedEnding(const std::string& left, const std::string& right) {
+  const auto ours = partsOf(lowerCase(left), "/\\");
+  const auto theirs = partsOf(lowerCase(right), "/\\");
+  return std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).first -
+         ours.rbegin();
+}
+
+Located locatedAt(const std::string& path, const std::string& name) {
+  if (!path.ends_with("/" + name)) return {path, {}};
+  return {path, path.substr(0, path.size() - name.size() - 1)};
+}
+
+std::optional<std::string> findIgnoringCase(std::string path, llvm::ArrayRef<std::string> parts) {
+  for (const std::string& part : parts) {
+    const std::vector<std::string> names = namesIn(path);
+    auto name = llvm::find(names, part);
+    if (name == names.end())
+      name = llvm::find_if(names, [&](auto& other) { return lowerCase(other) == lowerCase(part); });
+    if (name == names.end()) return std::nullopt;
+    path = joinPath(path, *name);
+  }
+  return isFile(path) ? std::optional(path) : std::nullopt;
+}
+
+/// The system's include folders, and the folders inside them that libraries install into.
+std::vector<std::string> installFolders(const std::vector<SearchFolder>& searched) {
+  std::vector<std::string> tops;
+  for (const SearchFolder& folder : searched)
+    if (folder.isSystem) tops.push_back(folder.path);
+  for (const char* variable : {"CONDA_PREFIX", "CMAKE_PREFIX_PATH"})
+    if (const char* prefixes = std::getenv(variable))
+      for (const std::string& prefix : partsOf(prefixes, ":"))
+        tops.push_back(canonicalPath(joinPath(prefix, "include")));
+  std::vector<std::string> folders = tops;
+  for (const std::string& top : tops)
+    for (const char* inner : {"eigen3", "opencv4", "opencv5", "torch/csrc/api/include", "libsvm",
+                              "hdf5/serial", "jsoncpp"})
+      if (std::string folder = joinPath(top, inner); isFolder(folder)) folders.push_back(folder);
+  return folders;
+}
+
+} // namespace
+
+std::optional<Located> locateInTree(const Directive& include, const std::string& includer,
+                                    Tree& tree) {
+  const std::string name = withSlashes(include.name);
+  const std::size_t length = partsOf(name, "/").size();
+  std::optional<Located> best;
+  std::tuple<std::size_t, std::size_t, bool> bestRank;
+  for (const std::string& file : tree.filesNamed(nameOf(name))) {
+    const std::size_t shared = sharedEnding(name, file);
+    const Located located = locatedAt(file, include.name);
+    // <json/value.h> is not the user's value.h, nor is <windows.h> a library's inner header.
+    const bool isSure = shared == length && (!located.folder.empty() || isHeaderName(file));
+    if (file == includer || (include.angled && !isSure) ||
+        (tree.isLibrary(file) && shared < 2 && length > 1))
+      continue;
+    if (!isHeaderName(file) && !isSourceName(file) && shared < 2 && !tree.isLibrary(file)) continue;
+    const std::tuple rank{length - shared, distanceBetween(includer, file), located.folder.empty()};
+    if (best && rank >= bestRank) continue;
+    best = located;
+    bestRank = rank;
+  }
+  return best;
+}
+
+std::optional<Located> locateInstalled(const Directive& include,
+                                       const std::vector<SearchFolder>& searched,
+                                       const models::Catalog& catalog) {
+  const std::vector<std::string> folders = installFolders(searched);
+  for (const std::string& folder : folders)
+    if (const std::string path = joinPath(folder, include.name); isFile(path))
+      return Located{path, folder};
+  if (include.conditional) return std::nullopt;
+  // A known library may be named by where it lay on the author's machine.
+  const std::vector<std::string> parts = partsOf(include.name, "/\\");
+  for (std::size_t skipped = 0; skipped < parts.size(); ++skipped)
+    for (const std::string& folder : folders) {
+      const auto path = findIgnoringCase(folder, llvm::ArrayRef<std::string>(parts).slice(skipped));
+      const bool isPlainWord = parts.size() - skipped == 1 && (skipped > 0 || !include.angled);
+      if (!path || (isPlainWord && !catalog.isLibraryHeader(*path))) continue;
+      if (!isPlainWord || path->find("/c++/") == std::string::npos) return Located{*path, {}};
+    }
+  return std::nullopt;
+}
+
+} // namespace leakproof::program

@@ -1,0 +1,28 @@
+// Finds a header that the flags do not lead to: in the user's tree, or in an installed library.
+#pragma once
+
+#include "checks/program/frontend.h"
+#include "checks/program/tree.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace leakproof::program {
+
+struct Located {
+  std::string path;
+  /// The include folder that leads to it. Empty when none can, since the name has the wrong letter
+  /// case, backslashes, or folders that do not exist here.
+  std::string folder;
+};
+
+/// The best match by name, then the nearest to `includer`.
+std::optional<Located> locateInTree(const Directive& include, const std::string& includer,
+                                    Tree& tree);
+
+std::optional<Located> locateInstalled(const Directive& include,
+                                       const std::vector<SearchFolder>& searched,
+                                       const models::Catalog& catalog);
+
+} // namespace leakproof::program

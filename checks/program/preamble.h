@@ -1,0 +1,50 @@
+// Library headers, precompiled without function bodies and shared between units and runs.
+#pragma once
+
+#include "checks/program/cache.h"
+#include "checks/program/setup.h"
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace leakproof::program {
+
+struct Preamble {
+  Blob precompiled;
+  /// The virtual file that it was made from.
+  std::string path;
+  std::string text;
+  /// The stored list of what it read.
+  Key inputList = 0;
+};
+
+/// Safe to use from several threads.
+class Preambles {
+public:
+  Preambles(Cache& cache, const models::Catalog& catalog) : cache_(cache), catalog_(catalog) {}
+
+  /// Announces a unit that is about to be parsed. True for the first with its libraries.
+  bool expect(const PreambleText& text);
+
+  /// The best preamble that is stored, or else one worth making for the units announced so far.
+  std::optional<Preamble> obtain(const PreambleText& text);
+
+private:
+  Key keyOf(const PreambleText& text, const std::string& source) const;
+  const std::optional<Preamble>& stored(const PreambleText& text, const std::string& source);
+  const std::optional<Preamble>& made(const PreambleText& text, const std::string& source);
+  std::optional<Preamble> load(Key key, const std::string& source);
+  const std::string& worthMaking(const PreambleText& text);
+
+  Cache& cache_;
+  const models::Catalog& catalog_;
+  std::mutex mutex_;
+  std::map<Key, unsigned> users_;
+  unsigned expected_ = 0;
+  Memo<Key, std::optional<Preamble>> stored_;
+  Memo<Key, std::optional<Preamble>> made_;
+};
+
+} // namespace leakproof::program

@@ -1,0 +1,233 @@
+#include "checks/program/project.h"
+
+#include "checks/models/loader.h"
+#include "checks/program/database.h"
+#include "checks/program/discovery.h"
+#include "checks/program/paths.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <unistd.h>
+
+namespace leakproof::program {
+namespace {
+
+llvm::Error failure(const std::string& message) {
+  return llvm::createStringError(llvm::inconvertibleErrorCode(), message);
+}
+
+llvm::Error checkNamed(const std::string& path) {
+  if (!llvm::sys::fs::exists(path))
+    return failure(fmt::format("'{}' does not exist; name C++ files or folders, and put compiler "
+                               "flags after --",
+                               path));
+  if (::access(path.c_str(), R_OK) != 0)
+    return failure(fmt::format("'{}' cannot be read; check its permissions", path));
+  if (!isFolder(path) && (!isFile(path) || (!isSourceName(path) && !isHeaderName(path))))
+    return failure(fmt::format("'{}' is not a C or C++ source or header; name a file such as "
+                               "train.cpp, or a folder",
+                               path));
+  return llvm::Error::success();
+}
+
+/// The innermost folder that holds all of the paths.
+std::string commonFolder(const std::vector<std::string>& paths) {
+  std::string common = isFolder(paths.front()) ? paths.front() : folderOf(paths.front());
+  for (const std::string& path : paths)
+    while (!isInside(path, common)) common = folderOf(common);
+  return common;
+}
+
+/// The named files, and the user's own files in the named folders.
+llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& paths) {
+  std::set<std::string> files;
+  for (const std::string& path : paths) {
+    if (!isFolder(path)) {
+      files.insert(path);
+      continue;
+    }
+    const Listing listing = listFiles(path);
+    if (!listing.complete)
+      return failure(fmt::format("'{}' holds more than {} entries; name the folders with your code",
+                                 displayPath(path), listingLimit));
+    for (const std::string& file : listing.files)
+      if (!isVendored(file, path)) files.insert(file);
+  }
+  if (files.empty())
+    return failure(fmt::format("there is no C or C++ file of your own in '{}'; name the files or "
+                               "folders to check",
+                               displayPath(paths.front())));
+  return files;
+}
+
+/// The files that a build compiles, less those that it generated or fetched.
+std::vector<std::string> builtFiles(const Database& database, const std::string& buildPath) {
+  const std::string build = canonicalPath(isFolder(buildPath) ? buildPath : folderOf(buildPath));
+  std::vector<std::string> files = database.files();
+  std::erase_if(files,
+                [](const std::string& file) { return !isSourceName(file) || !isFile(file); });
+  if (files.empty()) return files;
+  const std::string top = commonFolder(files);
+  const bool outOfSource = isFile(joinPath(build, "CMakeCache.txt")) && top != build;
+  std::erase_if(files, [&](const std::string& file) {
+    return isVendored(file, top) || (outOfSource && isInside(file, build));
+  });
+  return files;
+}
+
+void analyseProgram(Program& program, const models::Catalog& catalog) {
+  Units units;
+  for (const auto& source : program.sources)
+    if (source->unit) units.push_back(source->unit);
+  const auto addGap = [&](const Source& source, const std::string& text) {
+    program.analysis.gaps.push_back({{source.command.file, 1, 1}, text, /*mayHidePipeline=*/true});
+  };
+  Analysis analysis;
+  if (runGuarded([&] { analysis = analyse(units, catalog); }))
+    program.analysis = std::move(analysis);
+  else
+    addGap(*program.sources.front(), "the analysis crashed; please report this with the source");
+  for (const auto& source : program.sources)
+    if (!source->unit)
+      addGap(*source, "this file cannot be parsed: " + source->failure +
+                          "; check that it compiles with the same flags");
+}
+
+std::vector<Program> analyseAll(std::vector<std::vector<SourcePointer>> found,
+                                const models::Catalog& catalog, unsigned jobs) {
+  std::vector<Program> programs(found.size());
+  forEachIndex(found.size(), jobs, [&](std::size_t index) {
+    Program& program = programs[index];
+    program.sources = std::move(found[index]);
+    program.hasMain = definesMain(*program.sources.front());
+    analyseProgram(program, catalog);
+  });
+  return programs;
+}
+
+/// The request's paths and database, each of which can follow from the other.
+llvm::Expected<Database> openDatabase(const Request& request, std::vector<std::string>& paths,
+                                      Project& project) {
+  if (paths.empty() && request.buildPath.empty()) paths.push_back(canonicalPath("."));
+  project.database = request.buildPath;
+  if (project.database.empty() && !request.flags) {
+    const std::string folder = commonFolder(paths);
+    project.database = Database::find(folder, rootAbove(folder)).value_or("");
+  }
+  if (project.database.empty()) return Database(request.flags);
+  auto database = Database::load(project.database, request.flags.value_or(Flags()));
+  if (!database || !paths.empty()) return database;
+  paths = builtFiles(*database, project.database);
+  if (paths.empty())
+    return failure(fmt::format("the database in '{}' lists no C or C++ file that exists; generate "
+                               "it again, or name the files to check",
+                               project.database));
+  return database;
+}
+
+llvm::Expected<std::shared_ptr<const models::Catalog>>
+catalogFor(const Request& request, const std::vector<std::string>& files) {
+  if (request.catalog) return request.catalog;
+  std::vector<std::string> modelFiles = request.modelFiles;
+  for (const std::string& file : modelFilesFor(files))
+    if (llvm::none_of(modelFiles, [&](auto& named) { return canonicalPath(named) == file; }))
+      modelFiles.push_back(file);
+  llvm::Expected<models::Catalog> catalog = models::loadCatalog(modelFiles);
+  if (!catalog) return catalog.takeError();
+  return std::make_shared<const models::Catalog>(std::move(*catalog));
+}
+
+} // namespace
+
+const Source& Program::sourceOf(const std::string& file) const {
+  for (const auto& source : sources)
+    if (source->command.file == file) return *source;
+  for (const auto& source : sources)
+    if (llvm::is_contained(source->headers, file)) return *source;
+  return *sources.front();
+}
+
+std::vector<Note> notesOf(const Finding& finding) {
+  std::vector<Note> notes = finding.notes;
+  if (!finding.repair.text.empty()) notes.push_back(finding.repair);
+  for (Note& note : notes)
+    if (note.where.file.empty()) note.where = finding.where;
+  return notes;
+}
+
+std::string unmodelledNote(const std::vector<std::string>& libraries) {
+  return fmt::format("in use but not modelled, so a leak through it is not seen: {}; describe it "
+                     "in {}",
+                     fmt::join(libraries, ", "), conventionalModelFile);
+}
+
+std::vector<std::string> modelFilesFor(const std::vector<std::string>& files) {
+  std::set<std::string> visited;
+  std::vector<std::string> found;
+  for (const std::string& file : files)
+    for (const std::string& folder : foldersUpFrom(folderOf(file))) {
+      const std::string path = joinPath(folder, conventionalModelFile);
+      if (visited.insert(folder).second && isFile(path)) found.push_back(path);
+    }
+  return found;
+}
+
+llvm::Expected<Project> analyseProject(const Request& request) {
+  std::vector<std::string> paths;
+  for (const std::string& path : request.paths) {
+    if (llvm::Error error = checkNamed(path)) return error;
+    paths.push_back(canonicalPath(path));
+  }
+  Project project;
+  if (request.parsed && isWholeProgram(*request.parsed)) {
+    project.catalog = request.catalog;
+    project.programs = analyseAll({{std::make_shared<const Source>(*request.parsed)}},
+                                  *project.catalog, request.jobs);
+    return project;
+  }
+  llvm::Expected<Database> database = openDatabase(request, paths, project);
+  if (!database) return database.takeError();
+  project.root = rootAbove(commonFolder(paths));
+
+  llvm::Expected<std::set<std::string>> files = expand(paths);
+  if (!files) return files.takeError();
+  auto catalog = catalogFor(request, {files->begin(), files->end()});
+  if (!catalog) return catalog.takeError();
+  project.catalog = std::move(*catalog);
+
+  std::vector<std::string> known = database->files();
+  llvm::copy_if(paths, std::back_inserter(known), isFile);
+  Tree tree(project.root, std::move(known), *project.catalog, request.jobs);
+  Wanted wanted{std::move(*files), {}, request.otherMains};
+  std::erase_if(wanted.files, [&](const std::string& file) {
+    return (tree.isLibrary(file) && !llvm::is_contained(paths, file)) ||
+           (request.excludes && request.excludes(file));
+  });
+  for (const std::string& file : request.alongside) wanted.alongside.insert(canonicalPath(file));
+
+  Memo<std::string, std::vector<CompileCommand>> commands;
+  const CommandsFor commandsFor = [&](const std::string& file) {
+    return commands.get(file, [&] {
+      std::vector<CompileCommand> ways = database->commandsFor(file);
+      if (request.adjust) llvm::for_each(ways, request.adjust);
+      return ways;
+    });
+  };
+  Reader reader(tree, *project.catalog, request.useCache, request.jobs);
+  if (request.parsed)
+    if (const auto ways = commandsFor(request.parsed->command.file); ways.size() == 1) {
+      Source source = *request.parsed;
+      source.command = ways.front();
+      reader.adopt(std::move(source));
+    }
+  Discovery found = discover(wanted, tree, reader, commandsFor);
+  project.uncalled = std::move(found.uncalled);
+  project.programs = analyseAll(std::move(found.programs), *project.catalog, request.jobs);
+  return project;
+}
+
+} // namespace leakproof::program

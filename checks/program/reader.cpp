@@ -1,0 +1,143 @@
+#include "checks/program/reader.h"
+
+#include "checks/ir/archive.h"
+#include "checks/models/catalog.h"
+#include "checks/program/repairs.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace leakproof::program {
+namespace {
+
+enum Field { UnitField, FlagsField, HeadersField, AssumptionsField };
+
+constexpr std::string_view preludePath = "/leakproof-virtual/prelude.h";
+
+bool isMissingHeader(const lower::ParseError& error) { return !error.missingHeader.empty(); }
+
+// Reading a library ahead of the user's code can make its names clash with the user's. It cannot
+// make a name unknown.
+bool mayComeFromHoisting(const ParseResult& result) {
+  return llvm::none_of(result.errors, isMissingHeader) &&
+         !llvm::all_of(result.errors, isUnknownName);
+}
+
+} // namespace
+
+Reader::Reader(Tree& tree, const models::Catalog& catalog, bool useCache, unsigned jobs)
+    : catalog_(catalog), jobs_(jobs), cache_(useCache, catalog.fingerprint()),
+      planner_(tree, catalog), preambles_(cache_, catalog) {}
+
+void Reader::adopt(Source source) {
+  SourcePointer& slot = read_[{source.command.file, parserFlags(source.command)}];
+  slot = std::make_shared<const Source>(std::move(source));
+}
+
+std::set<std::string> Reader::likelyHeaders(const CompileCommand& command) {
+  return planner_.plan(command, parserFlags(command)).headers;
+}
+
+std::vector<SourcePointer> Reader::read(const std::vector<CompileCommand>& commands) {
+  struct Work {
+    const CompileCommand* command;
+    const Flags* flags;
+    SourcePointer* result;
+    Setup setup;
+  };
+  std::vector<Work> work;
+  std::vector<const SourcePointer*> slots;
+  for (const CompileCommand& command : commands) {
+    const auto [slot, isNew] = read_.try_emplace({command.file, parserFlags(command)});
+    if (isNew) work.push_back({&command, &slot->first.second, &slot->second});
+    slots.push_back(&slot->second);
+  }
+  forEachIndex(work.size(), jobs_, [&](std::size_t index) {
+    Work& item = work[index];
+    item.setup = planner_.plan(*item.command, *item.flags);
+    if (auto source = fromCache(*item.command, item.setup))
+      *item.result = std::make_shared<const Source>(std::move(*source));
+  });
+
+  // Units that will make a preamble go first, so that no thread waits for another's.
+  std::vector<Work*> missed, followers;
+  for (Work& item : work)
+    if (!*item.result)
+      (preambles_.expect(item.setup.preamble) ? missed : followers).push_back(&item);
+  llvm::append_range(missed, followers);
+  forEachIndex(missed.size(), jobs_, [&](std::size_t index) {
+    const Work& item = *missed[index];
+    *item.result = std::make_shared<const Source>(parseAndStore(*item.command, item.setup));
+  });
+
+  std::vector<SourcePointer> sources;
+  for (const SourcePointer* slot : slots) sources.push_back(*slot);
+  return sources;
+}
+
+std::optional<Source> Reader::fromCache(const CompileCommand& command, const Setup& setup) {
+  std::optional<Record> record = cache_.readRecord(cache_.key(setup.identity));
+  if (!record) return std::nullopt;
+  std::optional<ir::Unit> unit = ir::fromBytes(record->fields[UnitField].front());
+  if (!unit) return std::nullopt;
+  Source source{command, std::move(record->fields[FlagsField]),
+                std::make_shared<const ir::Unit>(std::move(*unit))};
+  source.headers = std::move(record->fields[HeadersField]);
+  source.assumptions = setup.assumptions;
+  llvm::append_range(source.assumptions, record->fields[AssumptionsField]);
+  source.fromCache = true;
+  return source;
+}
+
+Reader::Attempt Reader::attempt(Setup setup, const std::string& prelude, Provenance& provenance) {
+  ParseJob job = setup.job;
+  if (!prelude.empty()) {
+    job.virtualFiles.emplace(preludePath, prelude);
+    job.flags.push_back("-include" + std::string(preludePath));
+  }
+  if (const std::optional<Preamble> preamble = preambles_.obtain(setup.preamble)) {
+    ParseJob quick = job;
+    quick.virtualFiles.emplace(preamble->path, preamble->text);
+    quick.precompiled = preamble->precompiled.bytes;
+    provenance.inputLists.push_back(preamble->inputList);
+    ParseResult result = parse(quick, catalog_, provenance.inputs);
+    if (result.unit && !(setup.preamble.passesCode && mayComeFromHoisting(result)))
+      return {std::move(setup), std::move(result)};
+  }
+  return {std::move(setup), parse(job, catalog_, provenance.inputs)};
+}
+
+Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) {
+  Provenance provenance;
+  Attempt best = attempt(setup, {}, provenance);
+  Flags repairFlags;
+  std::vector<std::string> assumptions;
+  for (const Remedy remedy : remedies()) {
+    const std::optional<Repair> repair = remedy({command, best.setup, best.result.errors});
+    if (!repair) continue;
+    Flags flags = parserFlags(command);
+    llvm::append_range(flags, repairFlags);
+    llvm::append_range(flags, repair->flags);
+    Attempt trial = attempt(planner_.plan(command, flags), repair->prelude, provenance);
+    if (!trial.result.unit || trial.result.errors.size() >= best.result.errors.size()) continue;
+    best = std::move(trial);
+    llvm::append_range(repairFlags, repair->flags);
+    if (!repair->assumption.empty()) assumptions.push_back(repair->assumption);
+  }
+
+  Source source{command, best.setup.addedFlags};
+  llvm::append_range(source.addedFlags, repairFlags);
+  source.failure = std::move(best.result.failure);
+  source.headers = std::move(best.result.headers);
+  source.assumptions = setup.assumptions;
+  llvm::append_range(source.assumptions, assumptions);
+  if (!best.result.unit) return source;
+  source.unit = std::make_shared<const ir::Unit>(std::move(*best.result.unit));
+  if (cache_.enabled())
+    cache_.writeRecord(
+        cache_.key(setup.identity),
+        {std::move(provenance),
+         {{ir::toBytes(*source.unit)}, source.addedFlags, source.headers, assumptions}});
+  return source;
+}
+
+} // namespace leakproof::program

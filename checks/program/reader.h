@@ -1,0 +1,46 @@
+// From compile commands to units: through the cache, a preamble, and repairs when a parse fails.
+#pragma once
+
+#include "checks/program/preamble.h"
+#include "checks/program/source.h"
+
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace leakproof::program {
+
+using SourcePointer = std::shared_ptr<const Source>;
+
+class Reader {
+public:
+  Reader(Tree& tree, const models::Catalog& catalog, bool useCache, unsigned jobs);
+
+  /// Reads in parallel, and in one run never reads the same file with the same flags twice.
+  std::vector<SourcePointer> read(const std::vector<CompileCommand>& commands);
+
+  /// Takes a unit that was parsed elsewhere as the result for its command.
+  void adopt(Source source);
+
+  /// The user's files that the unit seems to include, without parsing it.
+  std::set<std::string> likelyHeaders(const CompileCommand& command);
+
+private:
+  struct Attempt {
+    Setup setup;
+    ParseResult result;
+  };
+
+  std::optional<Source> fromCache(const CompileCommand& command, const Setup& setup);
+  Source parseAndStore(const CompileCommand& command, const Setup& setup);
+  Attempt attempt(Setup setup, const std::string& prelude, Provenance& provenance);
+
+  const models::Catalog& catalog_;
+  unsigned jobs_;
+  Cache cache_;
+  Planner planner_;
+  Preambles preambles_;
+  std::map<std::pair<std::string, Flags>, SourcePointer> read_;
+};
+
+} // namespace leakproof::program

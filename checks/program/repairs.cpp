@@ -1,0 +1,127 @@
+#include "checks/program/repairs.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include <array>
+#include <set>
+
+namespace leakproof::program {
+namespace {
+
+std::optional<std::string> unknownName(const lower::ParseError& error) {
+  static const llvm::Regex unknown(
+      "^(use of undeclared identifier|unknown type name|no (member|type|template) named|"
+      "implicit instantiation of undefined template) '([A-Za-z0-9_:]+)");
+  llvm::SmallVector<llvm::StringRef, 4> parts;
+  return unknown.match(error.message, &parts) ? std::optional(parts[3].str()) : std::nullopt;
+}
+
+bool anyMessage(const Symptoms& symptoms, const llvm::Regex& pattern) {
+  return llvm::any_of(symptoms.errors,
+                      [&](const lower::ParseError& error) { return pattern.match(error.message); });
+}
+
+Flags forcedIncludes(llvm::StringRef headers) {
+  Flags flags;
+  for (const llvm::StringRef header : llvm::split(headers, ' '))
+    flags.push_back("-include" + header.str());
+  return flags;
+}
+
+bool isCxx(const Symptoms& symptoms) {
+  return llvm::is_contained(symptoms.setup.job.flags, "-xc++");
+}
+
+/// Headers that moved, or that were once included by others, are all behind the library's main one.
+std::optional<Repair> includeWholeLibrary(const Symptoms& symptoms) {
+  struct Library {
+    std::string_view folder;
+    llvm::StringRef headers;
+  };
+  static constexpr std::array libraries{
+      Library{"mlpack/", "mlpack.hpp"},
+      Library{"Eigen/", "Eigen/Dense"},
+      Library{"opencv", "opencv2/core.hpp opencv2/ml.hpp"},
+  };
+  if (llvm::none_of(symptoms.errors, isUnknownName)) return std::nullopt;
+  const std::set<std::string>& included = symptoms.setup.libraryIncludes;
+  for (const Library& library : libraries) {
+    const auto isItsOwn = [&](const std::string& name) { return name.starts_with(library.folder); };
+    if (llvm::any_of(included, isItsOwn) &&
+        !included.contains(library.headers.substr(library.headers.rfind(' ') + 1).str()))
+      return Repair{forcedIncludes(library.headers)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Repair> useNewerStandard(const Symptoms& symptoms) {
+  static const llvm::Regex newer(
+      "'(concept|requires|consteval|constinit|ranges|views|span|numbers|ssize|erase_if|midpoint|"
+      "lerp|contains|starts_with|ends_with|integral|floating_point|jthread|bit_cast|to_array)'|"
+      "'auto' not allowed in function prototype|C\\+\\+20");
+  if (!symptoms.command.guessed || !isCxx(symptoms) || !anyMessage(symptoms, newer))
+    return std::nullopt;
+  return Repair{{"-std=gnu++20"}};
+}
+
+/// After `using namespace std`, names that C++17 added clash with the user's globals.
+std::optional<Repair> useOlderStandard(const Symptoms& symptoms) {
+  static const llvm::Regex older(
+      "reference to '(data|size|empty|byte|sample|clamp|gcd|lcm|beta|apply|reduce|any)' is ambig");
+  if (!symptoms.command.guessed || !anyMessage(symptoms, older)) return std::nullopt;
+  return Repair{{"-std=gnu++14"}};
+}
+
+/// Each standard library's headers include others that the next one's do not.
+std::optional<Repair> includeStandardHeaders(const Symptoms& symptoms) {
+  static const llvm::Regex standard(
+      "^(std::.*|[a-z][a-z0-9_]*|(U?(INT|LONG|LLONG)[0-9]*|DBL|FLT|SIZE|RAND|EXIT|M)_[A-Z0-9_]+|"
+      "NAN|INFINITY|HUGE_VAL|CLOCKS_PER_SEC|FILE|EOF|NULL)$");
+  const auto mayBeStandard = [](const lower::ParseError& error) {
+    const std::optional<std::string> name = unknownName(error);
+    return name && standard.match(*name);
+  };
+  // A name that the standard library has with other arguments, such as std::remove.
+  static const llvm::Regex overloaded("^no matching function for call to '[a-z_]+'");
+  if (llvm::none_of(symptoms.errors, mayBeStandard) && !anyMessage(symptoms, overloaded))
+    return std::nullopt;
+  if (!isCxx(symptoms))
+    return Repair{forcedIncludes("float.h limits.h math.h stdio.h stdlib.h string.h time.h")};
+  return Repair{forcedIncludes(
+      "algorithm array cassert cctype cfloat chrono climits cmath cstdint cstdio cstdlib cstring "
+      "ctime deque fstream functional iomanip iostream iterator limits list map memory numeric "
+      "optional queue random set sstream stack stdexcept string tuple unordered_map unordered_set "
+      "utility vector")};
+}
+
+/// A constant that the build gives with -D stands for a number whose value is not known.
+std::optional<Repair> declareBuildConstants(const Symptoms& symptoms) {
+  static const llvm::Regex constant("^use of undeclared identifier '([A-Z][A-Z0-9_]+)'");
+  const auto isMissing = [](const lower::ParseError& e) { return !e.missingHeader.empty(); };
+  if (symptoms.command.fromBuild || llvm::any_of(symptoms.errors, isMissing)) return std::nullopt;
+  std::set<std::string> names;
+  llvm::SmallVector<llvm::StringRef, 2> parts;
+  for (const lower::ParseError& error : symptoms.errors)
+    if (constant.match(error.message, &parts)) names.insert(parts[1].str());
+  if (names.empty()) return std::nullopt;
+  Repair repair;
+  for (const std::string& name : names) repair.prelude += "extern int " + name + ";\n";
+  repair.assumption = "no value is given for " + llvm::join(names, ", ") +
+                      ", so any number is assumed; pass -DNAME=VALUE after --";
+  return repair;
+}
+
+} // namespace
+
+std::span<const Remedy> remedies() {
+  static constexpr std::array<Remedy, 5> all{includeWholeLibrary, useNewerStandard,
+                                             useOlderStandard, includeStandardHeaders,
+                                             declareBuildConstants};
+  return all;
+}
+
+bool isUnknownName(const lower::ParseError& error) { return unknownName(error).has_value(); }
+
+} // namespace leakproof::program

@@ -1,0 +1,37 @@
+// Flags that may mend a parse: programs often build only with their author's compiler or options.
+#pragma once
+
+#include "checks/program/setup.h"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace leakproof::program {
+
+struct Repair {
+  /// Added to the unit's. A later -std overrides an earlier one.
+  Flags flags;
+  /// Declarations to read before the unit.
+  std::string prelude;
+  /// What the user should know of it. Empty when it only does what their compiler does.
+  std::string assumption;
+};
+
+struct Symptoms {
+  const CompileCommand& command;
+  const Setup& setup;
+  const std::vector<lower::ParseError>& errors;
+};
+
+using Remedy = std::optional<Repair> (*)(const Symptoms&);
+
+/// In the order in which to try them. A repair is kept only when it leaves fewer errors.
+std::span<const Remedy> remedies();
+
+/// Whether the error is that a name is not declared.
+bool isUnknownName(const lower::ParseError& error);
+
+} // namespace leakproof::program
