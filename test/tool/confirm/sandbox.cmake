@@ -21,4 +21,8 @@ add_dependencies(sandbox_test sandbox_subject)
 
 add_test(NAME sandbox_test_as_user COMMAND ${run}/as_user.sh ${PROJECT_BINARY_DIR} sandbox_test
                                            --gtest_filter=-*Cache.*:*FilesFlags.*:*/none)
+
+add_executable(sandbox_bench EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/test/bench/sandbox_bench.cpp)
+leakproof_configure(sandbox_bench)
+target_link_libraries(sandbox_bench PRIVATE leakproof_sandbox)
 endblock()

@@ -50,6 +50,14 @@ bool isCompiled(const std::string& file) {
   }
 }
 
+/// If CMake configures again, it would take the moved dependencies for missing and fetch them.
+std::string withoutFetching(std::string cache) {
+  constexpr std::string_view fetching = "\nFETCHCONTENT_FULLY_DISCONNECTED:BOOL=OFF";
+  if (const std::size_t at = cache.find(fetching); at != cache.npos)
+    cache.replace(at, fetching.size(), "\nFETCHCONTENT_FULLY_DISCONNECTED:BOOL=ON");
+  return cache;
+}
+
 /// Keeps the time stamp, so that the build does not configure itself again.
 void rewrite(const std::string& file, const std::string& text) {
   const auto written = fs::last_write_time(file);
@@ -64,7 +72,8 @@ void rewrite(const std::string& file, const std::string& text) {
 
 ProjectCopy::ProjectCopy(const std::string& buildFolder, const std::vector<std::string>& folders)
     : spellings_(folders),
-      copy_(buildFolder, {.copied = resolved(folders), .entryBudget = entryBudget}) {
+      copy_(buildFolder,
+            {.copied = resolved(folders), .scratch = buildFolder, .entryBudget = entryBudget}) {
   walk(root(), [&](const std::string& file, const struct stat& status) {
     std::error_code unreadable;
     if (isWithinAny(after(copyMarker, file), this->folders()) &&
@@ -79,7 +88,9 @@ void ProjectCopy::prepare(const std::string& file) {
   if (access(file.c_str(), R_OK) != 0) return;
   if (isBuildFile(file)) {
     const std::string text = readFile(file);
-    if (const std::string moved = relocated(text); moved != text) rewrite(file, moved);
+    std::string moved = relocated(text);
+    if (file.ends_with("/CMakeCache.txt")) moved = withoutFetching(std::move(moved));
+    if (moved != text) rewrite(file, moved);
     if (file.ends_with(".ninja")) ninjaFiles_.push_back(file);
     return;
   }

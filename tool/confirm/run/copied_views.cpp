@@ -17,7 +17,7 @@ public:
 
   void enter(const Program& program, const Job& job, Launch& launch) override {
     const bool isTrial = job.directory.empty();
-    WorkingCopy::Contents contents{.linked = {"/"}, .layer = program.layer};
+    WorkingCopy::Contents contents{.linked = {"/"}, .layer = program.layer, .scratch = scratch_};
     if (!home_.empty()) contents.linked.push_back(home_);
     if (isTrial) {
       contents.copied = {workingFolder_};
@@ -37,7 +37,10 @@ public:
     orders.writable.insert(orders.writable.end(), {root, slot->temporary});
 
     launch.environment["TMPDIR"] = slot->temporary;
-    if (!home_.empty()) launch.environment["HOME"] = root + home_;
+    for (const char* name :
+         {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
+      if (const std::string folder = folderNamedBy(name); !folder.empty())
+        launch.environment[name] = root + folder;
     launch.release = [this, slot](bool wrote) {
       slot->dirty = wrote;
       const std::lock_guard lock(mutex_);

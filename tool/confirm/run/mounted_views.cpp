@@ -105,6 +105,8 @@ public:
   MountedViews(std::string bubblewrap, std::string workingFolder)
       : bubblewrap_(std::move(bubblewrap)), workingFolder_(std::move(workingFolder)) {
     ambient_.erase("");
+    // Data may be kept there, which a fresh /dev would hide.
+    if (fs::is_directory("/dev/shm")) ambient_.insert(fs::canonical("/dev/shm"));
   }
 
   void enter(const Program& program, const Job& job, Launch& launch) override {

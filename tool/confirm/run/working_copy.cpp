@@ -54,7 +54,7 @@ void WorkingCopy::planLayer() {
 }
 
 void WorkingCopy::planCopies() {
-  const std::string scratch = fs::path(root_).parent_path().parent_path();
+
   std::size_t entriesLeft = contents_.entryBudget;
   std::uint64_t bytesLeft = byteBudget;
   std::deque<std::string> folders(contents_.copied.begin(), contents_.copied.end());
@@ -78,7 +78,8 @@ void WorkingCopy::planCopies() {
         entry.kind = Kind::File;
         bytesLeft -= size;
       } else if (S_ISDIR(status.st_mode) && !child.ends_with("/.git") &&
-                 !isWithinAny(child, {scratch, "/proc", "/sys", "/dev"})) {
+                 !child.ends_with(copyMarker) &&
+                 !isWithinAny(child, {contents_.scratch, "/proc", "/sys", "/dev"})) {
         folders.push_back(child);
       }
       entries_.try_emplace(child, std::move(entry));

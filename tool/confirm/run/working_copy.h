@@ -20,6 +20,8 @@ public:
     std::vector<std::string> linked;
     /// Files that take the place of the originals, as in `Program::layer`.
     std::string layer;
+    /// The scratch folder that holds the copy, which may itself lie in a copied folder.
+    std::string scratch;
     std::size_t entryBudget = 10'000;
 
     bool operator==(const Contents&) const = default;

@@ -25,7 +25,6 @@ protected:
     put("src/part.cpp", "#include \"generated.h\"\n" + readFile(project + "/src/part.cpp"));
     put("generated.in", "\n");
     put("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
-      set(CMAKE_CXX_COMPILER_WORKS ON)
       project(demo CXX)
       add_custom_command(OUTPUT generated.h DEPENDS generated.in VERBATIM
         COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/generated.in generated.h)
@@ -86,6 +85,21 @@ TEST_P(SystemBuild, TheProjectMayBeTheHomeWithItsCache) {
   EXPECT_EQ(outputOf(make(makeRecipe)), instrumentedOutput);
 }
 
+TEST_P(SystemBuild, TheProjectMayLieBesideAnUncachedBuild) {
+  project = temporary + "/project";
+  buildOptions.useCache = false;
+  putMakefile();
+  asUser("make");
+  EXPECT_EQ(outputOf(make(makeRecipe)), instrumentedOutput);
+}
+
+TEST_P(SystemBuild, MakeMayWorkAboveTheWorkingFolder) {
+  putMakefile();
+  asUser("make && mkdir .git results");
+  project += "/results";
+  EXPECT_EQ(outputOf(make(ShellRecipe{"make -C ..", "../bin/train"})), instrumentedOutput);
+}
+
 TEST_P(SystemBuild, AFailureIsExplained) {
   putMakefile();
   EXPECT_TRUE(contains(errorOf(tryBuild(ShellRecipe{"true", "bin/train"})), "compiled nothing"));
@@ -103,6 +117,11 @@ TEST_P(SystemBuild, AFailureIsExplained) {
 TEST_P(SystemBuild, CMakeWithNinjaAndClangAfterTheUsersBuild) {
   putCMakeLists();
   asUser("cmake -B build -G Ninja -DCMAKE_CXX_COMPILER=" LEAKPROOF_TEST_CLANG " && ninja -C build");
+  // CMake will have to configure again, and the build's own checks would fail it.
+  put("CMakeLists.txt", readFile(project + "/CMakeLists.txt") +
+                            "set_target_properties(train PROPERTIES CXX_CLANG_TIDY \"" +
+                            fs::path(LEAKPROOF_TEST_CLANG).replace_filename("clang-tidy").native() +
+                            ";--checks=*;--warnings-as-errors=*\")\n");
   EXPECT_EQ(outputOf(make(cmakeRecipe), {"a"}),
             instrumentedOutput + (" [a] " + project + "/src/main.cpp"));
   EXPECT_TRUE(make(cmakeRecipe).fromCache);
@@ -116,6 +135,21 @@ TEST_P(SystemBuild, CMakeWithMakeAndGccInAFolderOfItsOwn) {
   const Built built = make(CMakeRecipe{folder, "train"});
   EXPECT_EQ(outputOf(built), instrumentedOutput);
   EXPECT_EQ(built.units.size(), 2U);
+}
+
+TEST_P(SystemBuild, CMakeKeepsWhatItFetchedWhenItConfiguresAgain) {
+  put("origin/value.h", "#define VALUE 0\n");
+  put("main.cpp", "#include <value.h>\nint main() { return VALUE; }");
+  put("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.24)
+    project(demo CXX)
+    include(FetchContent)
+    FetchContent_Declare(value URL ${CMAKE_SOURCE_DIR}/value.tar)
+    FetchContent_MakeAvailable(value)
+    add_executable(train main.cpp)
+    target_include_directories(train PRIVATE ${value_SOURCE_DIR}))");
+  asUser(
+      "tar cf value.tar origin && cmake -B build -G Ninja && rm value.tar && touch CMakeLists.txt");
+  EXPECT_EQ(outputOf(make(cmakeRecipe)), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Under, SystemBuild,

@@ -1,11 +1,11 @@
 // However a trial or leakproof ends, no process and no scratch folder is left.
 #include "test/tool/confirm/run/machine.h"
+#include "tool/confirm/build/build.h"
 
 #include <fcntl.h>
 
 #include <algorithm>
 #include <csignal>
-#include <thread>
 
 namespace leakproof::sandbox {
 namespace {
@@ -65,6 +65,26 @@ TEST_P(Cleanup, FollowsCtrlCAndAKilledLeakproof) {
     EXPECT_TRUE(eventually([&] { return processesNaming(base) == 0; }));
     EXPECT_TRUE(childrenOf(temporary).empty());
   }
+}
+
+TEST_P(Cleanup, FollowsAnInterruptedBuild) {
+  const std::string cache = home + "/.cache/leakproof/programs";
+  const pid_t leakproof = fork();
+  if (leakproof == 0) {
+    errorOf(build(sandbox(),
+                  ShellRecipe{"while : > started; do : > $((i += 1)); done # " + base, "true"},
+                  {}));
+    _exit(0);
+  }
+  EXPECT_TRUE(eventually([&] {
+    const std::vector<std::string> builds = childrenOf(cache);
+    return !builds.empty() &&
+           fs::exists(builds[0] + std::string(copyMarker) + project + "/started");
+  }));
+  kill(leakproof, SIGKILL);
+  waitFor(leakproof);
+  EXPECT_TRUE(eventually([&] { return processesNaming(base) == 0; }));
+  EXPECT_TRUE(childrenOf(cache).empty());
 }
 
 TEST_P(Cleanup, KeepsTheTimeLimitWhileLeakproofHangs) {

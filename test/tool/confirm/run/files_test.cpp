@@ -143,7 +143,7 @@ TEST_P(Files, InSharedMemoryAreTheTrialsOwn) {
   EXPECT_FALSE(fs::exists("/dev/shm/sem." + name));
   const std::string existing = "/dev/shm/" + name;
   put(existing, "old");
-  run({"save", existing});
+  EXPECT_EQ(run({"load", existing, "save", existing}).outputTail, "old");
   EXPECT_EQ(readFile(existing), "old");
   fs::remove(existing);
 }

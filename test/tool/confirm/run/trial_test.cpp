@@ -98,7 +98,8 @@ TEST_P(Trial, LimitsTheRecords) {
   EXPECT_EQ(outcome.records, "0123");
 }
 
-TEST_P(Trial, MayUseThreadsAndStandardDevices) {
+TEST_P(Trial, MayUseThreadsDevicesAndTemporaryFiles) {
+  EXPECT_TRUE(succeeded(run({"tmpfile"})));
   EXPECT_EQ(run({"threads"}).records, "tttttttt");
   const Outcome outcome = runShell("echo a > /dev/null && echo b > /dev/stdout && mktemp >&2");
   EXPECT_TRUE(succeeded(outcome));

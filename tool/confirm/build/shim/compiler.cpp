@@ -32,8 +32,10 @@ bool isCompiler(std::string_view name) {
 }
 
 /// A build that runs leakproof's own checks would stop at the very leak that is being confirmed.
-bool isLinter(std::string_view name) {
-  return isOneOf(name, {"clang-tidy", "leakproof", "cppcheck", "include-what-you-use"});
+bool isLinting(std::string_view name, std::string_view firstArgument) {
+  if (name == "leakproof") return firstArgument == "check";
+  return isOneOf(name, {"clang-tidy", "cppcheck", "include-what-you-use"}) &&
+         firstArgument != "--version";
 }
 
 bool links(const Command& command) {
@@ -87,9 +89,10 @@ __attribute__((constructor)) void enterBuild(int count, char** arguments) {
   shim->note(Event::Stat,
              {executable, fs::absolute(reinterpret_cast<const char*>(getauxval(AT_EXECFN)))});
   const std::string name = toolName(executable);
-  if (isLinter(name)) _exit(EXIT_SUCCESS);
-  if (!shim->inCompiler && count > 1 && isCompiler(name) &&
-      !std::string_view(arguments[1]).starts_with("-cc1"))
+  if (count < 2) return;
+  const std::string_view first = arguments[1];
+  if (isLinting(name, first)) _exit(EXIT_SUCCESS);
+  if (!shim->inCompiler && isCompiler(name) && !first.starts_with("-cc1"))
     runCompiler(executable, Command(arguments, arguments + count));
 }
 

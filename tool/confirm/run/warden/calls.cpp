@@ -92,7 +92,7 @@ Target targetAt(std::string path, Effect effect, std::uint64_t flags) {
     const bool exclusive = (flags & O_CREAT) && (flags & O_EXCL);
     const bool writes = (flags & (O_WRONLY | O_RDWR | O_TRUNC)) != 0;
     return {std::move(path), !exclusive && !(flags & O_NOFOLLOW), (flags & O_CREAT) != 0,
-            writes && !exclusive};
+            writes && !exclusive, (flags & O_TMPFILE) == O_TMPFILE};
   }
   case Effect::Overwrite: return {std::move(path), true, true, true};
   case Effect::Create: return {std::move(path), false, true, false};

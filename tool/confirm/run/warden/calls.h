@@ -19,6 +19,8 @@ struct Target {
   /// What the call does if nothing is at the path, and if something is.
   bool creates = false;
   bool changesExisting = true;
+  /// The call opens a file without a name in this folder, as `tmpfile` does.
+  bool isNameless = false;
 };
 
 /// Makes this process and its children wait for the warden at each call that could change a file

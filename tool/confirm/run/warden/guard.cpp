@@ -56,6 +56,7 @@ std::uint64_t Guard::sharedMemorySize() const {
 }
 
 void Guard::answer(int listener) {
+  listener_ = listener;
   seccomp_notif call{};
   // This fails if the caller has died in the meantime.
   if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
@@ -66,8 +67,13 @@ void Guard::answer(int listener) {
   } catch (const fs::filesystem_error& error) {
     ruling = deny(error.path1());
   }
-  seccomp_notif_resp response{.id = call.id, .error = -ruling.value_or(0)};
-  if (!ruling) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  seccomp_notif_resp response{.id = call.id};
+  if (!ruling)
+    response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  else if (*ruling < 0)
+    response.error = *ruling;
+  else
+    response.val = *ruling;
   ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
@@ -77,7 +83,7 @@ Guard::Ruling Guard::ruleOnSocket(int family) {
   // Bubblewrap gives the job a network of its own, which does not confine Unix sockets.
   if (orders_.settings.fence == Fence::Mounts && (internet || family == AF_NETLINK))
     return std::nullopt;
-  return EACCES;
+  return -EACCES;
 }
 
 Guard::Ruling Guard::ruleOnWrite(const seccomp_notif& call) {
@@ -95,7 +101,8 @@ Guard::Ruling Guard::ruleOnWrite(const seccomp_notif& call) {
 
     if (fs::is_character_file(status) && target.followsLink) return std::nullopt;
     if (isWithin(path->native(), "/proc") || isWithin(path->native(), orders_.channel)) continue;
-    if (!claimSharedMemory(*path, exists) && !isPrivate(*path, exists)) return deny(*path);
+    if (!claimSharedMemory(*path, exists) && !isPrivate(*path, exists))
+      return target.isNameless ? lendNamelessFile(call, *path) : deny(*path);
     beforeWrite_();
     changed.push_back(*path);
   }
@@ -103,10 +110,19 @@ Guard::Ruling Guard::ruleOnWrite(const seccomp_notif& call) {
   return std::nullopt;
 }
 
+/// `tmpfile` ignores TMPDIR. A file without a name serves as well in a folder of the job's.
+Guard::Ruling Guard::lendNamelessFile(const seccomp_notif& call, const std::string& folder) {
+  const Descriptor file(
+      open(orders_.channel.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  seccomp_notif_addfd loan{.id = call.id, .srcfd = static_cast<unsigned>(file.get())};
+  const int number = ioctl(listener_, SECCOMP_IOCTL_NOTIF_ADDFD, &loan);
+  return number >= 0 ? number : deny(folder);
+}
+
 Guard::Ruling Guard::deny(const std::string& path) {
   if (report_.deniedWrite[0] == '\0')
     path.copy(report_.deniedWrite, sizeof report_.deniedWrite - 1);
-  return EROFS;
+  return -EROFS;
 }
 
 /// Follows links as the kernel will for `process`, and makes the stand-ins on the way real.

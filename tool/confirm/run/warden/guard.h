@@ -26,11 +26,12 @@ public:
   std::uint64_t sharedMemorySize() const;
 
 private:
-  /// An error number, zero if the guard has done the call's work, or nothing to let it go ahead.
+  /// What the call returns, with an error number negated; or nothing, to let it go ahead.
   using Ruling = std::optional<int>;
 
   Ruling ruleOnSocket(int family);
   Ruling ruleOnWrite(const seccomp_notif& call);
+  Ruling lendNamelessFile(const seccomp_notif& call, const std::string& folder);
   Ruling deny(const std::string& path);
   std::optional<fs::path> resolve(const Target& target, unsigned process);
   void replaceStandIn(const std::string& path);
@@ -41,6 +42,7 @@ private:
   Report& report_;
   std::function<void()> beforeWrite_;
   std::set<std::string> sharedMemory_;
+  int listener_ = -1;
 };
 
 } // namespace leakproof::sandbox

@@ -17,7 +17,13 @@ namespace {
 /// Standard input closes when leakproof and its wardens are gone. Any byte on it keeps the folder.
 void removeWhenReleased(const char* folder) {
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) std::signal(signal, SIG_IGN);
-  if (char keep = 0; read(STDIN_FILENO, &keep, 1) == 0) removeTree(folder);
+  if (char keep = 0; read(STDIN_FILENO, &keep, 1) != 0) return;
+  // The compilers of a killed leakproof may add files for a moment longer.
+  for (int tries = 0; tries < 500; ++tries) {
+    removeTree(folder);
+    if (access(folder, F_OK) != 0) return;
+    usleep(10'000);
+  }
 }
 
 void supervise() {

@@ -36,7 +36,8 @@ void becomeProgram(Launch& launch) {
   // The program may signal its process group without hitting the warden.
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  lowerLimit(RLIMIT_CORE, 0);
+  // One byte is too small for a core file, and also keeps it from the system's crash collector.
+  lowerLimit(RLIMIT_CORE, 1);
   // A backstop between two looks at the disk; one byte more shows that a limit was passed.
   if (limits.disk != 0) lowerLimit(RLIMIT_FSIZE, std::max(limits.disk, limits.records) + 1);
   checked(chdir(orders.directory.c_str()), ("cannot enter " + orders.directory).c_str());
