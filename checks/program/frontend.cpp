@@ -57,7 +57,8 @@ public:
 Invocation invocationFor(const Flags& flags, const std::string& file,
                          clang::DiagnosticConsumer& diagnostics) {
   InvocationKeeper keeper;
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  // Given a working folder, the driver does not insist that the file exists: it may be virtual.
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{"/"});
   clang::tooling::ToolInvocation driver(commandLine(flags, file), &keeper, files.get(),
                                         std::make_shared<clang::PCHContainerOperations>());
   driver.setDiagnosticConsumer(&diagnostics);
