@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 
@@ -91,6 +93,9 @@ int run(const std::vector<std::string>& words) {
 
 int main(int count, char** words) {
   using namespace leakproof::tool;
+  // Clang's memory grows fast. Taking it from the system in large steps saves a tenth of the time.
+  mallopt(M_TOP_PAD, 64 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   llvm::CrashRecoveryContext::Enable();
   const int status = run({words + 1, words + count});
   llvm::outs().flush();

@@ -67,11 +67,24 @@ const std::string& Preambles::worthMaking(const PreambleText& text) {
   return ofWhole > 1 || expected_ <= fewFiles ? text.whole : text.shared;
 }
 
+// Writing libtorch's takes seconds, which a single run, as in CI, would never get back.
+bool Preambles::isPutOff(const PreambleText& text) {
+  const Key key = keyOf(text, text.shared);
+  return putOff_.get(key, [&] {
+    const Key seenBefore = cache_.key({"seen", virtualPath(key)});
+    const std::lock_guard lock(mutex_);
+    if (text.shared.find("torch/") == std::string::npos || users_[key] > 1 || cache_.read(seenBefore))
+      return false;
+    cache_.write(seenBefore, {});
+    return true;
+  });
+}
+
 std::optional<Preamble> Preambles::obtain(const PreambleText& text) {
   if (!cache_.enabled()) return std::nullopt;
   std::optional<Preamble> preamble = stored(text, text.whole);
   if (!preamble) preamble = stored(text, text.shared);
-  if (!preamble) preamble = made(text, worthMaking(text));
+  if (!preamble && !isPutOff(text)) preamble = made(text, worthMaking(text));
   return preamble && !preamble->precompiled.bytes.empty() ? preamble : std::nullopt;
 }
 

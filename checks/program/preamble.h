@@ -36,6 +36,7 @@ private:
   const std::optional<Preamble>& stored(const PreambleText& text, const std::string& source);
   const std::optional<Preamble>& made(const PreambleText& text, const std::string& source);
   std::optional<Preamble> load(Key key, const std::string& source);
+  bool isPutOff(const PreambleText& text);
   const std::string& worthMaking(const PreambleText& text);
 
   Cache& cache_;
@@ -43,6 +44,7 @@ private:
   std::mutex mutex_;
   std::map<Key, unsigned> users_;
   unsigned expected_ = 0;
+  Memo<Key, bool> putOff_;
   Memo<Key, std::optional<Preamble>> stored_;
   Memo<Key, std::optional<Preamble>> made_;
 };
