@@ -10,7 +10,7 @@ namespace {
 std::size_t widthOf(const std::string& line) {
   // fmt pads by display width, so the padding that it adds gives that width away.
   const std::size_t room = 2 * line.size() + 1;
-  return room - (fmt::formatted_size("{:{}}", line, room) - line.size());
+  return room - (fmt::format("{:{}}", line, room).size() - line.size());
 }
 
 std::string underlined(const std::string& text, char rule) {
