@@ -4,10 +4,19 @@
 #include "runtime/core/input.h"
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 #include <numeric>
 
 namespace leakproof {
+namespace {
+
+double binomialMass(std::size_t successes, std::size_t trials, double chance) {
+  return std::exp(logChoose(trials, successes) + static_cast<double>(successes) * std::log(chance) +
+                  static_cast<double>(trials - successes) * std::log1p(-chance));
+}
+
+} // namespace
 
 double logFactorial(std::size_t n) {
   // std::lgamma writes the sign to a global, which is a race between threads.
@@ -19,12 +28,14 @@ double logChoose(std::size_t n, std::size_t k) {
   return logFactorial(n) - logFactorial(k) - logFactorial(n - k);
 }
 
-double signTest(std::size_t wins, std::size_t losses) {
-  const std::size_t trials = wins + losses;
+double binomialTail(std::size_t successes, std::size_t trials, double chance) {
   double tail = 0;
-  for (std::size_t k = 0; k <= std::min(wins, losses); ++k)
-    tail += std::exp(logChoose(trials, k) - static_cast<double>(trials) * std::numbers::ln2);
-  return std::min(1.0, 2 * tail);
+  for (std::size_t k = successes; k <= trials; ++k) tail += binomialMass(k, trials, chance);
+  return tail;
+}
+
+double signTest(std::size_t wins, std::size_t losses) {
+  return std::min(1.0, 2 * binomialTail(std::max(wins, losses), wins + losses, 0.5));
 }
 
 double studentTail(double t, std::size_t freedom) {
@@ -48,8 +59,7 @@ std::size_t drawBinomial(Random& random, std::size_t trials, double chance) {
   // Inversion, walking outwards from the mode.
   const auto n = static_cast<double>(trials);
   const double mode = std::min(n, std::floor((n + 1) * chance)), odds = chance / (1 - chance);
-  double massUp = std::exp(logChoose(trials, static_cast<std::size_t>(mode)) +
-                           mode * std::log(chance) + (n - mode) * std::log1p(-chance));
+  double massUp = binomialMass(static_cast<std::size_t>(mode), trials, chance);
   double massDown = massUp, left = random.uniform() - massUp;
   for (double up = mode + 1, down = mode - 1; left > 0 && massUp + massDown > 1e-18; ++up, --down) {
     massUp *= odds * (n - up + 1) / up;
@@ -58,6 +68,11 @@ std::size_t drawBinomial(Random& random, std::size_t trials, double chance) {
     if ((left -= massDown) <= 0) return static_cast<std::size_t>(down);
   }
   return static_cast<std::size_t>(mode);
+}
+
+std::uint64_t hashOfValues(const std::vector<double>& values, std::uint64_t hash) {
+  for (const double value : values) hash = Random(hash, std::bit_cast<std::uint64_t>(value)).next();
+  return hash;
 }
 
 double Random::normal() {

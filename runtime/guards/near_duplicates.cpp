@@ -2,6 +2,7 @@
 
 #include "runtime/core/input.h"
 #include "runtime/core/parallel.h"
+#include "runtime/core/statistics.h"
 
 #include <algorithm>
 #include <array>
@@ -111,6 +112,15 @@ public:
     return best;
   }
 
+  double distanceTo(std::size_t row, const std::vector<double>& cells) const {
+    double squares = 0;
+    for (const Axis& axis : axes_) {
+      const double offset = (training_(row, axis.column) - cells[axis.column]) * axis.scale;
+      squares += offset * offset;
+    }
+    return axes_.empty() ? 0 : std::sqrt(squares / static_cast<double>(axes_.size()));
+  }
+
 private:
   static constexpr std::size_t lanes = 16, depth = 4;
   using Lanes = std::array<float, lanes>;
@@ -146,15 +156,6 @@ private:
     return true;
   }
 
-  double distanceTo(std::size_t row, const std::vector<double>& cells) const {
-    double squares = 0;
-    for (const Axis& axis : axes_) {
-      const double offset = (training_(row, axis.column) - cells[axis.column]) * axis.scale;
-      squares += offset * offset;
-    }
-    return axes_.empty() ? 0 : std::sqrt(squares / static_cast<double>(axes_.size()));
-  }
-
   const Samples& training_;
   std::vector<Axis> axes_;
   std::size_t blocks_, groups_;
@@ -184,6 +185,58 @@ std::vector<DuplicatePair> matchRows(const TrainingIndex& index, std::size_t cou
   return pairs;
 }
 
+std::size_t exactAmong(const std::vector<DuplicatePair>& pairs) {
+  return static_cast<std::size_t>(std::count_if(
+      pairs.begin(), pairs.end(), [](const auto& pair) { return pair.distance == 0; }));
+}
+
+struct Coincidences {
+  std::size_t near = 0, exact = 0;
+};
+
+/// How many of `count` rows that resemble the data, but are copies of nothing, find a match. Of
+/// two kinds of decoy, the one that matches more often counts.
+Coincidences matchDecoys(const TrainingIndex& index, const Samples& training,
+                         const Samples& heldOut, std::size_t count, NearDuplicateOptions options) {
+  options.progress = nullptr;
+  const std::size_t width = training.columns();
+  // Features drawn apart keep their discrete values, but lose their correlations.
+  const auto mixed = matchRows(index, count, width, options, [&](std::size_t decoy, auto& cells) {
+    Random random(options.seed, decoy);
+    for (std::size_t column = 0; column < width; ++column)
+      cells[column] = training(random.below(training.rows()), column);
+  });
+  if (options.tolerance == 0) return {mixed.size(), mixed.size()};
+  // A held-out row, moved well clear of any original along the line between two training rows,
+  // stays in the crowd that it came from.
+  const auto moved = matchRows(index, count, width, options, [&](std::size_t decoy, auto& cells) {
+    Random random(~options.seed, decoy);
+    std::vector<double> to(width);
+    training.readRow(random.below(training.rows()), to.data());
+    std::size_t from = 0;
+    double length = 0;
+    for (int tries = 0; tries < 20 && length == 0; ++tries)
+      length = index.distanceTo(from = random.below(training.rows()), to);
+    heldOut.readRow(decoy % heldOut.rows(), cells.data());
+    for (std::size_t column = 0; column < width && length > 0; ++column)
+      cells[column] += (to[column] - training(from, column)) * 3 * options.tolerance / length;
+  });
+  return {std::max(mixed.size(), moved.size()), exactAmong(mixed)};
+}
+
+void judge(NearDuplicates& result, std::size_t decoys, const Coincidences& matched) {
+  const auto rows = static_cast<double>(result.heldOutRows);
+  result.expectedByChance = rows * static_cast<double>(matched.near) / static_cast<double>(decoys);
+  // Were held-out rows no different from decoys, each match would be theirs with this chance.
+  const double share = rows / (rows + static_cast<double>(decoys));
+  const auto stands = [&](std::size_t real, std::size_t decoyed) {
+    return binomialTail(real, real + decoyed, share) < 0.001;
+  };
+  result.beyondChance = stands(result.pairs.size(), matched.near) ||
+                        stands(result.exact, matched.exact) ||
+                        (result.exact > 0 && matched.exact == 0);
+}
+
 } // namespace
 
 NearDuplicates findNearDuplicates(const Samples& training, const Samples& heldOut,
@@ -203,24 +256,13 @@ NearDuplicates findNearDuplicates(const Samples& training, const Samples& heldOu
       matchRows(index, heldOut.rows(), width, options,
                 [&](std::size_t row, auto& cells) { heldOut.readRow(row, cells.data()); });
   if (result.pairs.empty()) return result;
-  for (const DuplicatePair& pair : result.pairs) result.exact += pair.distance == 0;
-
-  // Rows made of features drawn apart are copies of nothing, so their matches are coincidence.
-  constexpr std::size_t draws = 1000;
-  NearDuplicateOptions quiet = options;
-  quiet.progress = nullptr;
-  const auto coincidences =
-      matchRows(index, draws, width, quiet, [&](std::size_t row, auto& cells) {
-        Random random(options.seed, row);
-        for (std::size_t column = 0; column < width; ++column)
-          cells[column] = training(random.below(training.rows()), column);
-      });
-  const auto rows = static_cast<double>(heldOut.rows());
-  const double share = static_cast<double>(coincidences.size()) / draws;
-  result.expectedByChance = share * rows;
-  const double noise = std::sqrt(share * (1 - share) * (rows + rows * rows / draws));
-  result.beyondChance =
-      static_cast<double>(result.pairs.size()) > result.expectedByChance + 4 * noise;
+  result.exact = exactAmong(result.pairs);
+  // A small sample of decoys settles most cases; a close one gets a larger.
+  for (const std::size_t decoys :
+       {std::size_t{1000}, std::max<std::size_t>(4000, 2 * heldOut.rows())}) {
+    judge(result, decoys, matchDecoys(index, training, heldOut, decoys, options));
+    if (result.beyondChance && result.pairs.size() >= 10) break;
+  }
   return result;
 }
 

@@ -10,24 +10,82 @@
 namespace leakproof {
 namespace {
 
-/// The sum of `draws` of the values, drawn with replacement.
-double sumOfDraws(const std::vector<double>& values, std::size_t draws, Random random) {
-  // The low half of a 128-bit product is still uniform, so one random word gives two rows. Four
-  // sums keep the additions from waiting on each other.
-  __extension__ using Wide = unsigned __int128;
-  const Wide size = values.size();
-  const auto addTwo = [&](double& first, double& second) {
-    const Wide product = random.next() * size;
-    first += values[static_cast<std::size_t>(product >> 64)];
-    second += values[static_cast<std::size_t>(static_cast<std::uint64_t>(product) * size >> 64)];
-  };
-  double sums[4] = {};
-  for (; draws >= 4; draws -= 4) {
-    addTwo(sums[0], sums[1]);
-    addTwo(sums[2], sums[3]);
+/// How many rounds share one list of drawn positions.
+constexpr std::size_t lanes = 16;
+using Sums = std::array<double, lanes>;
+
+/// Resamples `lanes` times at once: round j takes the value j places after each drawn position.
+/// Every round is an exact resample, and as the values are shuffled first the rounds are as good as
+/// independent, while a draw and its cache miss are paid once for all of them.
+class Resampler {
+public:
+  Resampler(std::vector<double> values, Random random)
+      : size_(values.size()), ring_(std::move(values)) {
+    random.shuffle(ring_);
+    ring_.resize(size_ + lanes);
+    for (std::size_t lane = 0; lane < lanes; ++lane) ring_[size_ + lane] = ring_[lane];
   }
-  for (; draws > 0; --draws) sums[0] += values[random.below(values.size())];
-  return sums[0] + sums[1] + sums[2] + sums[3];
+
+  Sums sums(Random random) const {
+    Sums sums = {};
+    for (std::size_t draw = 0; draw < size_; ++draw) {
+      const double* window = &ring_[random.below(size_)];
+#pragma GCC unroll 16
+      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += window[lane];
+    }
+    return sums;
+  }
+
+private:
+  std::size_t size_;
+  std::vector<double> ring_;
+};
+
+/// Differences that are all `step`, 0 or `-step`.
+struct Signs {
+  std::size_t rows = 0, wins = 0, losses = 0;
+  double step = 0;
+
+  /// Only how many of each are drawn matters, which takes two draws however many rows there are.
+  Sums sums(Random random) const {
+    const auto differing = static_cast<double>(wins + losses);
+    Sums sums;
+    for (double& sum : sums) {
+      const std::size_t drawn = drawBinomial(random, rows, differing / static_cast<double>(rows));
+      const std::size_t won = drawBinomial(random, drawn, static_cast<double>(wins) / differing);
+      sum = step * (static_cast<double>(won) - static_cast<double>(drawn - won));
+    }
+    return sums;
+  }
+};
+
+std::optional<Signs> signsOf(const std::vector<double>& gaps) {
+  Signs signs{gaps.size()};
+  for (const double gap : gaps) {
+    if (gap == 0) continue;
+    if (signs.step != 0 && std::abs(gap) != signs.step) return std::nullopt;
+    signs.step = std::abs(gap);
+    ++(gap > 0 ? signs.wins : signs.losses);
+  }
+  return signs;
+}
+
+template <class Source>
+std::vector<double> resampledMeans(const Source& source, std::size_t rows,
+                                   const BootstrapOptions& options) {
+  const std::size_t groups = (options.rounds + lanes - 1) / lanes;
+  // Enough work in each batch to be worth a thread.
+  const std::size_t batch = std::max<std::size_t>(4, 200'000 / rows);
+  std::vector<double> means(groups * lanes);
+  parallelFor((groups + batch - 1) / batch, options, [&](std::size_t part) {
+    for (std::size_t group = part * batch; group < std::min(groups, (part + 1) * batch); ++group) {
+      const Sums sums = source.sums(Random(options.seed, group + 1));
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        means[group * lanes + lane] = sums[lane] / static_cast<double>(rows);
+    }
+  });
+  means.resize(options.rounds);
+  return means;
 }
 
 } // namespace
@@ -44,33 +102,15 @@ PairedDifference pairedBootstrap(const Values& scoresA, const Values& scoresB,
   require(options.confidence > 0 && options.confidence < 1,
           "the confidence is {}: it must be between 0 and 1", options.confidence);
 
-  // Rows on which the models agree add nothing, so only how many of the others are drawn matters.
   const std::vector<double> a = scoresA.toVector(), b = scoresB.toVector();
-  std::vector<double> gaps;
-  for (std::size_t row = 0; row < rows; ++row)
-    if (a[row] != b[row]) gaps.push_back(a[row] - b[row]);
-  const double step = gaps.empty() ? 0 : std::abs(gaps[0]);
-  const auto wins = static_cast<std::size_t>(std::count(gaps.begin(), gaps.end(), step));
-  const auto losses = static_cast<std::size_t>(std::count(gaps.begin(), gaps.end(), -step));
-  const bool signsOnly = wins + losses == gaps.size();
-  const auto differing = static_cast<double>(gaps.size());
-
-  constexpr std::size_t batch = 250;
-  std::vector<double> means(options.rounds);
-  parallelFor((options.rounds + batch - 1) / batch, options, [&](std::size_t part) {
-    for (std::size_t round = part * batch; round < std::min(options.rounds, (part + 1) * batch);
-         ++round) {
-      Random random(options.seed, round);
-      const std::size_t draws = drawBinomial(random, rows, differing / static_cast<double>(rows));
-      if (draws == 0) continue;
-      const auto signedSum = [&] {
-        const std::size_t won = drawBinomial(random, draws, static_cast<double>(wins) / differing);
-        return step * (static_cast<double>(won) - static_cast<double>(draws - won));
-      };
-      means[round] =
-          (signsOnly ? signedSum() : sumOfDraws(gaps, draws, random)) / static_cast<double>(rows);
-    }
-  });
+  std::vector<double> gaps(rows);
+  std::transform(a.begin(), a.end(), b.begin(), gaps.begin(), std::minus());
+  const std::optional<Signs> signs = signsOf(gaps);
+  constexpr std::size_t countingPaysFrom = 4000;
+  const std::vector<double> means =
+      signs && rows >= countingPaysFrom
+          ? resampledMeans(*signs, rows, options)
+          : resampledMeans(Resampler(std::move(gaps), Random(options.seed)), rows, options);
 
   const double tail = (1 - options.confidence) / 2;
   PairedDifference result{.meanA = summarize(a).mean,
@@ -79,7 +119,7 @@ PairedDifference pairedBootstrap(const Values& scoresA, const Values& scoresB,
                           .high = quantile(means, 1 - tail),
                           .confidence = options.confidence};
   result.difference = result.meanA - result.meanB;
-  if (signsOnly) result.signTest = signTest(wins, losses);
+  if (signs) result.signTest = signTest(signs->wins, signs->losses);
   if (result.signTest.value_or(0) <= 2 * tail && (result.low > 0 || result.high < 0))
     result.winner = result.low > 0 ? Winner::A : Winner::B;
   return result;

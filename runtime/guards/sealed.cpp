@@ -1,9 +1,9 @@
 #include "leakproof/wear.h"
 
 #include "runtime/core/input.h"
+#include "runtime/core/statistics.h"
 #include "runtime/selection/usable_rows.h"
 
-#include <bit>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
@@ -22,9 +22,7 @@ std::string hashOf(const Dataset& data, const Indices& rows) {
   for (const std::size_t row : rows) {
     data.features.readRow(row, cells.data());
     if (!data.targets.empty()) cells.back() = data.targets[row];
-    std::uint64_t hash = 0;
-    for (const double cell : cells) hash = Random(hash, std::bit_cast<std::uint64_t>(cell)).next();
-    sum += hash;
+    sum += hashOfValues(cells);
   }
   return fmt::format("{:016x}", sum);
 }

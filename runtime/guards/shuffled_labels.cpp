@@ -37,6 +37,15 @@ double chanceScore(const Metric& metric, std::vector<Scored> folds, Random& rand
   return sum / deals;
 }
 
+std::uint64_t hashOf(const std::vector<Scored>& folds) {
+  std::uint64_t hash = 0;
+  for (const Scored& fold : folds) {
+    for (const std::size_t row : fold.rows) hash = Random(hash, row).next();
+    hash = hashOfValues(fold.prediction.values, hashOfValues(fold.truth, hash));
+  }
+  return hash;
+}
+
 /// Drops the rows without a truth, which re-pairing must not move.
 void dropMissing(Scored& fold, const std::optional<double>& marker) {
   requireSameRows("truth", fold.truth.size(), "predictions", fold.prediction.values.size());
@@ -70,6 +79,7 @@ ShuffledLabelTest shuffledLabelTest(const Dataset& data, const Pipeline& pipelin
   ShuffledLabelTest result{.metric = metric.name,
                            .shuffled = std::vector<double>(options.shuffles)};
   std::vector<double> chances(options.shuffles), excesses(options.shuffles);
+  std::vector<std::uint64_t> hashes(options.shuffles + 1);
   parallelFor(options.shuffles + 1, options, [&](std::size_t job) {
     Random random(~options.seed, job);
     Dataset labelled = data;
@@ -81,6 +91,7 @@ ShuffledLabelTest shuffledLabelTest(const Dataset& data, const Pipeline& pipelin
     }
     std::vector<Scored> folds = pipeline(labelled).folds;
     for (Scored& fold : folds) dropMissing(fold, data.missingTarget);
+    hashes[job] = hashOf(folds);
     const double score = meanScore(metric, folds);
     if (job == 0) {
       result.score = score;
@@ -91,6 +102,11 @@ ShuffledLabelTest shuffledLabelTest(const Dataset& data, const Pipeline& pipelin
     excesses[job - 1] = merit(metric, score - chances[job - 1]);
   });
 
+  const bool unmoved =
+      std::adjacent_find(hashes.begin(), hashes.end(), std::not_equal_to()) == hashes.end();
+  require(!unmoved,
+          "the pipeline gave the same rows, truth and predictions for every shuffle: it must "
+          "take the targets from its argument");
   result.chance = summarize(chances).mean;
   const Summary excess = summarize(excesses);
   // A constant predictor's excess is rounding error, which can have one sign throughout.

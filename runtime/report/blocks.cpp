@@ -16,7 +16,7 @@ std::vector<double> withMarks(const Histogram& histogram) {
 
 /// The least gap between two values. Scores on n rows lie on a grid of 1/n.
 double stepOf(std::vector<double> values, double width) {
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::erase_if(values, [](double value) { return !isDrawable(value); });
   std::sort(values.begin(), values.end());
   double step = width;
   for (std::size_t i = 1; i < values.size(); ++i)
@@ -136,16 +136,18 @@ Table tableOf(const Figures& figures) {
   return table;
 }
 
+bool isDrawable(double value) { return std::abs(value) <= 1e300; }
+
 Span::Span(const std::vector<double>& values) {
   bool first = true;
   for (const double value : values) {
-    if (!std::isfinite(value)) continue;
+    if (!isDrawable(value)) continue;
     low = first ? value : std::min(low, value);
     high = first ? value : std::max(high, value);
     first = false;
   }
-  if (high - low > std::abs(high) * 1e-9) return;
-  const double margin = high == 0 ? 1 : std::abs(high) / 10;
+  if (high - low > std::max(std::abs(high) * 1e-9, 1e-300)) return;
+  const double margin = std::abs(high) < 1e-290 ? 1 : std::abs(high) / 10;
   low -= margin;
   high += margin;
 }
@@ -159,10 +161,10 @@ Bins::Bins(const Histogram& histogram, std::size_t wanted) : span(withMarks(hist
   const double anchor = Span(histogram.values).low - step / 2;
   span.low = anchor - width * std::ceil((anchor - span.low) / width);
   const double needed = std::floor((span.high - span.low) / width) + 1;
-  counts.resize(std::isfinite(needed) ? static_cast<std::size_t>(needed) : 1);
+  counts.resize(static_cast<std::size_t>(needed));
   span.high = span.low + width * static_cast<double>(counts.size());
   for (const double value : histogram.values)
-    if (std::isfinite(value)) tallest = std::max(tallest, ++counts[binOf(value)]);
+    if (isDrawable(value)) tallest = std::max(tallest, ++counts[binOf(value)]);
 }
 
 std::size_t Bins::binOf(double value) const {
@@ -183,7 +185,7 @@ std::string barsOf(const Histogram& histogram) {
       bars +=
           fmt::format("{:#<{}} {}", "", (rows * longest + bins.tallest - 1) / bins.tallest, rows);
     for (const Histogram::Mark& mark : histogram.marks)
-      if (std::isfinite(mark.value) && bins.binOf(mark.value) == bin)
+      if (isDrawable(mark.value) && bins.binOf(mark.value) == bin)
         bars += fmt::format("  <- {} {}", printable(mark.label), number(mark.value).text);
     bars += '\n';
   }

@@ -27,7 +27,10 @@ Table tableOf(const Confusion& confusion);
 Table tableOf(const Intervals& intervals);
 Table tableOf(const Figures& figures);
 
-/// A range that holds some values, skipping those that are not finite. Never of zero width.
+/// False for NaN, and for a value so large that the length of an axis would overflow.
+bool isDrawable(double value);
+
+/// A range that holds the drawable ones of some values. Never of zero width.
 struct Span {
   explicit Span(const std::vector<double>& values);
   /// Where `value` lies, from 0 at the low end to 1 at the high end.

@@ -84,7 +84,7 @@ std::string html(const Histogram& histogram) {
   }
   std::string description;
   for (const Histogram::Mark& mark : histogram.marks) {
-    if (!std::isfinite(mark.value)) continue;
+    if (!isDrawable(mark.value)) continue;
     const double x = across(bins.span, mark.value);
     const std::string label = mark.label + ' ' + number(mark.value).text;
     description += "; " + label;
@@ -107,8 +107,8 @@ std::string html(const Intervals& block) {
   Items intervals;
   std::string description;
   for (const auto& each : block.intervals) {
-    if (!std::isfinite(each.value)) continue;
-    const bool ranged = std::isfinite(each.high - each.low) && each.low < each.high;
+    if (!isDrawable(each.value)) continue;
+    const bool ranged = isDrawable(each.low) && isDrawable(each.high) && each.low < each.high;
     std::string label = each.label + ' ' + number(each.value).text;
     if (ranged) label += fmt::format(" ({} to {})", number(each.low).text, number(each.high).text);
     description += "; " + label;

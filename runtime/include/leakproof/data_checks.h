@@ -30,10 +30,11 @@ struct NearDuplicates {
   /// How many of the pairs are exact copies.
   std::size_t exact = 0;
   double tolerance = 0;
-  /// How many pairs to expect of rows whose features are each drawn on their own. With few or
-  /// discrete features, unrelated rows coincide.
+  /// How many pairs to expect of rows that resemble the data but are copies of nothing. With few,
+  /// discrete or strongly correlated features, unrelated rows coincide.
   double expectedByChance = 0;
-  /// Whether there are more pairs than such coincidence explains.
+  /// Whether there are more pairs than coincidence explains (p < 0.001), or an exact copy in data
+  /// where coincidence produces none.
   bool beyondChance = false;
 };
 

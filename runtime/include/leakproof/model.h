@@ -21,6 +21,7 @@
 #include <Eigen/Core>
 
 #include <functional>
+#include <numeric>
 #include <string>
 
 namespace leakproof {
@@ -127,6 +128,14 @@ using ScalarFor =
     std::conditional_t<std::is_invocable_v<const Callable&, const Rows&, Rest...>, double, float>;
 
 } // namespace detail
+
+/// A copy of every row, for a Pipeline that works on the whole table. `classes` is left empty.
+template <class Scalar = double>
+BasicRows<Scalar> copyRows(const Dataset& data) {
+  Indices rows(data.features.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return detail::rowsOf<Scalar>({data, rows, {}, 0});
+}
 
 struct Model {
   /// `learn` is called as const, so that nothing carries over from one fold to the next.
