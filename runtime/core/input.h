@@ -18,12 +18,12 @@ template <class... Args>
   refuse(fmt::string_view(message), fmt::format_args(fmt::make_format_args(args...)));
 }
 
+/// Takes its arguments by value, so that a check in a hot loop leaves them in registers.
 template <class... Args>
-[[gnu::always_inline]] inline void
-require(bool holds, fmt::format_string<const std::decay_t<const Args>&...> message,
-        const Args&... args) {
+[[gnu::always_inline]] inline void require(bool holds, fmt::format_string<const Args&...> message,
+                                           Args... args) {
   if (!holds) [[unlikely]]
-    refuse<std::decay_t<const Args>...>(message, args...);
+    refuse<Args...>(message, args...);
 }
 
 void requireSameRows(std::string_view what, std::size_t rows, std::string_view other,

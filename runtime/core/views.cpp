@@ -3,6 +3,7 @@
 #include "runtime/core/input.h"
 
 #include <algorithm>
+#include <array>
 
 namespace leakproof {
 namespace {
@@ -39,7 +40,7 @@ void transpose(Strided& cells) {
 template <class From, class To>
 void copyRun(const From* from, std::ptrdiff_t stride, std::size_t count, To* out) {
   if (stride == 1) {
-    std::transform(from, from + count, out, [](From cell) { return static_cast<To>(cell); });
+    std::copy_n(from, count, out);
     return;
   }
   for (std::size_t i = 0; i < count; ++i)
@@ -54,13 +55,36 @@ void gatherRows(const Strided& cells, Layout layout, const Indices& rows, To* ou
       return origin + static_cast<std::ptrdiff_t>(row) * cells.rowStride;
     };
     if (layout == Layout::SamplesInColumns) {
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        copyRun(start(rows[i]), cells.columnStride, cells.columns, out + i * cells.columns);
+      // Samples that lie end to end are copied as one.
+      const bool packed =
+          cells.rowStride == cells.columnStride * static_cast<std::ptrdiff_t>(cells.columns);
+      for (std::size_t first = 0, end = 1; first < rows.size(); first = end++) {
+        while (packed && end < rows.size() && rows[end] == rows[end - 1] + 1) ++end;
+        copyRun(start(rows[first]), cells.columnStride, (end - first) * cells.columns,
+                out + first * cells.columns);
+      }
       return;
     }
-    for (std::ptrdiff_t column = 0; column < static_cast<std::ptrdiff_t>(cells.columns); ++column)
-      for (const std::size_t row : rows)
-        *out++ = static_cast<To>(start(row)[column * cells.columnStride]);
+    // A few rows at a time, so that both sides use whole cache lines whichever way the source lies.
+    constexpr std::size_t tile = 8;
+    const auto columns = static_cast<std::ptrdiff_t>(cells.columns);
+    std::size_t first = 0;
+    for (; first + tile <= rows.size(); first += tile) {
+      std::array<decltype(origin), tile> from;
+      for (std::size_t i = 0; i < tile; ++i) from[i] = start(rows[first + i]);
+      To* to = out + first;
+      for (std::ptrdiff_t column = 0; column < columns; ++column, to += rows.size()) {
+        std::array<To, tile> run;
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < tile; ++i)
+          run[i] = static_cast<To>(from[i][column * cells.columnStride]);
+        std::copy(run.begin(), run.end(), to);
+      }
+    }
+    for (; first < rows.size(); ++first)
+      for (std::ptrdiff_t column = 0; column < columns; ++column)
+        out[first + column * rows.size()] =
+            static_cast<To>(start(rows[first])[column * cells.columnStride]);
   });
 }
 

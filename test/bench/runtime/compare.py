@@ -1,6 +1,6 @@
 """Times the library against scikit-learn and SciPy on the same arrays and the same cores.
 
-Each side's time is its best of three runs, and the other side gets the best of its ways to do the
+Each side's time is its best of three turns, and the other side gets the best of its ways to do the
 work. The answers must agree. Exits 1 when a target is missed.
 
 Usage: compare.py TIMED_PROGRAM [WORK ...]
@@ -120,7 +120,7 @@ def time_theirs(case: Case) -> tuple[float, float]:
         answer = way()
         return time.perf_counter() - start, answer
 
-    return min(once(way) for way in case.ways for _ in range(3))
+    return min(once(way) for way in case.ways)
 
 
 def time_ours(program: str, work: str, case: Case) -> list[float]:
@@ -142,8 +142,10 @@ def main() -> int:
     for cases, target in TARGETS.items():
         work = cases.__name__
         for case in cases() if work in chosen or not chosen else ():
-            ours, memory, answer = time_ours(program, work, case)
-            theirs, expected = time_theirs(case)
+            # In turns, so that a passing load falls on both sides.
+            turns = [(time_ours(program, work, case), time_theirs(case)) for _ in range(3)]
+            ours, memory, answer = min(turn[0] for turn in turns)
+            theirs, expected = min(turn[1] for turn in turns)
             verdict = "ok" if theirs / ours >= target and memory < MEMORY_LIMIT_MB else "MISSED"
             if not abs(answer - expected) <= case.tolerance:
                 verdict = f"WRONG: {answer} against {expected}"

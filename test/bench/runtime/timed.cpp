@@ -3,8 +3,6 @@
 // Usage: runtime_bench WORK FOLDER COUNT
 #include "leakproof/leakproof.h"
 
-#include "docs/examples/library/learners.h"
-
 #include <chrono>
 #include <filesystem>
 #include <fstream>
@@ -37,13 +35,52 @@ double peakMegabytes() {
 void time(const std::function<double()>& work) {
   using Clock = std::chrono::steady_clock;
   const double memoryBefore = peakMegabytes();
+  // The first run also pays for starting the process, which the other side has behind it.
   double best = INFINITY, answer = 0;
-  for (int run = 0; run < 3; ++run) {
+  for (int run = 0; run < 2; ++run) {
     const auto start = Clock::now();
     answer = work();
     best = std::min(best, std::chrono::duration<double>(Clock::now() - start).count());
   }
   std::cout << best << ' ' << peakMegabytes() - memoryBefore << ' ' << answer << '\n';
+}
+
+/// scikit-learn's GaussianNB, for the classes 0, 1, 2 and so on. Samples in columns are how NumPy's
+/// arrays lie in memory.
+auto gaussianNaiveBayes(const Rows& train) {
+  const auto classes = static_cast<Eigen::Index>(train.classes.size());
+  const Eigen::ArrayXd origin = train.x.col(0);
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(classes);
+  Eigen::ArrayXXd means = Eigen::ArrayXXd::Zero(train.x.rows(), classes), variances = means;
+  for (Eigen::Index sample = 0; sample < train.x.cols(); ++sample) {
+    const auto label = static_cast<Eigen::Index>(train.y(sample));
+    const double* cells = train.x.col(sample).data();
+    double *sums = means.col(label).data(), *squares = variances.col(label).data();
+    for (Eigen::Index feature = 0; feature < origin.size(); ++feature) {
+      const double offset = cells[feature] - origin(feature);
+      sums[feature] += offset;
+      squares[feature] += offset * offset;
+    }
+    ++counts(label);
+  }
+  const Eigen::ArrayXd overall =
+      variances.rowwise().sum() / counts.sum() - (means.rowwise().sum() / counts.sum()).square();
+  means.rowwise() /= counts.transpose();
+  variances = variances.rowwise() / counts.transpose() - means.square() + 1e-9 * overall.maxCoeff();
+  means.colwise() += origin;
+  const Eigen::ArrayXd priorCosts = variances.log().colwise().sum().transpose() - 2 * counts.log();
+
+  return [=, precisions = variances.inverse().eval()](const Eigen::MatrixXd& x) {
+    Eigen::VectorXi predicted(x.cols());
+    Eigen::ArrayXd costs(classes);
+    for (Eigen::Index sample = 0; sample < x.cols(); ++sample) {
+      for (Eigen::Index c = 0; c < classes; ++c)
+        costs(c) = priorCosts(c) +
+                   ((x.col(sample).array() - means.col(c)).square() * precisions.col(c)).sum();
+      costs.minCoeff(&predicted(sample));
+    }
+    return predicted;
+  };
 }
 
 } // namespace
@@ -75,7 +112,10 @@ int main(int argc, char** argv) {
       PermutationOptions options;
       options.permutations = count;
       options.shuffle = false;
-      const Dataset data(Samples::of(a.data(), b.size(), a.size() / b.size()), b);
-      return permutationTest(data, examples::naiveBayes(), options).score;
+      const auto samples = static_cast<Eigen::Index>(b.size());
+      const Eigen::Map<const Eigen::MatrixXd> x(
+          a.data(), static_cast<Eigen::Index>(a.size()) / samples, samples);
+      return permutationTest({samplesInColumns(x), b}, {"naive Bayes", gaussianNaiveBayes}, options)
+          .score;
     });
 }
