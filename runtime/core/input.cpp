@@ -23,14 +23,18 @@ void requireFinite(const Values& values, std::string_view what) {
     require(std::isfinite(values[row]), "NaN or infinity in row {} of {}", row, what);
 }
 
+void requireCells(const Samples& table, std::string_view what) {
+  require(table.rows() > 0 && table.columns() > 0, "{} are empty: {} rows of {} columns", what,
+          table.rows(), table.columns());
+}
+
 void requireFinite(const Samples& table, std::string_view what) {
   requireFinite(table, allRows(table.rows()), what);
 }
 
 void requireFinite(const Samples& table, const Indices& rows, std::string_view what) {
   requireRowsBelow(rows, table.rows());
-  require(table.rows() > 0 && table.columns() > 0, "{} are empty: {} rows of {} columns", what,
-          table.rows(), table.columns());
+  requireCells(table, what);
   std::vector<double> cells(table.columns());
   for (const std::size_t row : rows) {
     table.readRow(row, cells.data());

@@ -30,7 +30,9 @@ void requireSameRows(std::string_view what, std::size_t rows, std::string_view o
                      std::size_t otherRows);
 void requireRowsBelow(const Indices& rows, std::size_t size);
 void requireFinite(const Values& values, std::string_view what);
-/// Also refuses a table without rows or columns.
+/// Refuses a table without rows or columns.
+void requireCells(const Samples& table, std::string_view what);
+/// Also refuses an empty table.
 void requireFinite(const Samples& table, std::string_view what);
 void requireFinite(const Samples& table, const Indices& rows, std::string_view what);
 

@@ -45,6 +45,11 @@ std::vector<Axis> axesOf(const Samples& training, const Samples& heldOut, bool s
   std::vector<Axis> axes;
   for (std::size_t column = 0; column < width; ++column) {
     if (squares[column] == 0) continue;
+    // A bad cell shows in its column's sum, which spares clean data a pass to look for one.
+    if (!std::isfinite(squares[column])) {
+      requireFinite(training, "the training rows");
+      requireFinite(heldOut, "the held-out rows");
+    }
     require(squares[column] < (standardize ? DBL_MAX : FLT_MAX / static_cast<double>(4 * width)),
             "feature {} is too large to measure distances in: scale it down", column);
     const double scale = standardize ? 1 / std::sqrt(squares[column] / rows) : 1;
@@ -92,6 +97,7 @@ public:
     };
 
     std::optional<DuplicatePair> best;
+    std::vector<double> candidate;
     float reach = reachOf(tolerance);
     const auto first =
         std::lower_bound(order_.begin(), order_.end(), std::pair{query[0] - reach, std::size_t{0}});
@@ -102,7 +108,9 @@ public:
       for (std::size_t lane = 0; lane < lanes && block * lanes + lane < order_.size(); ++lane) {
         if (squares[lane] > reach * reach) continue;
         const std::size_t row = order_[block * lanes + lane].second;
-        const double distance = distanceTo(row, cells);
+        candidate.resize(cells.size());
+        training_.readRow(row, candidate.data());
+        const double distance = between(candidate, cells);
         if (distance > tolerance || (best && distance >= best->distance)) continue;
         best = DuplicatePair{0, row, distance};
         if (distance == 0) return best;
@@ -112,10 +120,10 @@ public:
     return best;
   }
 
-  double distanceTo(std::size_t row, const std::vector<double>& cells) const {
+  double between(const std::vector<double>& a, const std::vector<double>& b) const {
     double squares = 0;
     for (const Axis& axis : axes_) {
-      const double offset = (training_(row, axis.column) - cells[axis.column]) * axis.scale;
+      const double offset = (a[axis.column] - b[axis.column]) * axis.scale;
       squares += offset * offset;
     }
     return axes_.empty() ? 0 : std::sqrt(squares / static_cast<double>(axes_.size()));
@@ -211,15 +219,17 @@ Coincidences matchDecoys(const TrainingIndex& index, const Samples& training,
   // stays in the crowd that it came from.
   const auto moved = matchRows(index, count, width, options, [&](std::size_t decoy, auto& cells) {
     Random random(~options.seed, decoy);
-    std::vector<double> to(width);
+    std::vector<double> from(width), to(width);
     training.readRow(random.below(training.rows()), to.data());
-    std::size_t from = 0;
     double length = 0;
-    for (int tries = 0; tries < 20 && length == 0; ++tries)
-      length = index.distanceTo(from = random.below(training.rows()), to);
+    for (int tries = 0; tries < 20 && length == 0; ++tries) {
+      training.readRow(random.below(training.rows()), from.data());
+      length = index.between(from, to);
+    }
+    const double step = length > 0 ? 3 * options.tolerance / length : 0;
     heldOut.readRow(decoy % heldOut.rows(), cells.data());
-    for (std::size_t column = 0; column < width && length > 0; ++column)
-      cells[column] += (to[column] - training(from, column)) * 3 * options.tolerance / length;
+    for (std::size_t column = 0; column < width; ++column)
+      cells[column] += (to[column] - from[column]) * step;
   });
   return {std::max(mixed.size(), moved.size()), exactAmong(mixed)};
 }
@@ -241,8 +251,8 @@ void judge(NearDuplicates& result, std::size_t decoys, const Coincidences& match
 
 NearDuplicates findNearDuplicates(const Samples& training, const Samples& heldOut,
                                   const NearDuplicateOptions& options) {
-  requireFinite(training, "the training rows");
-  requireFinite(heldOut, "the held-out rows");
+  requireCells(training, "the training rows");
+  requireCells(heldOut, "the held-out rows");
   const std::size_t width = training.columns();
   require(width == heldOut.columns(),
           "the sizes differ: {} features in the training rows against {} in the held-out rows",

@@ -53,7 +53,7 @@ Document describe(const Comparison& result) {
                  {"model", "accuracy", "alone right"},
                  {{result.nameA, number(result.meanA), rowsCell(result.onlyA.size())},
                   {result.nameB, number(result.meanB), rowsCell(result.onlyB.size())}}})
-      .add(table);
+      .add(abridged(table));
 }
 
 std::string sentence(const Wear& result) {

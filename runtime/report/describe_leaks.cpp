@@ -59,20 +59,14 @@ std::string sentence(const NearDuplicates& result) {
 }
 
 Document describe(const NearDuplicates& result) {
-  constexpr std::size_t listed = 20;
   Document document = concluding("Near-duplicate rows", sentence(result),
                                  result.beyondChance ? Tone::Bad : Tone::Good);
   if (!result.beyondChance) return document;
-  Table table{result.pairs.size() > listed
-                  ? fmt::format("The first {} of {} pairs", listed, result.pairs.size())
-                  : "Pairs",
-              {"held-out row", "training row", "distance"}};
-  for (std::size_t i = 0; i < std::min(listed, result.pairs.size()); ++i) {
-    const DuplicatePair& pair = result.pairs[i];
+  Table table{"Pairs", {"held-out row", "training row", "distance"}};
+  for (const DuplicatePair& pair : result.pairs)
     table.rows.push_back(
         {rowsCell(pair.heldOutRow), rowsCell(pair.trainingRow), number(pair.distance)});
-  }
-  return document.add(table);
+  return document.add(abridged(table));
 }
 
 std::string sentence(const Giveaways& result) {

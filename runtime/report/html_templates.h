@@ -43,8 +43,9 @@ td:not(.plain), .figures dd:not(.plain) { color: var(--tone); font-weight: 600; 
 .heat th, .heat td { text-align: center; border: 1px solid var(--page); padding: .3rem .55rem; }
 .heat td { min-width: 2.4rem; background: color-mix(in srgb, var(--tone) var(--heat), var(--panel)); }
 .heat td:not(.plain) { color: inherit; font-weight: 400; }
-.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(8.5rem, 1fr)); gap: .6rem; }
-.figures div { padding: .6rem .9rem; background: var(--panel); border-radius: 8px; }
+.figures { display: flex; flex-wrap: wrap; gap: .6rem; }
+.figures div { flex: 1 1 8rem; max-width: 100%; padding: .6rem .9rem; background: var(--panel);
+  border-radius: 8px; }
 .figures dt { color: var(--soft); font-size: .85rem; }
 .figures dd { margin: 0; font-size: 1.4rem; font-weight: 600; }
 .excerpt { border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }

@@ -35,6 +35,7 @@ TEST(Paired, AWinNeedsBothTheIntervalAndTheSignTest) {
   EXPECT_THAT(report::sentence(compare(3, 20)), HasSubstr("B is better"));
   EXPECT_EQ(compare(0, 0).low, 0);
   EXPECT_EQ(compare(300, 0).low, 1);
+  EXPECT_THAT(render(report::describe(compare(300, 0))), HasSubstr("the first 50 of 300"));
 }
 
 TEST(Paired, IntervalHasTheWidthThatTheoryGives) {

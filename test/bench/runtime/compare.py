@@ -66,7 +66,12 @@ def bootstrap() -> Iterator[Case]:
         )
         return float(result.confidence_interval.high)
 
-    for kind, rows in [("right/wrong", 300), ("right/wrong", 30_000), ("real", 300), ("real", 30_000)]:
+    for kind, rows in [
+        ("right/wrong", 300),
+        ("right/wrong", 30_000),
+        ("real", 300),
+        ("real", 30_000),
+    ]:
         a, b = rng.random((2, rows))
         if kind == "right/wrong":
             a, b = (a < 0.9).astype(float), (b < 0.88).astype(float)
