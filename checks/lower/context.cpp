@@ -1,5 +1,7 @@
 #include "checks/lower/context.h"
 
+#include "checks/lower/llvm_compat.h"
+
 #include <clang/AST/CXXInheritance.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
@@ -270,7 +272,7 @@ std::string Context::use(const FunctionDecl& function) {
   if (function.hasBody(definition) && definition->getBody() && !definition->isDependentContext())
     queue_.push_back(definition);
   else if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
-           !method || (method->isUserProvided() && !method->isPureVirtual()))
+           !method || (method->isUserProvided() && !compat::isPure(*method)))
     needs_.insert(key);
   return key;
 }

@@ -302,7 +302,8 @@ Node FunctionLowering::expression(const Expr* source) {
       node.parts.push_back(expression(e->getInitializer()));
     else
       node.parts.push_back(construct(e->getAllocatedType(), nullptr, {}, *e));
-    if (e->isArray()) node.parts.push_back(expression(e->getArraySize().value_or(nullptr)));
+    if (e->isArray())
+      node.parts.push_back(expression(e->getArraySize() ? *e->getArraySize() : nullptr));
     return node;
   }
   if (const auto* e = dyn_cast<StringLiteral>(source)) {

@@ -31,6 +31,15 @@ void allowRawStrings([[maybe_unused]] LangOptions& options) {
 #endif
 }
 
+template <class Method>
+bool isPure(const Method& method) {
+#if LLVM_VERSION_MAJOR >= 18
+  return method.isPureVirtual();
+#else
+  return method.isPure();
+#endif
+}
+
 /// For accessors that return a pointer in older versions and a reference in newer ones.
 template <class Value>
 Value& pointee(Value& value) {

@@ -4,6 +4,7 @@
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 
 namespace leakproof::lower {
@@ -38,7 +39,7 @@ bool isUsersFile(const std::string& path, Context& context) {
   if (path == context.unit.files[0] || path.empty()) return true;
   if (context.catalog.isLibraryHeader(path)) return false;
   const SourceManager& sources = context.ast.getSourceManager();
-  auto entry = llvm::expectedToOptional(sources.getFileManager().getFileRef(path));
+  auto entry = sources.getFileManager().getOptionalFileRef(path);
   const FileID file = entry ? sources.translateFile(*entry) : FileID();
   return file.isInvalid() || !sources.isInSystemHeader(sources.getLocForStartOfFile(file));
 }
