@@ -33,9 +33,12 @@ public:
     for (const SourcePointer& source : sources)
       if (isLeftOver(source->command.file)) rest.push_back(source);
     addLibraries(rest);
-    addLibraries(read(includersOfLeftOvers()));
-    addLibraries(read(leftOvers(/*topmostOnly=*/true)));
-    addLibraries(read(leftOvers(/*topmostOnly=*/false)));
+    // An included file may not parse alone, so what includes it is tried first.
+    const auto isTopmost = [&](const std::string& file) { return tree_.includersOf(file).empty(); };
+    addLibraries(
+        read(aboveLeftOvers([&](auto& file) { return isSourceName(file) && isTopmost(file); })));
+    addLibraries(read(aboveLeftOvers(isTopmost)));
+    addLibraries(read(aboveLeftOvers([&](auto& file) { return isLeftOver(file); })));
     return std::move(result_);
   }
 
@@ -127,20 +130,20 @@ private:
     }
   }
 
-  std::set<std::string> includersOfLeftOvers() {
-    std::set<std::string> sources;
-    for (const std::string& file : leftOvers(/*topmostOnly=*/false))
-      llvm::copy_if(tree_.includersOf(file), std::inserter(sources, sources.end()), isSourceName);
-    return sources;
-  }
-
-  /// A header that another includes may not parse alone, so the including ones are read first.
-  std::set<std::string> leftOvers(bool topmostOnly) {
-    const auto leftOver = [&](const std::string& file) { return isLeftOver(file); };
-    std::set<std::string> files;
+  /// The wanted files that nothing has read yet, and whatever includes them, as far as `keep`
+  /// takes.
+  std::set<std::string> aboveLeftOvers(llvm::function_ref<bool(const std::string&)> keep) {
+    std::vector<std::string> open;
     for (const std::string& file : wanted_.files)
-      if (isLeftOver(file) && !(topmostOnly && llvm::any_of(tree_.includersOf(file), leftOver)))
-        files.insert(file);
+      if (isLeftOver(file)) open.push_back(file);
+    std::set<std::string> files(open.begin(), open.end());
+    while (!open.empty()) {
+      const std::vector<std::string> includers = tree_.includersOf(open.back());
+      open.pop_back();
+      for (const std::string& includer : includers)
+        if (files.insert(includer).second) open.push_back(includer);
+    }
+    std::erase_if(files, [&](const std::string& file) { return !keep(file); });
     return files;
   }
 

@@ -73,7 +73,8 @@ bool Preambles::isPutOff(const PreambleText& text) {
   return putOff_.get(key, [&] {
     const Key seenBefore = cache_.key({"seen", virtualPath(key)});
     const std::lock_guard lock(mutex_);
-    if (text.shared.find("torch/") == std::string::npos || users_[key] > 1 || cache_.read(seenBefore))
+    if (text.shared.find("torch/") == std::string::npos || users_[key] > 1 ||
+        cache_.read(seenBefore))
       return false;
     cache_.write(seenBefore, {});
     return true;

@@ -87,7 +87,7 @@ void analyseProgram(Program& program, const models::Catalog& catalog) {
     program.analysis.gaps.push_back({{source.command.file, 1, 1}, text, /*mayHidePipeline=*/true});
   };
   Analysis analysis;
-  if (runGuarded([&] { analysis = analyse(units, catalog); }))
+  if (units.empty() || runGuarded([&] { analysis = analyse(units, catalog); }))
     program.analysis = std::move(analysis);
   else
     addGap(*program.sources.front(), "the analysis crashed; please report this with the source");

@@ -65,8 +65,11 @@ public:
         include({Directive::Kind::Include, *name, {}, /*angled=*/true}, command_.file, false);
     }
     visit(command_.file, false);
-    if (!setup_.job.virtualFiles.empty())
+    if (!setup_.job.virtualFiles.empty()) {
+      // A virtual folder exists only with a file in it.
+      setup_.job.virtualFiles.emplace(joinPath(aliasFolder, ".exists"), "");
       setup_.job.flags.push_back("-I" + std::string(aliasFolder));
+    }
     setup_.preamble.whole = whole_.text();
     setup_.preamble.shared = shared_.text();
     setup_.preamble.flags = preambleFlags();

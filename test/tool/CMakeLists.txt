@@ -1,1 +1,2 @@
 include(confirm/sandbox.cmake)
+add_subdirectory(check)

@@ -1,0 +1,9 @@
+leakproof_library(leakproof_workspace SOURCES workspace.cpp LINKS GTest::gtest)
+target_compile_options(leakproof_workspace PRIVATE -O0)
+target_compile_definitions(
+  leakproof_workspace PRIVATE LEAKPROOF_BIN="$<TARGET_FILE_DIR:leakproof>"
+                              LEAKPROOF_SCALED="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/scaled")
+
+leakproof_test(program_test SOURCES cache_test.cpp discovery_test.cpp parsing_test.cpp
+               LINKS leakproof_workspace leakproof_program leakproof_llvm)
+add_dependencies(program_test leakproof)

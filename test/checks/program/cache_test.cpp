@@ -1,0 +1,197 @@
+#include "test/checks/program/reading.h"
+
+#include "checks/ir/archive.h"
+
+#include <thread>
+
+namespace leakproof::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Caching : public Reading {
+protected:
+  void SetUp() override {
+    Reading::SetUp();
+    put("../library/lib/config.h", "#pragma once\n#define LIBRARY 1\n");
+    put("include/own.h", "#define OWN 1\n");
+    put("main.cpp",
+        "#include <lib/config.h>\n#include <own.h>\n#ifndef FLAG\n#define FLAG 1\n"
+        "#endif\n#if OWN + LIBRARY + FLAG > 3\nvoid changed() {}\n#endif\nint main() {}");
+    request.flags = {{"-Ifirst", "-Iinclude", "-isystem", "../early", "-isystem", "../library"}};
+  }
+
+  void warm() {
+    ASSERT_FALSE(defines(source(), "changed"));
+    ASSERT_TRUE(source().fromCache);
+  }
+
+  std::vector<fs::path> entries() const {
+    std::vector<fs::path> files;
+    if (fs::exists(cache))
+      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(cache))
+        if (entry.is_regular_file()) files.push_back(entry);
+    return files;
+  }
+
+  std::uintmax_t cacheBytes() const {
+    std::uintmax_t bytes = 0;
+    for (const fs::path& entry : entries()) bytes += fs::file_size(entry);
+    return bytes;
+  }
+
+  std::string uncached() {
+    request.useCache = false;
+    const Source fresh = source();
+    request.useCache = true;
+    return ir::toBytes(*fresh.unit);
+  }
+};
+
+TEST_F(Caching, SeesEditsThatKeepTheSizeAndTheTimeStamp) {
+  // Files this old are recognised by their status, without being read again.
+  std::this_thread::sleep_for(std::chrono::milliseconds(3100));
+  for (const std::string file : {"../library/lib/config.h", "include/own.h", "main.cpp"}) {
+    warm();
+    const fs::file_time_type time = fs::last_write_time(file);
+    edit(file, " 1\n", " 2\n");
+    fs::last_write_time(file, time);
+    EXPECT_TRUE(defines(source(), "changed")) << file;
+    edit(file, " 2\n", " 1\n");
+  }
+}
+
+TEST_F(Caching, SurvivesATouchThatChangesNothing) {
+  warm();
+  put("../library/lib/config.h", contents("../library/lib/config.h"));
+  put("main.cpp", contents("main.cpp"));
+  EXPECT_TRUE(source().fromCache);
+}
+
+TEST_F(Caching, SeesANewHeaderThatHidesAnOldOne) {
+  for (const std::string file : {"first/own.h", "first/lib/config.h", "../early/lib/config.h"}) {
+    warm();
+    put(file, file.ends_with("own.h") ? "#define OWN 2" : "#define LIBRARY 2");
+    EXPECT_TRUE(defines(source(), "changed")) << file;
+    fs::remove(file);
+  }
+}
+
+TEST_F(Caching, SeesANewHeaderThatHidesOneInsideALibrary) {
+  put("../library/lib/config.h", "#include <inner.h>");
+  put("../library/inner.h", "#define LIBRARY 1");
+  warm();
+  put("include/inner.h", "#define LIBRARY 2");
+  EXPECT_TRUE(defines(source(), "changed"));
+}
+
+TEST_F(Caching, SeesAMissingHeaderArrive) {
+  edit("main.cpp", "int main", "#include <late.h>\nint main");
+  warm();
+  put("../library/late.h", "");
+  EXPECT_EQ(problems(source()), Strings{});
+}
+
+TEST_F(Caching, SeesNewFlagsAndANewEnvironment) {
+  warm();
+  request.flags->emplace_back("-DFLAG=2");
+  EXPECT_TRUE(defines(source(), "changed"));
+  request.flags = {{"-Iinclude"}};
+  put("../newer/lib/config.h", "#define LIBRARY 2");
+  setenv("CPATH", "../library", 1);
+  warm();
+  setenv("CPATH", "../newer", 1);
+  EXPECT_TRUE(defines(source(), "changed"));
+  unsetenv("CPATH");
+}
+
+TEST_F(Caching, SeesNewModels) {
+  put(conventionalModelFile, "version: 1\nlibrary: mine\nnamespaces: [mine]\n");
+  warm();
+  edit(conventionalModelFile, "[mine]", "[ours]");
+  EXPECT_FALSE(source().fromCache);
+}
+
+TEST_F(Caching, AnotherBuildOfTheToolSharesNothing) {
+  run("leakproof check main.cpp");
+  const std::size_t before = entries().size();
+  run("leakproof check main.cpp");
+  ASSERT_EQ(entries().size(), before);
+  run("cp \"$(command -v leakproof)\" ../other && echo >>../other && ../other check main.cpp");
+  EXPECT_GT(entries().size(), before);
+}
+
+TEST_F(Caching, DamageToAnyEntryChangesNothing) {
+  const std::string expected = uncached();
+  warm();
+  for (const fs::path& entry : entries())
+    for (const bool truncates : {true, false}) {
+      std::string bytes = contents(entry);
+      if (bytes.empty()) continue;
+      if (truncates) bytes.resize(bytes.size() / 2);
+      if (!truncates) bytes[bytes.size() / 2] ^= 1;
+      put(entry, bytes);
+      EXPECT_EQ(ir::toBytes(*source().unit), expected);
+      put("main.cpp", contents("main.cpp") + " ");
+      EXPECT_EQ(ir::toBytes(*source().unit), expected);
+    }
+}
+
+TEST_F(Caching, WorksWithoutAWritableCacheOrWithNone) {
+  request.useCache = false;
+  source();
+  EXPECT_FALSE(source().fromCache);
+  EXPECT_EQ(entries().size(), 0U);
+  request.useCache = true;
+  put(cache, "a file, where a folder should be");
+  EXPECT_TRUE(defines(source(), "main"));
+  EXPECT_FALSE(source().fromCache);
+}
+
+TEST_F(Caching, StaysUnderItsCap) {
+  put("main.cpp", "#include <string>\nint main() {}");
+  source();
+  ASSERT_GT(cacheBytes(), 1U << 20U);
+  setenv("LEAKPROOF_CACHE_MB", "1", 1);
+  put("main.cpp", "int main() {}");
+  source();
+  unsetenv("LEAKPROOF_CACHE_MB");
+  EXPECT_LE(cacheBytes(), 1U << 20U);
+}
+
+TEST_F(Caching, APreambleGivesTheSameUnitAsAPlainParse) {
+  put("main.cpp", wholeProgram());
+  EXPECT_EQ(ir::toBytes(*source().unit), uncached());
+}
+
+TEST_F(Caching, APreambleKeepsTheMeaningOfMacrosAndNames) {
+  put("../library/lib/config.h", "#pragma once\n#ifdef WIDE\nusing Cell = long;\n#endif\n"
+                                 "namespace lib { inline int count; }");
+  for (const std::string text : {
+           "#ifdef WIDE\n#error too early\n#endif\n#define WIDE\n#include <lib/config.h>\nCell c;",
+           "#if 1\n#define WIDE\n#endif\n#include <lib/config.h>\nCell c;",
+           "#if 0\n#include <lib/config.h>\n#endif\nint lib;",
+           "namespace lib {}\nusing namespace lib;\nint count;\nint get() { return count; }\n"
+           "#include <lib/config.h>",
+       }) {
+    put("main.cpp", text + "\nint main() {}");
+    EXPECT_EQ(problems(source()), Strings{}) << text;
+  }
+}
+
+TEST_F(Caching, UnitsWithFoldersOfTheirOwnShareOnePreamble) {
+  Strings commands;
+  for (const std::string name : {"a", "b", "c"}) {
+    put(name + "/inc/own.h", "#include <string>");
+    put(name + "/main.cpp", "#include <own.h>\nint main() {}");
+    commands.push_back(name + "/main.cpp -I" + name + "/inc");
+  }
+  putDatabase("compile_commands.json", commands);
+  request.flags.reset();
+  read({"a", "b", "c"});
+  const auto isLarge = [](const fs::path& entry) { return fs::file_size(entry) > 1U << 19U; };
+  EXPECT_EQ(std::ranges::count_if(entries(), isLarge), 1);
+}
+
+} // namespace
+} // namespace leakproof::program

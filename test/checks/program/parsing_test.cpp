@@ -1,0 +1,131 @@
+#include "test/checks/program/reading.h"
+
+namespace leakproof::program {
+namespace {
+
+using Parsing = Reading;
+
+const std::string needsFolds = "#if FOLDS == 5\nint five() { return 5; }\n#endif\nint main() {}";
+
+TEST_F(Parsing, FindsTheDatabaseInTheUsualFolders) {
+  put("src/main.cpp", needsFolds);
+  for (const std::string folder : {".", "build", "cmake-build-debug", "out/build/linux"}) {
+    putDatabase(folder + "/compile_commands.json", {"src/main.cpp -DFOLDS=5"});
+    EXPECT_TRUE(defines(source("src/main.cpp"), "five")) << folder;
+    std::filesystem::remove(folder + "/compile_commands.json");
+  }
+  EXPECT_FALSE(defines(source("src/main.cpp"), "five"));
+  put("compile_flags.txt", "-DFOLDS=5\n");
+  EXPECT_TRUE(defines(source("src/main.cpp"), "five"));
+}
+
+TEST_F(Parsing, ANamedDatabaseWinsAndLendsFlagsToFilesThatItLacks) {
+  put("main.cpp", needsFolds);
+  put("new.cpp", needsFolds);
+  putDatabase("build/compile_commands.json", {"main.cpp -DFOLDS=3"});
+  putDatabase("elsewhere/compile_commands.json", {"main.cpp -DFOLDS=5"});
+  request.buildPath = "elsewhere";
+  EXPECT_TRUE(defines(source(), "five"));
+  EXPECT_TRUE(defines(source("new.cpp"), "five"));
+  EXPECT_EQ(programs(), Strings{"main.cpp"});
+}
+
+TEST_F(Parsing, IgnoresFlagsThatOnlyGccKnowsAndWritesNothing) {
+  put("main.cpp", needsFolds);
+  put("folds.h", "#define FOLDS 5");
+  put("folds.h.gch", "not Clang's");
+  put("flags.rsp", "-include folds.h");
+  putDatabase("compile_commands.json",
+              {"main.cpp @flags.rsp -fconcepts-diagnostics-depth=3 -fno-gnu-unique -march=znver9 "
+               "-Wlogical-op -Werror -fplugin=none.so -MD -MF main.d -o main.o -std=gnu++23"});
+  EXPECT_TRUE(defines(source(), "five"));
+  EXPECT_EQ(problems(source()), Strings{});
+  EXPECT_FALSE(std::filesystem::exists("main.d"));
+}
+
+TEST_F(Parsing, AMissingHeaderHidesNeitherLaterErrorsNorLaterCode) {
+  std::string text = "#include \"plot.h\"\ntemplate <class T> T twice(T x) { return x + x; }\n";
+  for (int i = 0; i < 30; ++i) text += "void draw" + std::to_string(i) + "() { Plot(); }\n";
+  put("main.cpp", text + "int main() { return twice(1); }");
+  const Source read = source();
+  EXPECT_EQ(problems(read).size(), 31U);
+  EXPECT_TRUE(read.unit->problems.front().isMissingHeader);
+  EXPECT_TRUE(defines(read, "twice"));
+}
+
+TEST_F(Parsing, WorksOutIncludeFolders) {
+  put("app/main.cpp", "#include <ml/a.h>\n#include \"error.h\"\nint main() { return a() + b(); }");
+  put("lib/include/ml/a.h", "inline int a() { return 1; }");
+  put("app/inc/error.h", "inline int b() { return 1; }");
+  put("other/inc/error.h", "#error the far one");
+  EXPECT_EQ(problems(source("app/main.cpp")), Strings{});
+  EXPECT_EQ(source("app/main.cpp").addedFlags,
+            (Flags{"-I" + root + "/lib/include", "-iquote" + root + "/app/inc"}));
+}
+
+TEST_F(Parsing, FindsHeadersNamedAsOnAnotherSystem) {
+  put("util/Table.h", "#pragma once\ninline int width() { return 1; }");
+  for (const std::string name : {"util/table.h", "Util\\Table.h", "../../old/Table.h",
+                                 "C:/Users/me/Table.h", "/home/me/Table.h"}) {
+    put("main.cpp", "#include \"" + name + "\"\nint main() { return width(); }");
+    const Source read = source();
+    EXPECT_EQ(problems(read), Strings{}) << name;
+    EXPECT_EQ(read.headers, Strings{root + "/util/Table.h"});
+    EXPECT_EQ(read.assumptions, Strings{"'" + name + "' is taken to mean util/Table.h"});
+  }
+}
+
+TEST_F(Parsing, DoesNotTakeTheUsersHeaderForALibrarys) {
+  put("value.h", "");
+  put("main.cpp", "#include <absent/value.h>\nint main() {}");
+  EXPECT_EQ(problems(source()), Strings{"'absent/value.h' file not found"});
+}
+
+TEST_F(Parsing, FindsInstalledLibraries) {
+  for (const std::string name : {"<Eigen/Core>", "\"../eigen-3.4.0/eigen/Core\""}) {
+    put("main.cpp", "#include " + name + "\nint main() { return Eigen::Dynamic; }");
+    EXPECT_EQ(problems(source()), Strings{}) << name;
+  }
+}
+
+TEST_F(Parsing, SuppliesALibrarysMainHeader) {
+  put("main.cpp", "#include <Eigen/Core>\nint main() { return Eigen::Quaterniond().w(); }");
+  EXPECT_EQ(problems(source()), Strings{});
+}
+
+TEST_F(Parsing, SuppliesForgottenStandardHeaders) {
+  put("main.cpp", "int main() { std::vector<int> v{2}; std::sort(v.begin(), v.end());\n"
+                  "return sqrt(v[0]) < INT_MAX; }");
+  EXPECT_EQ(problems(source()), Strings{});
+}
+
+TEST_F(Parsing, GuessesTheStandardOnlyWhenNoneIsGiven) {
+  put("old.cpp", "#include <array>\nusing namespace std;\nint size;\nint main() { return size; }");
+  put("main.cpp", "int twice(auto x) { return x + x; }\nint main() { return twice(1); }");
+  EXPECT_EQ(problems(source("old.cpp")), Strings{});
+  EXPECT_EQ(problems(source()), Strings{});
+  request.flags = {{"-std=c++17"}};
+  EXPECT_NE(problems(source()), Strings{});
+}
+
+TEST_F(Parsing, TakesAMissingBuildConstantForAnyNumberAndSaysSo) {
+  put("main.cpp", "int main() { return NEIGHBOURS; }");
+  EXPECT_EQ(problems(source()), Strings{});
+  EXPECT_NE(source().assumptions.at(0).find("NEIGHBOURS"), std::string::npos);
+}
+
+TEST_F(Parsing, AcceptsWhatGccOnlyWarnsOf) {
+  put("main.cpp", "int main(int n, char**) { register int a[n]; float b[] = {n}; return b[0]; }");
+  EXPECT_EQ(problems(source()), Strings{});
+}
+
+TEST_F(Parsing, AFileThatCannotBeParsedIsAGapInItsProgram) {
+  put("main.cpp", std::string("\xff\xfei\0n\0t\0", 8));
+  const Project project = read({"main.cpp"});
+  const Gap& gap = project.programs.at(0).analysis.gaps.back();
+  EXPECT_TRUE(gap.mayHidePipeline);
+  EXPECT_NE(gap.text.find("UTF-16"), std::string::npos) << gap.text;
+}
+
+} // namespace
+} // namespace leakproof::program

@@ -1,0 +1,6 @@
+set(versions ${LLVM_VERSION_MAJOR} ${LEAKPROOF_EXTRA_PLUGINS})
+list(REMOVE_DUPLICATES versions)
+list(JOIN versions "," versions)
+leakproof_test(tidy_test SOURCES plugin_test.cpp LINKS leakproof_workspace)
+target_compile_definitions(tidy_test PRIVATE LEAKPROOF_TIDY_VERSIONS=${versions})
+add_dependencies(tidy_test leakproof leakproof_tidy)

@@ -1,0 +1,153 @@
+#include "test/checks/program/workspace.h"
+
+namespace leakproof::testing {
+namespace {
+
+constexpr const char* allSources = " main.cpp src/prepare.cpp src/load.cpp";
+
+bool holds(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+/// The lines that report something, with paths as `leakproof check` prints them.
+std::string messagesOf(std::string text, const std::string& root) {
+  for (std::size_t at; (at = text.find(root + "/")) != std::string::npos;)
+    text.erase(at, root.size() + 1);
+  std::string messages;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);)
+    if (holds(line, ": warning: ") || holds(line, ": note: ")) messages += line + "\n";
+  return messages;
+}
+
+class Plugin : public Workspace, public ::testing::WithParamInterface<int> {
+protected:
+  void SetUp() override {
+    Workspace::SetUp();
+    putProgram();
+    putDatabase("build/compile_commands.json",
+                {"main.cpp -Iinclude", "src/prepare.cpp -Iinclude", "src/load.cpp -Iinclude"});
+  }
+
+  static std::string loaded(const std::string& program) {
+    return program + "-" + std::to_string(GetParam()) + " -load \"$(leakproof --print-plugin)\" ";
+  }
+  Output tidy(const std::string& arguments) const {
+    return run(loaded("clang-tidy") + "-checks='-*,leakproof-*' " + arguments);
+  }
+
+  /// Expects the same from both doors, under the workspace's own .clang-tidy.
+  void expectBoth(const Strings& findings) const {
+    const Output plugin = run(loaded("clang-tidy") + "-p build src/prepare.cpp");
+    EXPECT_EQ(plugin.findings(), findings) << plugin.out << plugin.err;
+    EXPECT_EQ(run("leakproof check").findings(), findings);
+  }
+};
+
+TEST_P(Plugin, HasEveryCheck) {
+  const Output listed = tidy("-list-checks");
+  EXPECT_TRUE(holds(listed.out, "leakproof-fit-before-split")) << listed.err;
+  EXPECT_TRUE(holds(listed.out, "leakproof-shuffled-time-series"));
+}
+
+TEST_P(Plugin, SaysWhatCheckSaysAcrossUnits) {
+  const Output plugin = tidy(std::string("-p build") + allSources);
+  EXPECT_EQ(plugin.findings(), Strings{leakInPrepare}) << plugin.err;
+  EXPECT_EQ(messagesOf(plugin.out, root), messagesOf(run("leakproof check").out, root));
+  EXPECT_EQ(plugin.status, 0);
+  EXPECT_EQ(tidy("-p build -warnings-as-errors='*' src/prepare.cpp").status, 1);
+}
+
+TEST_P(Plugin, ReportsAFindingOnceOverSeparateProcesses) {
+  const Output all = run(loaded("run-clang-tidy") + "-checks='-*,leakproof-*' -p build -j1 | " +
+                         R"(sed 's/\x1b\[[0-9;]*m//g')");
+  EXPECT_EQ(all.findings(), Strings{leakInPrepare}) << all.out << all.err;
+}
+
+TEST_P(Plugin, ShowsAFindingInAHeaderOnceWithoutAHeaderFilter) {
+  put("include/prepare.h", contents("src/prepare.cpp"));
+  edit("include/prepare.h", "Parts prepare", "inline Parts prepare");
+  put("src/prepare.cpp", "#include \"prepare.h\"");
+  edit("main.cpp", "table.h", "prepare.h");
+  EXPECT_EQ(tidy("-p build main.cpp").findings(), Strings{"include/prepare.h:14 fit-before-split"});
+  EXPECT_EQ(tidy("-p build src/prepare.cpp").findings(), Strings{});
+}
+
+TEST_P(Plugin, FollowsTheProgramWithFlagsAloneAndWithoutACache) {
+  std::filesystem::remove_all("build");
+  setenv("LEAKPROOF_NO_CACHE", "1", 1);
+  EXPECT_EQ(tidy("src/prepare.cpp -- -Iinclude").findings(), Strings{leakInPrepare});
+  unsetenv("LEAKPROOF_NO_CACHE");
+  EXPECT_FALSE(std::filesystem::exists(cache));
+}
+
+TEST_P(Plugin, GivesExtraArgumentsToTheOtherUnits) {
+  edit("main.cpp", "int main", "#ifndef OFF\nint main");
+  put("main.cpp", contents("main.cpp") + "#endif\n");
+  EXPECT_EQ(tidy("-p build -extra-arg=-DOFF src/prepare.cpp").findings(), Strings{});
+  put(".clang-tidy", "Checks: '-*,leakproof-*'\nExtraArgs: [-DOFF]\n");
+  expectBoth({});
+}
+
+TEST_P(Plugin, ReadsPastAMissingHeader) {
+  put("one.cpp", "#include <plot.h>\n" + wholeProgram());
+  EXPECT_EQ(tidy("one.cpp --").findings().size(), 1U);
+}
+
+TEST_P(Plugin, FailsOnAMistakeInTheModelFile) {
+  put(".leakproof-models.yaml", "version: 1\nlibrary: mine\nnonsense: 1\n");
+  const Output plugin = tidy("-p build main.cpp");
+  EXPECT_EQ(plugin.status, 1);
+  EXPECT_TRUE(holds(plugin.out, ".leakproof-models.yaml:3")) << plugin.out;
+}
+
+TEST_P(Plugin, SaysWhenItWasNotBuiltForThisVersion) {
+  const std::string version = std::to_string(GetParam());
+  const Output refused = run("cp \"$(leakproof --print-plugin)\" . && : >checks-llvm9.so && "
+                             "clang-tidy-" +
+                             version + " -load ./leakproof-tidy.so -list-checks");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_TRUE(holds(refused.err, "clang-tidy " + version + ", and the plugin was built for LLVM 9"))
+      << refused.err;
+}
+
+TEST_P(Plugin, MeansTheSameByNoLintAsCheckDoes) {
+  put(".clang-tidy", "Checks: '-*,leakproof-*'\n");
+  const std::string original = contents("src/prepare.cpp");
+  const struct {
+    const char *before, *on, *after;
+    bool suppresses;
+  } comments[] = {
+      {"", "// NOLINT", "", true},
+      {"", "// NOLINT(leakproof-*)", "", true},
+      {"", "/* NOLINT(misc-x, leakproof-fit-before-split): known */", "", true},
+      {"", "// NOLINT(leakproof-fit-on-test)", "", false},
+      {"// NOLINTNEXTLINE(leakproof-fit-before-split)", "", "", true},
+      {"// NOLINT", "", "// NOLINTNEXTLINE", false},
+      {"// NOLINTBEGIN(leakproof-*)", "", "// NOLINTEND(leakproof-*)", true},
+      {"// NOLINTBEGIN(misc-*)", "", "// NOLINTEND(misc-*)", false},
+  };
+  for (const auto& comment : comments) {
+    put("src/prepare.cpp", original);
+    edit("src/prepare.cpp", "\n  centre(rows);\n  Parts parts;",
+         std::string(comment.before) + "\n  centre(rows);" + comment.on + "\n  Parts parts;" +
+             comment.after);
+    SCOPED_TRACE(contents("src/prepare.cpp"));
+    expectBoth(comment.suppresses ? Strings{} : Strings{leakInPrepare});
+  }
+}
+
+TEST_P(Plugin, MeansTheSameByAConfigurationAsCheckDoes) {
+  put(".clang-tidy", "Checks: '-*,leakproof-*,-leakproof-fit-before-split'\n");
+  expectBoth({});
+  put("src/.clang-tidy", "InheritParentConfig: true\nChecks: 'leakproof-fit-*'\n");
+  expectBoth({leakInPrepare});
+  put("src/.clang-tidy", "Checks: '-*,leakproof-fit-on-test'\n");
+  expectBoth({});
+}
+
+INSTANTIATE_TEST_SUITE_P(Llvm, Plugin, ::testing::Values(LEAKPROOF_TIDY_VERSIONS),
+                         ::testing::PrintToStringParamName());
+
+} // namespace
+} // namespace leakproof::testing

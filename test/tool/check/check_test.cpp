@@ -1,0 +1,137 @@
+#include "test/checks/program/workspace.h"
+
+namespace leakproof::testing {
+namespace {
+
+class Check : public Workspace {
+protected:
+  void SetUp() override {
+    Workspace::SetUp();
+    putProgram();
+  }
+
+  Output check(const std::string& arguments = "") const {
+    return run("leakproof check " + arguments);
+  }
+
+  static void expectPart(const std::string& text, const std::string& part) {
+    EXPECT_NE(text.find(part), std::string::npos) << "no '" << part << "' in:\n" << text;
+  }
+
+  void expectRefusal(const std::string& command, const std::string& part) const {
+    const Output refused = run(command);
+    EXPECT_EQ(refused.status, 2) << command;
+    EXPECT_EQ(refused.out, "");
+    expectPart(refused.err, part);
+  }
+};
+
+TEST_F(Check, PrintsAFindingAsACompilerWould) {
+  const Output leaky = check();
+  EXPECT_EQ(leaky.status, 1);
+  EXPECT_TRUE(leaky.out.starts_with("src/prepare.cpp:14:3: warning: ")) << leaky.out;
+  expectPart(leaky.out,
+             " [leakproof-fit-before-split]\n   14 |   centre(rows);\n      |   ^~~~~~~~~~~~\n");
+  expectPart(leaky.out, ": note: ");
+  EXPECT_EQ(leaky.err, "leakproof: 4 files read, 1 pipeline found, 1 finding\n");
+}
+
+TEST_F(Check, CountsWhatItUnderstoodWhenClean) {
+  edit("src/prepare.cpp", "centre(rows);", "");
+  const Output clean = check("main.cpp");
+  EXPECT_EQ(clean.status, 0);
+  EXPECT_EQ(clean.out, "");
+  EXPECT_EQ(clean.err, "leakproof: 4 files read, 1 pipeline found, 0 findings\n");
+}
+
+TEST_F(Check, ShowsOnlyTheNamedProgramsFindingsAndEachOnce) {
+  put("other.cpp", "int main() {}");
+  put("twin.cpp", contents("main.cpp"));
+  EXPECT_EQ(check("other.cpp").status, 0);
+  EXPECT_EQ(check("include/table.h").findings(), Strings{leakInPrepare});
+}
+
+TEST_F(Check, ReadsFilesAsPeopleSaveThem) {
+  const Output plain = check();
+  edit("src/prepare.cpp", "\n\n", "\n// caf\xe9\n");
+  run(R"(sed -i -e '1s/^/\xef\xbb\xbf/' -e 's/$/\r/' main.cpp src/* include/*)");
+  const Output saved = check();
+  EXPECT_EQ(saved.out, plain.out);
+  EXPECT_EQ(saved.err, plain.err);
+}
+
+TEST_F(Check, KeepsControlCharactersOffTheTerminal) {
+  edit("src/prepare.cpp", "centre(rows);", "centre(rows); // \x1b[2J");
+  expectPart(check().out, "centre(rows); // ?[2J");
+}
+
+TEST_F(Check, GoesOnPastAnUnrelatedMissingHeaderAndSaysSo) {
+  edit("main.cpp", "<cstdio>", "<cstdio>\n#include <plot.h>");
+  const Output partial = check();
+  EXPECT_EQ(partial.findings(), Strings{leakInPrepare});
+  expectPart(partial.err, "plot.h");
+}
+
+TEST_F(Check, DoesNotPassWhenAMissingHeaderHidesThePipeline) {
+  std::filesystem::remove("include/table.h");
+  expectRefusal("leakproof check main.cpp", "table.h");
+}
+
+TEST_F(Check, ExplainsBadInput) {
+  put("notes.txt", "");
+  put("broken/compile_commands.json", "[{");
+  put("bad.yaml", "version: 1\nlibrary: mine\nnonsense: 1\n");
+  expectRefusal("leakproof", "Usage:");
+  expectRefusal("leakproof chek", "unknown command 'chek'");
+  expectRefusal("leakproof main.cpp", "try 'leakproof check main.cpp'");
+  expectRefusal("leakproof check --nonsense", "--nonsense");
+  expectRefusal("leakproof check --jobs many", "many");
+  expectRefusal("leakproof check absent.cpp", "'absent.cpp' does not exist");
+  expectRefusal("leakproof check notes.txt", "not a C or C++ source");
+  expectRefusal("leakproof check broken", "compile_commands.json");
+  expectRefusal("leakproof check .git", "no C or C++ file");
+  expectRefusal("leakproof check -p src", "CMAKE_EXPORT_COMPILE_COMMANDS");
+  expectRefusal("leakproof check --models bad.yaml", "bad.yaml:3");
+  expectRefusal("leakproof check --models absent.yaml", "absent.yaml");
+  expectRefusal("leakproof check main.cpp -- -std=c++99", "c++99");
+  expectRefusal("leakproof check >/dev/full", "cannot write");
+}
+
+TEST_F(Check, DescribesItself) {
+  expectPart(run("leakproof --version").out, "(LLVM ");
+  expectPart(run("leakproof --help").out, "Examples:");
+  expectPart(check("--help").out, "--no-cache");
+}
+
+TEST_F(Check, IsNotSwitchedOffByAConfigurationAboutOtherChecks) {
+  put(".clang-tidy", "Checks: '-*,bugprone-*'\n");
+  EXPECT_EQ(check().findings(), Strings{leakInPrepare});
+  put(".clang-tidy", "Checks: '-*,bugprone-*,-leakproof-fit-on-test'\n");
+  EXPECT_EQ(check().findings(), Strings{leakInPrepare});
+  put(".clang-tidy", "Checks: '-*,bugprone-*,-leakproof-fit-before-split'\n");
+  EXPECT_EQ(check().status, 0);
+}
+
+TEST_F(Check, HonoursWarningsAsErrors) {
+  put(".clang-tidy", "WarningsAsErrors: 'leakproof-*'\n");
+  const Output strict = check();
+  expectPart(strict.out, "14:3: error: ");
+  expectPart(strict.out, "[leakproof-fit-before-split,-warnings-as-errors]");
+}
+
+TEST_F(Check, ReportsANoLintBlockWithoutAnEnd) {
+  edit("src/prepare.cpp", "\n\n", "\n// NOLINTBEGIN\n");
+  const Output open = check();
+  EXPECT_EQ(open.findings(), Strings{leakInPrepare});
+  expectPart(open.err, "src/prepare.cpp:2:4: error: unmatched");
+}
+
+TEST_F(Check, RunsAtOnceShareACacheAndAgreeWithNone) {
+  const std::string expected = check("--no-cache -j1").out;
+  ASSERT_FALSE(std::filesystem::exists(cache));
+  run("for n in 1 2 3; do leakproof check >../$n & done; wait; leakproof check >../4");
+  for (const char* file : {"../1", "../2", "../3", "../4"}) EXPECT_EQ(contents(file), expected);
+}
+
+} // namespace
+} // namespace leakproof::testing
