@@ -59,6 +59,17 @@ std::vector<std::string> installFolders(const std::vector<SearchFolder>& searche
   return folders;
 }
 
+/// Headers such as omp.h come with the compiler. GCC's folder is not added, since it also holds
+/// headers that only GCC can read.
+std::optional<Located> locateWithGcc(const std::string& name) {
+  const std::string top = "/usr/lib/gcc";
+  for (const std::string& target : namesIn(top))
+    for (const std::string& version : namesIn(joinPath(top, target)))
+      if (std::string path = top + "/" + target + "/" + version + "/include/" + name; isFile(path))
+        return Located{std::move(path), {}, /*isCertain=*/true};
+  return std::nullopt;
+}
+
 } // namespace
 
 std::optional<Located> locateInTree(const Directive& include, const std::string& includer,
@@ -92,6 +103,7 @@ std::optional<Located> locateInstalled(const Directive& include,
     if (const std::string path = joinPath(folder, include.name); isFile(path))
       return Located{path, folder};
   if (include.conditional) return std::nullopt;
+  if (auto withGcc = locateWithGcc(include.name)) return withGcc;
   // A known library may be named by where it lay on the author's machine.
   const std::vector<std::string> parts = partsOf(include.name, "/\\");
   for (std::size_t skipped = 0; skipped < parts.size(); ++skipped)

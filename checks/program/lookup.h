@@ -15,6 +15,8 @@ struct Located {
   /// The include folder that leads to it. Empty when none can, since the name has the wrong letter
   /// case, backslashes, or folders that do not exist here.
   std::string folder;
+  /// It is the very header that the user's compiler would take.
+  bool isCertain = false;
 };
 
 /// The best match by name, then the nearest to `includer`.

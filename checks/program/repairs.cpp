@@ -14,7 +14,10 @@ std::optional<std::string> unknownName(const lower::ParseError& error) {
   static const llvm::Regex unknown(
       "^(use of undeclared identifier|unknown type name|no (member|type|template) named|"
       "implicit instantiation of undefined template) '([A-Za-z0-9_:]+)");
+  static const llvm::Regex scope("^'([A-Za-z0-9_]+)' is not a class, namespace");
   llvm::SmallVector<llvm::StringRef, 4> parts;
+  if (scope.match(error.message, &parts)) return parts[1].str();
+  if (error.message == "expected namespace name") return "";
   return unknown.match(error.message, &parts) ? std::optional(parts[3].str()) : std::nullopt;
 }
 

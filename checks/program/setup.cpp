@@ -112,10 +112,11 @@ private:
     }
     if (conditional) return;
     setup_.libraryIncludes.insert(directive.name);
-    if (!found || !hoisting_) return;
+    // A header is a system header through its folder or its alias, and a preamble has no aliases.
+    if (!found || !hoisting_ || (found->isSystem && found->folder.empty())) return;
     libraryFolders_.insert(found->folder);
-    const std::string line = found->folder.empty() ? "#include \"" + found->path + "\"\n"
-                                                   : "#include <" + directive.name + ">\n";
+    const std::string line = "#include " + (found->folder.empty() ? '"' + found->path + "\"\n"
+                                                                  : "<" + directive.name + ">\n");
     whole_.addInclude(line);
     if (!isStandardHeader(directive.name, found->path)) shared_.addInclude(line);
     setup_.preamble.passesCode |= sawCode_;
@@ -153,10 +154,12 @@ private:
   Found adopt(const Directive& directive, const Located& located, bool isSystem) {
     if (located.folder.empty()) {
       setup_.job.virtualFiles[joinPath(aliasFolder, directive.name)] =
-          "#include \"" + located.path + "\"\n";
-      setup_.assumptions.push_back("'" + directive.name + "' is taken to mean " +
-                                   displayPath(located.path));
-      if (isSystem) addFolderOfLibrary(located.path);
+          std::string(isSystem ? "#pragma GCC system_header\n" : "") + "#include \"" + located.path + "\"\n";
+      if (!located.isCertain) {
+        setup_.assumptions.push_back("'" + directive.name + "' is taken to mean " +
+                                     displayPath(located.path));
+        if (isSystem) addFolderOfLibrary(located.path);
+      }
       return aliases_[directive.name] = Found{located.path, {}, isSystem};
     }
     const bool quotedOnly =

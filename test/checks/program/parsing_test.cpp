@@ -88,6 +88,14 @@ TEST_F(Parsing, FindsInstalledLibraries) {
   }
 }
 
+TEST_F(Parsing, ReadsOpenMpAsPlainLoops) {
+  put("main.cpp", "#include <omp.h>\nint main() {\n#pragma omp parallel for\n"
+                  "for (int i = 0; i < omp_get_max_threads(); ++i) {} }");
+  request.flags = {{"-fopenmp"}};
+  EXPECT_EQ(problems(source()), Strings{});
+  EXPECT_EQ(source().assumptions, Strings{});
+}
+
 TEST_F(Parsing, SuppliesALibrarysMainHeader) {
   put("main.cpp", "#include <Eigen/Core>\nint main() { return Eigen::Quaterniond().w(); }");
   EXPECT_EQ(problems(source()), Strings{});
