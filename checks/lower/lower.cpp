@@ -44,6 +44,17 @@ bool isUsersFile(const std::string& path, Context& context) {
   return file.isInvalid() || !sources.isInSystemHeader(sources.getLocForStartOfFile(file));
 }
 
+/// Whether it is in a part of the standard library that works on characters and numbers alone.
+bool neverCallsBack(const Decl& function) {
+  static constexpr std::array parts{"basic_string", "string_view", "char_traits", "locale", "random",
+                                    "uniform_int",  "regex",       "complex",     "chrono", "/tr1/",
+                                    "fstream",      "sstream",     "streambuf",   "atomic", "fs_"};
+  const SourceManager& sources = function.getASTContext().getSourceManager();
+  const StringRef path = sources.getFilename(sources.getExpansionLoc(function.getLocation()));
+  const StringRef name = path.rsplit("/c++/").second;
+  return llvm::any_of(parts, [&](StringRef part) { return name.contains(part); });
+}
+
 unsigned lastLine(const ValueDecl& decl, const Context& context) {
   return context.ast.getSourceManager().getExpansionLineNumber(decl.getEndLoc());
 }
@@ -97,7 +108,8 @@ bool canSkipBody(const Decl& function, const models::Catalog& catalog) {
   // calls it. Those bodies are templates of the standard library.
   const FunctionDecl* declared = function.getAsFunction();
   return !declared || !declared->isTemplated() ||
-         libraryOf(function, catalog) != catalog.libraryOfNamespace("std");
+         libraryOf(function, catalog) != catalog.libraryOfNamespace("std") ||
+         neverCallsBack(function);
 }
 
 } // namespace leakproof::lower

@@ -1,4 +1,5 @@
-set(sources cache.cpp command.cpp database.cpp discovery.cpp frontend.cpp inputs.cpp linker.cpp
+set(sources cache.cpp command.cpp database.cpp discovery.cpp frontend.cpp inputs.cpp
+            instances.cpp linker.cpp
             lookup.cpp outline.cpp paths.cpp preamble.cpp project.cpp reader.cpp repairs.cpp
             setup.cpp tree.cpp workers.cpp)
 leakproof_library(leakproof_program SOURCES ${sources} LINKS leakproof_lower ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include "checks/models/catalog.h"
 #include "checks/program/error_log.h"
+#include "checks/program/instances.h"
 #include "checks/program/paths.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -66,7 +67,7 @@ Invocation invocationFor(const Flags& flags, const std::string& file,
   return keeper.invocation;
 }
 
-using OnParsed = std::function<void(clang::ASTContext&)>;
+using OnParsed = std::function<void(clang::ASTContext&, std::vector<std::string> instances)>;
 
 class SkippingConsumer final : public clang::ASTConsumer {
 public:
@@ -76,11 +77,15 @@ public:
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     return lower::canSkipBody(*function, catalog_);
   }
+  void HandleTagDeclDefinition(clang::TagDecl* decl) override {
+    if (auto name = libraryInstanceName(*decl, catalog_)) instances_.push_back(std::move(*name));
+  }
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (onParsed_) onParsed_(context);
+    if (onParsed_) onParsed_(context, std::move(instances_));
   }
 
 private:
+  std::vector<std::string> instances_;
   const models::Catalog& catalog_;
   OnParsed onParsed_;
 };
@@ -224,7 +229,8 @@ std::vector<SearchFolder> searchFolders(const Flags& flags) {
 ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs) {
   ParseResult result;
   ErrorLog log(catalog);
-  const auto lower = [&](clang::ASTContext& context) {
+  const auto lower = [&](clang::ASTContext& context, std::vector<std::string> instances) {
+    result.instances = std::move(instances);
     if (log.fatal().empty()) result.unit = lowerParsed(context, catalog, log);
     result.headers = includedFiles(context.getSourceManager(), catalog);
   };

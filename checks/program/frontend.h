@@ -42,6 +42,8 @@ struct ParseResult {
   std::string failure;
   /// The canonical paths of the user's files that were included.
   std::vector<std::string> headers;
+  /// The library classes that the user's code instantiated.
+  std::vector<std::string> instances;
 };
 
 /// Parses and lowers a unit. Adds to `inputs` what it read.

@@ -15,77 +15,85 @@ Key Preambles::keyOf(const PreambleText& text, const std::string& source) const 
   return cache_.key(parts);
 }
 
+Key Preambles::sightingOf(Key preamble) const {
+  return cache_.key({"seen", virtualPath(preamble)});
+}
+
 bool Preambles::expect(const PreambleText& text) {
   const std::lock_guard lock(mutex_);
-  ++expected_;
   if (text.whole != text.shared) ++users_[keyOf(text, text.whole)];
   return ++users_[keyOf(text, text.shared)] == 1;
 }
 
+unsigned Preambles::usersOf(const PreambleText& text, const std::string& source) {
+  const std::lock_guard lock(mutex_);
+  return source.empty() ? 0 : users_[keyOf(text, source)];
+}
+
+void Preambles::noteParsedWithout(const PreambleText& text,
+                                  const std::vector<std::string>& instances) {
+  std::string lines;
+  for (const std::string& name : instances) lines += "static_assert(sizeof(" + name + "), \"\");\n";
+  if (!text.whole.empty()) cache_.write(sightingOf(keyOf(text, text.whole)), lines);
+}
+
 // The record names the list of inputs, and the precompiled bytes are stored under that list's key:
 // two runs at once cannot pair one's bytes with the other's inputs.
-std::optional<Preamble> Preambles::load(Key key, const std::string& source) {
-  const std::optional<Record> record = cache_.readRecord(key);
-  if (!record) return std::nullopt;
-  const Key list = record->provenance.inputLists.front();
-  std::optional<Blob> bytes = cache_.read(cache_.key({virtualPath(key), virtualPath(list)}));
-  if (!bytes) return std::nullopt;
-  return Preamble{std::move(*bytes), virtualPath(key), source, list};
+Key Preambles::bytesOf(const Preamble& preamble) const {
+  return cache_.key({preamble.path, preamble.text, virtualPath(preamble.inputList)});
 }
 
 const std::optional<Preamble>& Preambles::stored(const PreambleText& text,
                                                  const std::string& source) {
   const Key key = keyOf(text, source);
-  return stored_.get(key, [&] { return source.empty() ? std::nullopt : load(key, source); });
+  return stored_.get(key, [&]() -> std::optional<Preamble> {
+    const std::optional<Record> record = cache_.readRecord(key);
+    if (!record) return std::nullopt;
+    Preamble preamble{
+        {}, virtualPath(key), record->fields[0][0], record->provenance.inputLists.front()};
+    const std::optional<Blob> bytes = cache_.read(bytesOf(preamble));
+    if (!bytes) return std::nullopt;
+    preamble.precompiled = *bytes;
+    return preamble;
+  });
 }
 
 // One that cannot be made is stored empty, so that no later run tries again.
-const std::optional<Preamble>& Preambles::made(const PreambleText& text,
-                                               const std::string& source) {
+const Preamble& Preambles::made(const PreambleText& text, const std::string& source) {
   const Key key = keyOf(text, source);
-  return made_.get(key, [&]() -> std::optional<Preamble> {
-    if (source.empty()) return std::nullopt;
-    const std::string path = virtualPath(key);
+  return made_.get(key, [&] {
+    const std::optional<Blob> instances = cache_.read(sightingOf(key));
+    Preamble preamble{{}, virtualPath(key), source + std::string(instances.value_or(Blob()).bytes)};
     Inputs inputs;
-    const auto bytes = std::make_shared<const std::string>(
-        precompile({path, text.flags, {{path, source}}}, catalog_, inputs));
-    const Key list = cache_.writeInputList(std::move(inputs));
-    cache_.write(cache_.key({path, virtualPath(list)}), *bytes);
-    cache_.writeRecord(key, {{{}, {list}}});
-    return Preamble{{bytes, *bytes}, path, source, list};
+    const auto compile = [&] {
+      const ParseJob job{preamble.path, text.flags, {{preamble.path, preamble.text}}};
+      const auto bytes = std::make_shared<const std::string>(precompile(job, catalog_, inputs));
+      preamble.precompiled = {bytes, *bytes};
+      return !bytes->empty();
+    };
+    if (!compile() && std::exchange(preamble.text, source) != source) compile();
+    preamble.inputList = cache_.writeInputList(std::move(inputs));
+    cache_.write(bytesOf(preamble), preamble.precompiled.bytes);
+    cache_.writeRecord(key, {{{}, {preamble.inputList}}, {{preamble.text}}});
+    return preamble;
   });
 }
 
-// Making one costs about half as much again as a plain parse. That pays when units share it, and
-// for the few files that someone is editing.
-const std::string& Preambles::worthMaking(const PreambleText& text) {
-  constexpr unsigned fewFiles = 2;
-  const std::lock_guard lock(mutex_);
-  const unsigned ofWhole = users_[keyOf(text, text.whole)];
-  if (!text.shared.empty())
-    return users_[keyOf(text, text.shared)] > ofWhole ? text.shared : text.whole;
-  return ofWhole > 1 || expected_ <= fewFiles ? text.whole : text.shared;
-}
-
-// Writing libtorch's takes seconds, which a single run, as in CI, would never get back.
-bool Preambles::isPutOff(const PreambleText& text) {
-  const Key key = keyOf(text, text.shared);
-  return putOff_.get(key, [&] {
-    const Key seenBefore = cache_.key({"seen", virtualPath(key)});
-    const std::lock_guard lock(mutex_);
-    if (text.shared.find("torch/") == std::string::npos || users_[key] > 1 ||
-        cache_.read(seenBefore))
-      return false;
-    cache_.write(seenBefore, {});
-    return true;
-  });
+// Making one costs half as much again as a plain parse, which a single look at a file, as in CI,
+// never gets back. It pays when units share it, and for a file that comes back edited.
+const std::string* Preambles::worthMaking(const PreambleText& text) {
+  const unsigned ofWhole = usersOf(text, text.whole);
+  const unsigned ofShared = usersOf(text, text.shared);
+  if (ofShared > 1 && ofShared > ofWhole) return &text.shared;
+  return ofWhole > 1 || cache_.read(sightingOf(keyOf(text, text.whole))) ? &text.whole : nullptr;
 }
 
 std::optional<Preamble> Preambles::obtain(const PreambleText& text) {
-  if (!cache_.enabled()) return std::nullopt;
+  if (!cache_.enabled() || text.whole.empty()) return std::nullopt;
   std::optional<Preamble> preamble = stored(text, text.whole);
   if (!preamble) preamble = stored(text, text.shared);
-  if (!preamble && !isPutOff(text)) preamble = made(text, worthMaking(text));
+  if (!preamble)
+    if (const std::string* source = worthMaking(text)) preamble = made(text, *source);
   return preamble && !preamble->precompiled.bytes.empty() ? preamble : std::nullopt;
 }
 

@@ -18,6 +18,8 @@ struct Preamble {
   std::string text;
   /// The stored list of what it read.
   Key inputList = 0;
+
+  bool hasInstances() const { return text.find("static_assert") != std::string::npos; }
 };
 
 /// Safe to use from several threads.
@@ -31,22 +33,24 @@ public:
   /// The best preamble that is stored, or else one worth making for the units announced so far.
   std::optional<Preamble> obtain(const PreambleText& text);
 
+  /// Leaves word for the next run, which will make a preamble with these library classes in it.
+  void noteParsedWithout(const PreambleText& text, const std::vector<std::string>& instances);
+
 private:
   Key keyOf(const PreambleText& text, const std::string& source) const;
+  Key sightingOf(Key preamble) const;
+  Key bytesOf(const Preamble& preamble) const;
+  unsigned usersOf(const PreambleText& text, const std::string& source);
   const std::optional<Preamble>& stored(const PreambleText& text, const std::string& source);
-  const std::optional<Preamble>& made(const PreambleText& text, const std::string& source);
-  std::optional<Preamble> load(Key key, const std::string& source);
-  bool isPutOff(const PreambleText& text);
-  const std::string& worthMaking(const PreambleText& text);
+  const Preamble& made(const PreambleText& text, const std::string& source);
+  const std::string* worthMaking(const PreambleText& text);
 
   Cache& cache_;
   const models::Catalog& catalog_;
   std::mutex mutex_;
   std::map<Key, unsigned> users_;
-  unsigned expected_ = 0;
-  Memo<Key, bool> putOff_;
   Memo<Key, std::optional<Preamble>> stored_;
-  Memo<Key, std::optional<Preamble>> made_;
+  Memo<Key, Preamble> made_;
 };
 
 } // namespace leakproof::program

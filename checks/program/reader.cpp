@@ -100,10 +100,13 @@ Reader::Attempt Reader::attempt(Setup setup, const std::string& prelude, Provena
     quick.precompiled = preamble->precompiled.bytes;
     provenance.inputLists.push_back(preamble->inputList);
     ParseResult result = parse(quick, catalog_, provenance.inputs);
-    if (result.unit && !(setup.preamble.passesCode && mayComeFromHoisting(result)))
+    const bool reorders = setup.preamble.passesCode || preamble->hasInstances();
+    if (result.unit && !(reorders && mayComeFromHoisting(result)))
       return {std::move(setup), std::move(result)};
   }
-  return {std::move(setup), parse(job, catalog_, provenance.inputs)};
+  ParseResult result = parse(job, catalog_, provenance.inputs);
+  preambles_.noteParsedWithout(setup.preamble, result.instances);
+  return {std::move(setup), std::move(result)};
 }
 
 Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) {

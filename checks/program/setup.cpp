@@ -154,7 +154,8 @@ private:
   Found adopt(const Directive& directive, const Located& located, bool isSystem) {
     if (located.folder.empty()) {
       setup_.job.virtualFiles[joinPath(aliasFolder, directive.name)] =
-          std::string(isSystem ? "#pragma GCC system_header\n" : "") + "#include \"" + located.path + "\"\n";
+          std::string(isSystem ? "#pragma GCC system_header\n" : "") + "#include \"" +
+          located.path + "\"\n";
       if (!located.isCertain) {
         setup_.assumptions.push_back("'" + directive.name + "' is taken to mean " +
                                      displayPath(located.path));

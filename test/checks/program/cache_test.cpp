@@ -21,8 +21,15 @@ protected:
     request.flags = {{"-Ifirst", "-Iinclude", "-isystem", "../early", "-isystem", "../library"}};
   }
 
+  /// A file gets a preamble when it comes back edited.
+  Source sourceWithPreamble() {
+    source();
+    put("main.cpp", contents("main.cpp") + " ");
+    return source();
+  }
+
   void warm() {
-    ASSERT_FALSE(defines(source(), "changed"));
+    ASSERT_FALSE(defines(sourceWithPreamble(), "changed"));
     ASSERT_TRUE(source().fromCache);
   }
 
@@ -49,7 +56,7 @@ protected:
 };
 
 TEST_F(Caching, SeesEditsThatKeepTheSizeAndTheTimeStamp) {
-  // Files this old are recognised by their status, without being read again.
+  // Headers this old are recognised by their status, without being read again.
   std::this_thread::sleep_for(std::chrono::milliseconds(3100));
   for (const std::string file : {"../library/lib/config.h", "include/own.h", "main.cpp"}) {
     warm();
@@ -150,7 +157,7 @@ TEST_F(Caching, WorksWithoutAWritableCacheOrWithNone) {
 
 TEST_F(Caching, StaysUnderItsCap) {
   put("main.cpp", "#include <string>\nint main() {}");
-  source();
+  sourceWithPreamble();
   ASSERT_GT(cacheBytes(), 1U << 20U);
   setenv("LEAKPROOF_CACHE_MB", "1", 1);
   put("main.cpp", "int main() {}");
@@ -160,8 +167,14 @@ TEST_F(Caching, StaysUnderItsCap) {
 }
 
 TEST_F(Caching, APreambleGivesTheSameUnitAsAPlainParse) {
-  put("main.cpp", wholeProgram());
-  EXPECT_EQ(ir::toBytes(*source().unit), uncached());
+  for (const std::string& text :
+       {wholeProgram(), std::string("#include <Eigen/Core>\nint main() { Eigen::MatrixXd x(2, 2);\n"
+                                    "return (x.rowwise() - x.colwise().mean()).sum(); }")}) {
+    put("main.cpp", text);
+    const std::uintmax_t before = cacheBytes();
+    EXPECT_EQ(ir::toBytes(*sourceWithPreamble().unit), uncached());
+    EXPECT_GT(cacheBytes(), before + (1U << 19U));
+  }
 }
 
 TEST_F(Caching, APreambleKeepsTheMeaningOfMacrosAndNames) {
@@ -175,8 +188,16 @@ TEST_F(Caching, APreambleKeepsTheMeaningOfMacrosAndNames) {
            "#include <lib/config.h>",
        }) {
     put("main.cpp", text + "\nint main() {}");
-    EXPECT_EQ(problems(source()), Strings{}) << text;
+    EXPECT_EQ(problems(sourceWithPreamble()), Strings{}) << text;
   }
+}
+
+TEST_F(Caching, AClassInThePreambleCanStillBeSpecialised) {
+  put("../library/lib/config.h", "#pragma once\ntemplate <class T> struct Traits { T value; };");
+  put("main.cpp", "#include <lib/config.h>\nint main() { return Traits<int>().value; }");
+  sourceWithPreamble();
+  edit("main.cpp", "int main", "template <> struct Traits<int> { long value; };\nint main");
+  EXPECT_EQ(problems(source()), Strings{});
 }
 
 TEST_F(Caching, UnitsWithFoldersOfTheirOwnShareOnePreamble) {
