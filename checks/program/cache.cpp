@@ -19,6 +19,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -116,15 +117,17 @@ std::optional<Blob> Cache::read(Key key) const {
 void Cache::write(Key key, std::string_view bytes) {
   if (!enabled()) return;
   grew_ = true;
-  auto file = fs::TempFile::create(pathOf(key) + "-%%%%%%%%");
-  if (!file) return llvm::consumeError(file.takeError());
+  // Not fs::TempFile, which would take over the signal handlers of the whole process.
+  int descriptor = -1;
+  llvm::SmallString<256> draft;
+  if (fs::createUniqueFile(pathOf(key) + "-%%%%%%%%", descriptor, draft)) return;
   std::array<char, sizeof(std::uint64_t)> sum{};
   llvm::support::endian::write64le(sum.data(), checksum(key, bytes));
-  llvm::raw_fd_ostream out(file->FD, /*shouldClose=*/false);
-  (out << bytes).write(sum.data(), sum.size()).flush();
-  const bool failed = out.has_error();
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  (out << bytes).write(sum.data(), sum.size());
+  out.close();
+  if (out.has_error() || fs::rename(draft, pathOf(key))) ::unlink(draft.c_str());
   out.clear_error();
-  llvm::consumeError(failed ? file->discard() : file->keep(pathOf(key)));
 }
 
 std::optional<Record> Cache::readRecord(Key key) {

@@ -34,12 +34,13 @@ llvm::Error checkNamed(const std::string& path) {
   return llvm::Error::success();
 }
 
-/// The innermost folder that holds all of the paths.
+/// The innermost folder that holds all of the paths, or the first one's when they are unrelated.
 std::string commonFolder(const std::vector<std::string>& paths) {
-  std::string common = isFolder(paths.front()) ? paths.front() : folderOf(paths.front());
+  const std::string first = isFolder(paths.front()) ? paths.front() : folderOf(paths.front());
+  std::string common = first;
   for (const std::string& path : paths)
     while (!isInside(path, common)) common = folderOf(common);
-  return common;
+  return holdsManyProjects(common) ? first : common;
 }
 
 /// The named files, and the user's own files in the named folders.
@@ -71,6 +72,13 @@ std::vector<std::string> builtFiles(const Database& database, const std::string&
   std::erase_if(files,
                 [](const std::string& file) { return !isSourceName(file) || !isFile(file); });
   if (files.empty()) return files;
+  // A build may also compile sources that the system installed, such as GoogleTest's.
+  const std::string root = rootAbove(canonicalPath("."));
+  const auto isOutside = [&](const std::string& file) {
+    return !isInside(file, root) || (root != build && isInside(file, build));
+  };
+  if (!llvm::all_of(files, isOutside))
+    std::erase_if(files, [&](const std::string& file) { return !isInside(file, root); });
   const std::string top = commonFolder(files);
   const bool outOfSource = isFile(joinPath(build, "CMakeCache.txt")) && top != build;
   std::erase_if(files, [&](const std::string& file) {
@@ -179,7 +187,9 @@ std::vector<std::string> modelFilesFor(const std::vector<std::string>& files) {
 llvm::Expected<Project> analyseProject(const Request& request) {
   std::vector<std::string> paths;
   for (const std::string& path : request.paths) {
-    if (llvm::Error error = checkNamed(path)) return error;
+    // What clang-tidy has accepted is C++, whatever its name.
+    if (!request.catalog)
+      if (llvm::Error error = checkNamed(path)) return error;
     paths.push_back(canonicalPath(path));
   }
   Project project;

@@ -6,6 +6,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
 #include <deque>
@@ -34,7 +35,7 @@ std::vector<std::string> valuesOf(const std::multimap<std::string, std::string>&
 }
 
 // Breadth first, so that a listing that is cut short holds the nearest files.
-Listing listAll(const std::string& top) {
+Listing listAll(const std::string& top, bool recursive) {
   Listing listing;
   std::size_t seen = 0;
   for (std::deque<std::string> folders{top}; !folders.empty(); folders.pop_front()) {
@@ -49,7 +50,7 @@ Listing listAll(const std::string& top) {
       if (type == fs::file_type::directory_file) {
         const bool generated = holdsAny(path, {"CMakeCache.txt", "pyvenv.cfg", "conda-meta"}) &&
                                !holdsAny(path, {"CMakeLists.txt"});
-        if (!generated) folders.push_back(path);
+        if (recursive && !generated) folders.push_back(path);
       } else if (mayBeIncluded(name) && type == fs::file_type::regular_file) {
         listing.files.push_back(path);
       } else if (mayBeIncluded(name) && isFile(path)) {
@@ -65,21 +66,30 @@ Listing listAll(const std::string& top) {
 
 } // namespace
 
+bool holdsManyProjects(const std::string& folder) {
+  if (holdsAny(folder, {"CMakeLists.txt", "src"}) && holdsAny(folder, {".git"})) return false;
+  llvm::SmallString<128> home;
+  if (llvm::sys::path::home_directory(home) && isInside(canonicalPath(home.str()), folder))
+    return true;
+  const llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(folder);
+  return folder == "/" || (permissions && (*permissions & fs::sticky_bit));
+}
+
 std::string rootAbove(const std::string& folder) {
   for (const std::string& above : foldersUpFrom(folder))
-    if (holdsAny(above, {".git", ".hg"})) return above;
+    if (holdsAny(above, {".git", ".hg"}) && !holdsManyProjects(above)) return above;
   static const llvm::Regex inner("^(src|sources?|include|inc|main|apps?|tests?|examples?)$",
                                  llvm::Regex::IgnoreCase);
   const std::string here = canonicalPath(".");
-  std::string root = here != "/" && isInside(folder, here) ? here : folder;
-  while (folderOf(root).size() > 1 &&
+  std::string root = !holdsManyProjects(here) && isInside(folder, here) ? here : folder;
+  while (root != "/" && !holdsManyProjects(folderOf(root)) &&
          (inner.match(nameOf(root)) || holdsAny(folderOf(root), {"CMakeLists.txt", "Makefile"})))
     root = folderOf(root);
   return root;
 }
 
 Listing listFiles(const std::string& folder) {
-  Listing listing = listAll(folder);
+  Listing listing = listAll(folder, /*recursive=*/true);
   std::erase_if(listing.files,
                 [](const std::string& file) { return !isSourceName(file) && !isHeaderName(file); });
   return listing;
@@ -111,7 +121,7 @@ bool Tree::isLibrary(const std::string& file) const {
 const Tree::Index& Tree::names() {
   return names_.get(0, [&] {
     Index index;
-    for (const auto& files : {listAll(root_).files, otherFiles_})
+    for (const auto& files : {listAll(root_, !holdsManyProjects(root_)).files, otherFiles_})
       for (const std::string& file : files) index.emplace(lowerCase(nameOf(file)), file);
     return index;
   });

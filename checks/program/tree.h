@@ -14,6 +14,9 @@ class Catalog;
 
 namespace leakproof::program {
 
+/// Whether it is a folder such as /tmp or the user's home, whose subfolders are unrelated.
+bool holdsManyProjects(const std::string& folder);
+
 /// The top of the project that holds `folder`: its repository, or else the highest folder that the
 /// layout or the working folder suggests.
 std::string rootAbove(const std::string& folder);

@@ -86,7 +86,7 @@ public:
 private:
   /// Each place in a program is reported from one of its units.
   bool owns(const program::Program& program, const Span& where) const {
-    return program.sourceOf(where.file).command.file == file_;
+    return where.file == file_ || program.sourceOf(where.file).command.file == file_;
   }
 
   // A parse with errors is made again, with the repairs that `leakproof check` makes; so is one

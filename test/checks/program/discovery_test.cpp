@@ -142,6 +142,26 @@ TEST_F(Discovery, AFolderLeavesOutBuildsAndOtherPeoplesCode) {
   EXPECT_EQ(programs({"third_party/x"}), Strings{"third_party/x/main.cpp"});
 }
 
+TEST_F(Discovery, DoesNotSearchOtherProjectsUnderAFolderSuchAsTmp) {
+  namespace fs = std::filesystem;
+  fs::remove(".git");
+  putCaller("main.cpp", "scale");
+  putCallee("elsewhere/scale.cpp", "scale");
+  EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp elsewhere/scale.cpp"});
+  fs::permissions(".", fs::perms::sticky_bit, fs::perm_options::add);
+  EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp"});
+}
+
+TEST_F(Discovery, ADatabaseAloneMeansTheProjectsOwnFiles) {
+  for (const char* file : {"main.cpp", "build/generated.cpp", "../installed/main.cpp"})
+    put(file, "int main() {}");
+  put("build/CMakeCache.txt", "");
+  putDatabase("build/compile_commands.json",
+              {"main.cpp", "build/generated.cpp", "../installed/main.cpp", "deleted.cpp"});
+  request.buildPath = "build";
+  EXPECT_EQ(programs(), Strings{"main.cpp"});
+}
+
 TEST_F(Discovery, OtherMainsCanBeLeftOut) {
   putCaller("one.cpp", "scale");
   putCaller("two.cpp", "scale");

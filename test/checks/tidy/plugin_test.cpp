@@ -89,6 +89,24 @@ TEST_P(Plugin, GivesExtraArgumentsToTheOtherUnits) {
   expectBoth({});
 }
 
+TEST_P(Plugin, ExportsItsFindings) {
+  tidy("-p build -export-fixes=fixes.yaml src/prepare.cpp");
+  EXPECT_TRUE(holds(contents("fixes.yaml"), "leakproof-fit-before-split"));
+}
+
+TEST_P(Plugin, RunsInsideACMakeBuild) {
+  std::filesystem::remove_all("build");
+  put("CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(p CXX)\n"
+                        "include_directories(include)\n"
+                        "add_executable(p main.cpp src/load.cpp src/prepare.cpp)\n");
+  const Output built =
+      run("cmake -GNinja -B out -DCMAKE_CXX_COMPILER_WORKS=1 \"-DCMAKE_CXX_CLANG_TIDY=clang-tidy-" +
+          std::to_string(GetParam()) +
+          ";-load=$(leakproof --print-plugin);-checks=-*,leakproof-*\" && ninja -C out -j1");
+  EXPECT_EQ(built.findings(), Strings{leakInPrepare}) << built.out << built.err;
+  EXPECT_EQ(built.status, 0);
+}
+
 TEST_P(Plugin, ReadsPastAMissingHeader) {
   put("one.cpp", "#include <plot.h>\n" + wholeProgram());
   EXPECT_EQ(tidy("one.cpp --").findings().size(), 1U);
