@@ -2,7 +2,6 @@
 
 #include "checks/ir/archive.h"
 #include "checks/models/catalog.h"
-#include "checks/program/repairs.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -20,6 +19,24 @@ bool isMissingHeader(const lower::ParseError& error) { return !error.missingHead
 bool mayComeFromHoisting(const ParseResult& result) {
   return llvm::none_of(result.errors, isMissingHeader) &&
          !llvm::all_of(result.errors, isUnknownName);
+}
+
+Repair combined(Repair first, const Repair& second) {
+  llvm::append_range(first.flags, second.flags);
+  first.prelude += second.prelude;
+  first.texts.insert(second.texts.begin(), second.texts.end());
+  return first;
+}
+
+// An error hides unknown names in the code that depends on it. Those that a repair brings to light
+// do not count against it.
+bool isBetter(const ParseResult& mended, const ParseResult& before) {
+  std::set<std::string> known;
+  for (const lower::ParseError& error : before.errors) known.insert(error.message);
+  const auto counts = [&](const lower::ParseError& error) {
+    return known.contains(error.message) || !isUnknownName(error);
+  };
+  return std::size_t(llvm::count_if(mended.errors, counts)) < before.errors.size();
 }
 
 } // namespace
@@ -88,10 +105,11 @@ std::optional<Source> Reader::fromCache(const CompileCommand& command, const Set
   return source;
 }
 
-Reader::Attempt Reader::attempt(Setup setup, const std::string& prelude, Provenance& provenance) {
+Reader::Attempt Reader::attempt(Setup setup, const Repair& repair, Provenance& provenance) {
   ParseJob job = setup.job;
-  if (!prelude.empty()) {
-    job.virtualFiles.emplace(preludePath, prelude);
+  job.virtualFiles.insert(repair.texts.begin(), repair.texts.end());
+  if (!repair.prelude.empty()) {
+    job.virtualFiles.emplace(preludePath, repair.prelude);
     job.flags.push_back("-include" + std::string(preludePath));
   }
   if (const std::optional<Preamble> preamble = preambles_.obtain(setup.preamble)) {
@@ -112,23 +130,23 @@ Reader::Attempt Reader::attempt(Setup setup, const std::string& prelude, Provena
 Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) {
   Provenance provenance;
   Attempt best = attempt(setup, {}, provenance);
-  Flags repairFlags;
+  Repair applied;
   std::vector<std::string> assumptions;
   for (const Remedy remedy : remedies()) {
     const std::optional<Repair> repair = remedy({command, best.setup, best.result.errors});
     if (!repair) continue;
+    Repair both = combined(applied, *repair);
     Flags flags = parserFlags(command);
-    llvm::append_range(flags, repairFlags);
-    llvm::append_range(flags, repair->flags);
-    Attempt trial = attempt(planner_.plan(command, flags), repair->prelude, provenance);
-    if (!trial.result.unit || trial.result.errors.size() >= best.result.errors.size()) continue;
+    llvm::append_range(flags, both.flags);
+    Attempt trial = attempt(planner_.plan(command, flags), both, provenance);
+    if (!trial.result.unit || !isBetter(trial.result, best.result)) continue;
     best = std::move(trial);
-    llvm::append_range(repairFlags, repair->flags);
+    applied = std::move(both);
     if (!repair->assumption.empty()) assumptions.push_back(repair->assumption);
   }
 
   Source source{command, best.setup.addedFlags};
-  llvm::append_range(source.addedFlags, repairFlags);
+  llvm::append_range(source.addedFlags, applied.flags);
   source.failure = std::move(best.result.failure);
   source.headers = std::move(best.result.headers);
   source.assumptions = setup.assumptions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checks/program/preamble.h"
+#include "checks/program/repairs.h"
 #include "checks/program/source.h"
 
 #include <map>
@@ -33,7 +34,7 @@ private:
 
   std::optional<Source> fromCache(const CompileCommand& command, const Setup& setup);
   Source parseAndStore(const CompileCommand& command, const Setup& setup);
-  Attempt attempt(Setup setup, const std::string& prelude, Provenance& provenance);
+  Attempt attempt(Setup setup, const Repair& repair, Provenance& provenance);
 
   const models::Catalog& catalog_;
   unsigned jobs_;

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Regex.h>
 
 #include <array>
@@ -99,6 +100,50 @@ std::optional<Repair> includeStandardHeaders(const Symptoms& symptoms) {
       "utility vector")};
 }
 
+/// Microsoft's checked functions do the same to the data as the standard ones.
+std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
+  static const llvm::Regex microsoft(
+      "'((f|s)?scanf_s|fopen_s|strtok_s|f?printf_s|errno_t|__int(32|64)|_TCHAR|__forceinline)'|"
+      "__declspec|extra qualification");
+  if (!anyMessage(symptoms, microsoft)) return std::nullopt;
+  return Repair{{"-fms-extensions", "-includestdio.h", "-includestring.h"}, R"(
+    #define scanf_s scanf
+    #define fscanf_s fscanf
+    #define sscanf_s sscanf
+    #define printf_s printf
+    #define fprintf_s fprintf
+    #define strtok_s strtok_r
+    #define fopen_s(file, name, mode) ((*(file) = fopen(name, mode)) == 0)
+    #define _tmain main
+    typedef int errno_t;
+    typedef char _TCHAR;
+  )"};
+}
+
+/// Two things that other compilers accept and no flag of Clang's does: `void main`, and zeros for
+/// an array whose length is a variable.
+std::optional<Repair> respell(const Symptoms& symptoms) {
+  static const llvm::Regex voidMain("^(void)[[:space:]]+main");
+  static const llvm::Regex zeros("^[^;={]*(=?[[:space:]]*[{][{}0.f,[:space:]]*[}])");
+  Repair repair;
+  for (const lower::ParseError& error : symptoms.errors) {
+    const bool isMain = error.message.starts_with("'main' must return");
+    if (!isMain && !error.message.starts_with("variable-sized object may not be")) continue;
+    const auto [entry, isNew] = repair.texts.try_emplace(error.file);
+    std::string& text = entry->second;
+    if (isNew)
+      if (const auto file = llvm::MemoryBuffer::getFile(error.file)) text = (*file)->getBuffer();
+    llvm::StringRef rest = text;
+    for (unsigned line = 1; line < error.line; ++line) rest = rest.split('\n').second;
+    llvm::SmallVector<llvm::StringRef, 2> parts;
+    if (!(isMain ? voidMain : zeros).match(rest.substr(error.column - 1), &parts)) continue;
+    const auto first = text.begin() + (parts[1].data() - text.data());
+    std::replace_if(first, first + parts[1].size(), [](char c) { return c != '\n'; }, ' ');
+    if (isMain) llvm::copy(llvm::StringRef("int"), first);
+  }
+  return repair.texts.empty() ? std::nullopt : std::optional(repair);
+}
+
 /// A constant that the build gives with -D stands for a number whose value is not known.
 std::optional<Repair> declareBuildConstants(const Symptoms& symptoms) {
   static const llvm::Regex constant("^use of undeclared identifier '([A-Z][A-Z0-9_]+)'");
@@ -119,9 +164,9 @@ std::optional<Repair> declareBuildConstants(const Symptoms& symptoms) {
 } // namespace
 
 std::span<const Remedy> remedies() {
-  static constexpr std::array<Remedy, 5> all{includeWholeLibrary, useNewerStandard,
-                                             useOlderStandard, includeStandardHeaders,
-                                             declareBuildConstants};
+  static constexpr std::array<Remedy, 7> all{
+      includeWholeLibrary,    useNewerStandard, useOlderStandard,     readAsVisualStudioDoes,
+      includeStandardHeaders, respell,          declareBuildConstants};
   return all;
 }
 

@@ -3,7 +3,7 @@
 
 #include "checks/program/setup.h"
 
-#include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +16,8 @@ struct Repair {
   Flags flags;
   /// Declarations to read before the unit.
   std::string prelude;
+  /// New text for the user's files, by path. Every byte keeps its place.
+  std::map<std::string, std::string> texts;
   /// What the user should know of it. Empty when it only does what their compiler does.
   std::string assumption;
 };
@@ -28,7 +30,7 @@ struct Symptoms {
 
 using Remedy = std::optional<Repair> (*)(const Symptoms&);
 
-/// In the order in which to try them. A repair is kept only when it leaves fewer errors.
+/// In the order in which to try them. A repair is kept only when the parse gets better.
 std::span<const Remedy> remedies();
 
 /// Whether the error is that a name is not declared.

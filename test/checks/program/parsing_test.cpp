@@ -122,9 +122,35 @@ TEST_F(Parsing, TakesAMissingBuildConstantForAnyNumberAndSaysSo) {
   EXPECT_NE(source().assumptions.at(0).find("NEIGHBOURS"), std::string::npos);
 }
 
+TEST_F(Parsing, KeepsARepairThatBringsOtherFaultsToLight) {
+  put("main.cpp", "int main() { for (auto x : std::vector<int>{1}) return x + LOW + HIGH + K2; }");
+  EXPECT_EQ(problems(source()), Strings{});
+}
+
 TEST_F(Parsing, AcceptsWhatGccOnlyWarnsOf) {
   put("main.cpp", "int main(int n, char**) { register int a[n]; float b[] = {n}; return b[0]; }");
   EXPECT_EQ(problems(source()), Strings{});
+}
+
+TEST_F(Parsing, AcceptsZerosForAnArrayOfVariableLength) {
+  const std::string text =
+      "int main(int n, char**) {\n  double sum[n] = {0.0}, grid[n][n] = {{0}};\n"
+      "  int count[n]{0};\n  return sum[0] + grid[0][0] + count[0];\n}";
+  put("main.cpp", text);
+  EXPECT_EQ(problems(source()), Strings{});
+  EXPECT_EQ(contents("main.cpp"), text);
+}
+
+TEST_F(Parsing, AcceptsCodeWrittenForVisualStudio) {
+  put("main.cpp", R"(struct Table { int Table::width() { return 1; } };
+    void main() {
+      FILE* file;
+      errno_t failed = fopen_s(&file, "rows.csv", "r");
+      __int64 count = 0;
+      for (double x; fscanf_s(file, "%lf", &x) == 1;) count += sqrt(x);
+    })");
+  EXPECT_EQ(problems(source()), Strings{});
+  EXPECT_TRUE(read({"main.cpp"}).programs.at(0).hasMain);
 }
 
 TEST_F(Parsing, AFileThatCannotBeParsedIsAGapInItsProgram) {
