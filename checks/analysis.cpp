@@ -1,23 +1,84 @@
 #include "checks/analysis.h"
 
-namespace leakproof {
+#include "checks/rules/findings.h"
+#include "checks/rules/rules.h"
 
-Analysis analyse(const Units& units, const models::Catalog&) {
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace leakproof {
+namespace {
+
+void addGap(Analysis& analysis, Gap gap) {
+  const auto known = std::ranges::find_if(analysis.gaps, [&](const Gap& each) {
+    return each.where.file == gap.where.file && each.where.line == gap.where.line && each.text == gap.text;
+  });
+  if (known == analysis.gaps.end())
+    analysis.gaps.push_back(std::move(gap));
+  else
+    known->mayHidePipeline |= gap.mayHidePipeline;
+}
+
+void addGaps(const flow::Facts& facts, Analysis& analysis) {
+  const flow::Trace& trace = flow::trace();
+  const ir::Function& entry = *facts.entry.function;
+  if (!facts.overBudget.empty())
+    addGap(analysis, {{facts.entry.unit->files[entry.where.file], entry.where.line, entry.where.column},
+                      fmt::format("the analysis of '{}' stopped at its limit of {}; check the "
+                                  "pipeline from a smaller program, or leave this one out",
+                                  entry.name, facts.overBudget),
+                      true});
+  for (const flow::Obstacle& obstacle : trace.obstacles)
+    if (obstacle.touchesData)
+      addGap(analysis, {rules::spanOf(obstacle.site),
+                        obstacle.callee.empty()
+                            ? "data goes into an expression with errors; make it compile"
+                            : "data goes into a function whose body was not found; name the "
+                              "file that defines it, or describe it in a model file",
+                        true});
+
+  // Clang drops a statement that it cannot parse, and a pipeline may go with it.
+  if (!facts.evaluations.empty()) return;
+  const bool hasData = std::ranges::any_of(trace.sources, [](const flow::Source& source) { return source.site && !source.isGenerated; });
+  for (flow::SiteId id = 1; id < trace.sites.size(); ++id) {
+    const flow::Site& site = trace.sites[id];
+    if (site.inModel || !site.function->hasErrors || (!hasData && site.function != &entry)) continue;
+    const ir::Location& where = site.function->where;
+    addGap(analysis, {{site.unit->files[where.file], where.line, where.column},
+                      fmt::format("'{}' has errors, and no pipeline was found in what could be "
+                                  "read; make it compile", site.function->name),
+                      true});
+  }
+}
+
+} // namespace
+
+Analysis analyse(const Units& units, const models::Catalog& catalog) {
   Analysis analysis;
-  analysis.gaps.push_back({{units.at(0)->files.at(0), 1, 1}, "this build has no interpreter", true});
+  const flow::Program program(units);
+  for (const flow::Definition& entry : program.entries()) {
+    const auto facts = std::make_shared<flow::Facts>(flow::interpret(units, program, catalog, entry));
+    const flow::UsingStore inUse(*facts->store);
+    facts->leaks = rules::findLeaks(*facts);
+    if (std::getenv("LEAKPROOF_DUMP_FACTS")) fmt::print(stderr, "{}", toString(*facts));
+    rules::report(facts, analysis);
+    addGaps(*facts, analysis);
+  }
+  for (const auto& unit : units)
+    for (const std::string& library : unit->unmodelled)
+      if (!std::ranges::count(analysis.unmodelled, library)) analysis.unmodelled.push_back(library);
+  std::ranges::sort(analysis.findings, {}, [](const Finding& each) { return std::tie(each.where, each.check); });
   return analysis;
 }
 
 const std::vector<Check>& allChecks() {
-  static const std::vector<Check> checks = {
-      {"fit-before-split", "a fit saw held-out rows and shaped what the model trained on"},
-      {"fit-before-cv", "a fit on all rows comes before cross-validation"},
-      {"resample-before-split", "copies of one row land on both sides of the split"},
-      {"fit-on-test", "held-out rows are transformed with a fit made on held-out rows"},
-      {"train-test-overlap", "held-out rows were trained on"},
-      {"test-set-selection", "the rows that picked the winner also give the final score"},
-      {"target-in-features", "the label is among the model's inputs"},
-      {"shuffled-time-series", "overlapping windows of one series are split at random"}};
+  static const std::vector<Check> checks = [] {
+    std::vector<Check> all;
+    for (const rules::Rule& rule : rules::allRules) all.push_back({rule.name, rule.summary});
+    return all;
+  }();
   return checks;
 }
 

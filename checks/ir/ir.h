@@ -113,7 +113,7 @@ enum class Op : std::uint8_t {
   Primitive,   ///< Only in models. name; parts: arguments.
   Broken,      ///< Code with errors. parts: what is left of it.
   Block,       ///< parts: statements. As an expression it has the value of the last.
-  Declare,     ///< index: the variable; parts: its first value.
+  Declare,     ///< index: the variable; parts: its first value. In models, number 1 binds a place.
   If,          ///< parts: condition, then, else.
   Loop, ///< parts: condition, body, step. `number` variables from `index` live inside it.
   Switch,      ///< parts: subject, then the statements, with Case nodes between them.

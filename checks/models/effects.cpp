@@ -44,15 +44,14 @@ public:
 
   Node effect() {
     Node node;
-    if (take("let ")) {
+    if (const bool copies = take("let "); copies || take("ref ")) {
       const std::string name = word();
       expect("=");
-      node = {.op = Op::Declare, .parts = {expression()}};
+      node = {.op = Op::Declare, .number = copies ? 0.0 : 1.0, .parts = {expression()}};
       node.index = function_.variables.size();
       function_.variables.push_back({name, 0});
     } else {
       node = expression();
-      if (take("=")) node = {.op = Op::Assign, .parts = {node, expression()}};
     }
     if (!atEnd()) throw EffectError(fmt::format("unexpected '{}'", rest_));
     return node;
@@ -86,6 +85,9 @@ private:
 
   Node expression() {
     Node condition = operation(1);
+    if (take("+="))
+      return {.op = Op::Assign, .operation = Operator::Add, .parts = {condition, expression()}};
+    if (take("=")) return {.op = Op::Assign, .parts = {std::move(condition), expression()}};
     if (!take("?")) return condition;
     Node then = expression();
     expect(":");
@@ -96,7 +98,7 @@ private:
     Node left = operand();
     for (int length = 0;; ++length) {
       const auto* infix = std::ranges::find_if(infixes, [&](const Infix& each) {
-        return !atEnd() && rest_.starts_with(each.spelling);
+        return !atEnd() && rest_.starts_with(each.spelling) && !rest_.starts_with("+=");
       });
       if (infix == infixes.end() || infix->strength < weakest) return left;
       if (length > deepestNesting) throw EffectError("the expression is too long");
@@ -129,9 +131,8 @@ private:
 
   Node primary() {
     if (take("(")) {
-      Node inner = expression();
-      expect(")");
-      return inner;
+      Node steps = sequence();
+      return steps.parts.size() == 1 ? std::move(steps.parts[0]) : std::move(steps);
     }
     if (!atEnd() && std::isdigit(static_cast<unsigned char>(rest_[0]))) {
       Node number{.op = Op::Number};
@@ -140,11 +141,41 @@ private:
       return number;
     }
     const std::string name = word();
-    if (take("(")) return call(name);
+    if (take("(")) return name == "repeat" ? repeat() : call(name);
     const auto known = std::ranges::find(function_.variables, name, &ir::Variable::name);
     if (known == function_.variables.end())
       throw EffectError(fmt::format("'{}' is not an argument of this call", name));
     return {.op = Op::Local, .index = static_cast<std::uint32_t>(known - function_.variables.begin())};
+  }
+
+  /// Effects between commas, up to a closing parenthesis.
+  Node sequence() {
+    Node block{.op = Op::Block};
+    do block.parts.push_back(expression());
+    while (take(","));
+    expect(")");
+    return block;
+  }
+
+  /// `repeat(i, count, effects...)` is `for (i = 0; i < count; ++i)`.
+  Node repeat() {
+    const Node counter{.op = Op::Local, .index = static_cast<std::uint32_t>(function_.variables.size())};
+    const Node limit{.op = Op::Local, .index = counter.index + 1};
+    function_.variables.push_back({word(), 0});
+    function_.variables.push_back({"", 0});
+    expect(",");
+    const Node count = expression();
+    expect(",");
+    const Node one{.op = Op::Number, .number = 1};
+    const Node loop{.op = Op::Loop,
+                    .parts = {{.op = Op::Binary, .operation = Operator::Less, .parts = {counter, limit}},
+                              sequence(),
+                              {.op = Op::Assign, .operation = Operator::Add, .parts = {counter, one}}}};
+    function_.variables[counter.index].name.clear();
+    return {.op = Op::Block,
+            .parts = {{.op = Op::Declare, .index = counter.index, .parts = {{.op = Op::Number}}},
+                      {.op = Op::Declare, .index = limit.index, .parts = {count}},
+                      loop}};
   }
 
   Node call(const std::string& name) {
@@ -154,11 +185,7 @@ private:
     Node node{.op = Op::Primitive,
               .index = static_cast<std::uint32_t>(known - std::begin(ir::primitives)),
               .name = name};
-    if (!take(")")) {
-      do node.parts.push_back(expression());
-      while (take(","));
-      expect(")");
-    }
+    if (!take(")")) node.parts = sequence().parts;
     if (node.parts.size() < known->least || node.parts.size() > known->most)
       throw EffectError(fmt::format("'{}' takes {} to {} arguments, not {}", name, known->least,
                                     known->most, node.parts.size()));

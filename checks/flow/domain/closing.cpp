@@ -1,0 +1,273 @@
+#include "checks/flow/domain/closing.h"
+
+#include "checks/flow/domain/join.h"
+#include "checks/flow/symbolic/bounds.h"
+
+#include <algorithm>
+
+namespace leakproof::flow {
+namespace {
+
+/// Each iteration had an array of its own, so what is pending in it is the outer loop's business.
+ValuePtr handOn(ValuePtr value, const Atom* variable) {
+  if (!value || !value->isPending) return value;
+  const Atom* outer = loopOf(variable).outer;
+  return changed(value, [&](Value& copy) {
+    for (auto& [name, field] : copy.fields) field = handOn(field, variable);
+    std::erase_if(copy.segments, [&](const Segment& segment) {
+      return segment.loop == variable && !segment.hasCells();
+    });
+    for (Segment& segment : copy.segments) {
+      segment.value = handOn(segment.value, variable);
+      if (segment.loop != variable) continue;
+      segment.loop = outer;
+      segment.role = outer ? Segment::Appended : Segment::Settled;
+    }
+  });
+}
+
+} // namespace
+
+Formula chosenIteration(Formula formula, const Atom* variable) {
+  if (!mentions(formula, variable)) return formula;
+  formula = rewrite(formula, variable->mask, [&](const Atom* atom) -> std::optional<Formula> {
+    if (atom->kind != AtomKind::Choose) return std::nullopt;
+    const auto [condition, then, otherwise] = atom->arguments;
+    const auto isCarried = [](Formula part) {
+      return part.atom() && part.atom()->kind == AtomKind::Carried;
+    };
+    const bool takesThen = mentions(then, variable) && !isCarried(then);
+    return chosenIteration(takesThen ? then : otherwise, variable);
+  });
+  const bool isPosition = formula.known() && std::ranges::none_of(formula->terms, [&](const Term& term) {
+    const AtomKind kind = term.atom->kind;
+    return (term.atom->mask & variable->mask) &&
+           (isCondition(formulaOf(term.atom)) || kind == AtomKind::Datum || kind == AtomKind::Carried);
+  });
+  return isPosition && !formula.constant() ? substitute(formula, variable, anyOf(variable)) : Formula();
+}
+
+ValuePtr Closing::closeLeaf(ValuePtr leaf, bool inArray) const {
+  Reduction how{SummaryKind::Statistic, leaf->isStream ? 0 : leaf->site, !leaf->isReal, continues};
+  if (leaf->isTally) how.kind = inArray ? SummaryKind::Count : SummaryKind::Tally;
+  const ValuePtr reduced = changed(leaf, [&](Value& copy) {
+    copy.deps = reduce(copy.deps, variable, how);
+    copy.formula = copy.isReal && mentions(copy.formula, variable)
+                       ? Formula()
+                       : chosenIteration(copy.formula, variable);
+    for (Place& place : copy.places) {
+      if (mentions(place.when, variable)) place.when = copy.places.size() == 1 ? 1 : Formula();
+      for (Step& step : place.path)
+        if (step.kind == Step::Index && mentions(step.offset, variable))
+          if (const Formula chosen = chosenIteration(step.offset, variable); chosen.known())
+            step.offset = chosen;
+    }
+  });
+  return substitute(reduced, variable, anyOf(variable));
+}
+
+ValuePtr Closing::close(ValuePtr value, bool inArray) const {
+  if (!value || (!(value->mask & variable->mask) && !value->isPending)) return value;
+  if (isArray(value)) return closeArray(value);
+  if (!isRecord(value)) return closeLeaf(value, inArray);
+  return changed(value, [&](Value& copy) {
+    for (auto& [name, field] : copy.fields) field = close(field, inArray);
+  });
+}
+
+ValuePtr Closing::perIteration(ValuePtr element) const {
+  if (separate && element && element->hasReferences) element = separate(element);
+  return markOutOfFold(handOn(element, variable), variable);
+}
+
+/// A segment whose position varies with the iteration, at all its positions.
+void Closing::spread(Value& array, const Segment& segment) const {
+  const Formula iteration = formulaOf(variable);
+  const Formula count = loopOf(variable).count;
+  const Formula length = segment.high - segment.low;
+  const Formula first = substitute(segment.low, variable, 0);
+  const auto varying = std::ranges::find_if(segment.low->terms, [&](const Term& term) {
+    return mentions(formulaOf(term.atom), variable);
+  });
+  const Term term = *varying;
+  const Formula rest = segment.low - formulaOf(term.atom) * term.factor;
+  const auto write = [&](Formula low, Formula high, ValuePtr element, Formula at) {
+    element = stamp(perIteration(element), variable, segment.site);
+    overwrite(array, {orVague(low), orVague(high), substitute(element, variable, orVague(at)),
+                      Segment::Settled, nullptr, low.mask() ? segment.site : 0});
+  };
+  if (mentions(rest, variable) || mentions(length, variable)) return scatter(array, segment, term);
+
+  const ValuePtr point = length.is(1) ? open(segment, segment.low) : segment.value;
+  if (term.atom == variable && term.factor == -1 && length.is(1))
+    return write(first - count + 1, first + 1, point, first - position(0));
+  if (term.atom->kind == AtomKind::Carried && term.factor == 1 && length.is(1)) {
+    // A counter that names the next free place: the same as appending.
+    const CarriedInfo& counter = formulas().carried[term.atom->key];
+    if (!counter.step.known()) return scatter(array, segment, term);
+    const Formula start = counter.first + rest;
+    ValuePtr element = stampWhere(perIteration(point), variable, segment.site, truth(counter.step),
+                                  {}, true);
+    element = substitute(element, term.atom, position(0) - rest);
+    element = substitute(element, variable, orVague(pick(counter.step, variable, position(0) - start)));
+    return overwrite(array, {orVague(start), orVague(start + total(counter.step, variable, count)),
+                             element, Segment::Settled, nullptr, start.mask() ? segment.site : 0});
+  }
+  const Formula width = substitute(segment.low, variable, 1) - first;
+  const bool isEven = term.atom == variable || (term.atom->kind == AtomKind::Multiply &&
+                                                first + width * iteration == segment.low);
+  if (!isEven || width != length) return scatter(array, segment, term);
+  write(first, first + width * count, point, majorOf(position(0) - first, width));
+}
+
+/// The general case: each position keeps its old element unless some iteration wrote to it.
+void Closing::scatter(Value& array, const Segment& segment, const Term& term) const {
+  const ValuePtr before = make(array);
+  const Formula length = segment.high - segment.low;
+  const Formula rest = segment.low - formulaOf(term.atom) * term.factor;
+  const Segment whole = mapSegment({0, array.formula}, [&](ValuePtr, Formula index) {
+    const ValuePtr old = elementAt(before, index);
+    ValuePtr element = perIteration(open(segment, length.is(1) ? segment.low : index));
+    element = stamp(element, variable, segment.site);
+    Formula written = both(negate(less(index, segment.low)), less(index, segment.high));
+    if (length.is(1) && !mentions(rest, variable)) {
+      const Formula target = divide(index - rest, term.factor);
+      const auto [inner, size, seed] = term.atom->arguments;
+      element = substitute(element, term.atom, target);
+      Formula source = term.atom == variable ? target : unknowable(segment.site, loopOf(variable).count);
+      if (term.atom->kind == AtomKind::Shuffle && factorOf(inner, variable) == 1)
+        source = makeAtom(AtomKind::Unshuffle, term.atom->key, {target, size, seed},
+                          term.atom->traits) - (inner - formulaOf(variable));
+      if (term.atom->kind == AtomKind::Divide && inner == formulaOf(variable))
+        source = target * size + makeAtom(AtomKind::Any, variable->key, {size});
+      element = substitute(element, variable, orVague(source));
+      written = makeAtom(AtomKind::Member, 0,
+                         {index, substitute(segment.low, variable, anyOf(variable)), 1});
+    } else {
+      element = markOutOfFold(restrict(element, orVague(written)), variable);
+      element = substitute(element, variable, anyOf(variable));
+      written = {};
+    }
+    return join(element, old, {written});
+  });
+  array.segments = {whole};
+}
+
+void Closing::closeAppended(Value& array, std::vector<Segment> added, const Segment* earlier) const {
+  const Formula base = added.front().low;
+  const Formula start = earlier ? earlier->low : base;
+  const Formula each = array.formula - base;
+  const Formula iteration = formulaOf(variable);
+  const Formula count = continues ? iteration : loopOf(variable).count;
+  const SiteId site = added.front().site;
+
+  Value block{.kind = ValueKind::Array, .formula = orVague(array.formula)};
+  const Deps existing = contentsOf(changed(make(array), [&](Value& old) { old.formula = start; }));
+  for (Segment& segment : added) {
+    const Formula length = segment.high - segment.low;
+    const SiteId where = segment.site;
+    segment = mapSegment({segment.low, segment.high, segment.value}, [&](ValuePtr element, Formula) {
+      return stampWhere(perIteration(element), variable, where,
+                        isCondition(length) ? length : Formula(1), existing, true);
+    });
+  }
+  block.segments = std::move(added);
+
+  const Formula end = orVague(start + total(each, variable, count));
+  const CellLoop loop(end - start);
+  const Formula source = orVague(pick(each, variable, loop.index()));
+  Formula within = 0;
+  if (!isCondition(each))
+    within = mentions(each, variable) ? loop.index() - total(each, variable, source)
+                                      : minorOf(loop.index(), each);
+  ValuePtr element = nullptr;
+  if (within.is(0)) {
+    // At most one element came in an iteration, from whichever branch was taken.
+    for (const Segment& segment : block.segments)
+      element = element ? join(open(segment, segment.low), element, {truth(segment.high - segment.low)})
+                        : open(segment, segment.low);
+    element = substitute(element, variable, source);
+  } else {
+    const CellLoop inner(each);
+    element = substitute(elementAt(make(std::move(block)), base + inner.index()), variable, source);
+    element = substitute(element, inner.variable(), orVague(within));
+  }
+  element = substitute(element, loop.variable(), position(0) - start);
+
+  const Atom* outer = loopOf(variable).outer;
+  const Segment::Role role = continues ? Segment::Earlier
+                             : outer   ? Segment::Appended
+                                       : Segment::Settled;
+  array.segments.push_back({start, end, element, role, continues ? variable : outer,
+                            role == Segment::Settled ? 0 : site});
+  array.formula = end;
+}
+
+ValuePtr Closing::closeRemoval(ValuePtr array, const Segment& marker) const {
+  const Formula iteration = formulaOf(variable);
+  const Formula count = loopOf(variable).count;
+  if (marker.role == Segment::Erased) {
+    if (continues) return array;
+    const Formula any = anyOf(variable);
+    const Formula which = substitute(marker.low, variable, any);
+    const Formula when = substitute(truth(marker.high - marker.low), variable, any);
+    const Deps choice = depsOf(marker.value).onlyLearned();
+    return filter(array, [&](Formula index) {
+      const bool followed = which.known() && when.known() && !which.has(Lost);
+      return scalar(followed ? negate(makeAtom(AtomKind::Member, 0, {index, which, when})) : Formula(),
+                    choice);
+    });
+  }
+  if (marker.role == Segment::Shrinking) return substitute(array, variable, orVague(count - 1));
+  // One element is gone already.
+  const Formula more = (continues ? iteration : count) - 1;
+  const ValuePtr rest = marker.low.is(0)
+                            ? sliceOf(array, more, sizeOf(array) - more, marker.site)
+                            : changed(array, [&](Value& copy) { copy.formula = orVague(copy.formula - more); });
+  if (!continues) return rest;
+  return changed(rest, [&](Value& copy) {
+    copy.segments.push_back({marker.low, marker.high, nullptr, Segment::Shrinking, variable, marker.site});
+  });
+}
+
+ValuePtr Closing::closeArray(ValuePtr array) const {
+  Value result = *array;
+  result.segments.clear();
+  std::vector<Segment> added;
+  std::optional<Segment> earlier;
+  std::optional<Segment> marker;
+  for (const Segment& segment : array->segments)
+    if (segment.loop == variable && !segment.hasCells()) marker = segment;
+  if (marker && marker->role == Segment::Shrinking) {
+    std::ranges::copy_if(array->segments, std::back_inserter(result.segments), &Segment::hasCells);
+    return close(closeRemoval(make(std::move(result)), *marker), true);
+  }
+
+  for (const Segment& segment : array->segments) {
+    if (segment.loop == variable) {
+      if (segment.role == Segment::Appended) added.push_back(segment);
+      if (segment.role == Segment::Earlier) earlier = segment;
+    } else if (segment.hasCells() && mentions(segment.low, variable)) {
+      // Each iteration writes to its own place, so the next one starts from what was there.
+      if (!continues) spread(result, segment);
+    } else {
+      Segment kept = segment;
+      if (mentions(kept.high, variable))
+        kept.high = orVague(substitute(kept.high, variable, loopOf(variable).count - 1));
+      const bool touched = kept.value && ((kept.value->mask & variable->mask) || kept.value->isPending);
+      if (touched)
+        kept = mapSegment(kept, [&](ValuePtr element, Formula) { return close(element, true); });
+      result.segments.push_back(kept);
+    }
+  }
+  if (!added.empty())
+    closeAppended(result, std::move(added), earlier ? &*earlier : nullptr);
+  else if (earlier)
+    result.formula = earlier->low;
+  else if (mentions(result.formula, variable))
+    result.formula = orVague(substitute(result.formula, variable, loopOf(variable).count - 1));
+  const ValuePtr closed = make(std::move(result));
+  return marker ? closeRemoval(closed, *marker) : closed;
+}
+
+} // namespace leakproof::flow

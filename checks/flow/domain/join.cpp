@@ -1,0 +1,201 @@
+#include "checks/flow/domain/join.h"
+
+#include "checks/flow/domain/arrays.h"
+#include "checks/flow/symbolic/bounds.h"
+
+#include <algorithm>
+
+namespace leakproof::flow {
+namespace {
+
+constexpr std::size_t mostPlaces = 12;
+constexpr std::size_t mostSegments = 96;
+
+Fork reversed(const Fork& fork) { return {negate(fork.condition), fork.deps}; }
+
+/// The cells of `mine`; those that `other` lacks, only where `condition` holds.
+Deps ownedUnder(Deps mine, Deps other, Formula condition) {
+  const Formula part = structuralPart(condition);
+  if (part.is(1) || mine.cells().empty()) return mine;
+  std::vector<Cell> cells(mine.cells().begin(), mine.cells().end());
+  for (Cell& cell : cells) {
+    const bool shared = std::ranges::any_of(other.cells(), [&](const Cell& each) {
+      return each.source == cell.source && each.row == cell.row && each.column == cell.column &&
+             each.when == cell.when && each.strength >= cell.strength;
+    });
+    if (!shared) cell.when = orVague(both(cell.when, part));
+  }
+  return mine.withCells(std::move(cells));
+}
+
+Deps joinDeps(Deps first, Deps second, const Fork& fork) {
+  return ownedUnder(first, second, fork.condition) |
+         ownedUnder(second, first, negate(fork.condition));
+}
+
+ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
+  Value joined = first->hasCells || first->isStream || !second->hasCells ? *first : *second;
+  joined.formula = choose(fork.condition, first->formula, second->formula);
+  joined.isReal = first->isReal || second->isReal;
+  joined.isTally = (first->isTally || second->isTally) && (first->isTally || !first->hasCells) &&
+                   (second->isTally || !second->hasCells);
+  joined.isStream = first->isStream || second->isStream;
+  if (!joined.isStream) joined.site = std::max(first->site, second->site);
+  if (first->name != second->name) joined.name = 0;
+
+  Deps control = fork.deps;
+  // Choosing between two constants only recodes the condition, as in `label == "yes" ? 1 : -1`.
+  const bool recodes = !first->hasDeps && !second->hasDeps && !joined.isTally &&
+                       first->formula.constant() && second->formula.constant();
+  if (!recodes) control = control.atMost(Strength::Control);
+  // A counter says how many rows took its branch, so it counts those rows only.
+  if (first->isTally != second->isTally || first->site != second->site) {
+    const bool inFirst = first->isTally != second->isTally ? first->isTally
+                                                           : first->site > second->site;
+    if (joined.isTally)
+      control = control.where(structuralPart(inFirst ? fork.condition : negate(fork.condition)));
+  }
+  for (const ValuePtr side : {first, second})
+    if (!side->hasCells) meet(control, side->deps, Contact::Fill);
+  joined.deps = joinDeps(first->deps, second->deps, fork) | control;
+  if (joined.isReal && joined.formula.has(FromData)) joined.formula = {};
+  return make(std::move(joined));
+}
+
+ValuePtr joinReferences(ValuePtr first, ValuePtr second, const Fork& fork) {
+  Value joined = *first;
+  joined.deps = joinDeps(first->deps, second->deps, fork) | fork.deps.atMost(Strength::Control);
+  if (first->places == second->places) return make(std::move(joined));
+  for (Place& place : joined.places) place.when = both(place.when, fork.condition);
+  for (Place other : second->places) {
+    other.when = both(other.when, negate(fork.condition));
+    const auto sameShape = [](const Step& a, const Step& b) {
+      return a == b || (a.kind == Step::Index && b.kind == Step::Index);
+    };
+    const auto twin = std::ranges::find_if(joined.places, [&](const Place& place) {
+      return place.slot == other.slot && std::ranges::equal(place.path, other.path, sameShape);
+    });
+    if (twin == joined.places.end()) {
+      if (joined.places.size() < mostPlaces) joined.places.push_back(other);
+      continue;
+    }
+    for (std::size_t i = 0; i < other.path.size(); ++i)
+      if (twin->path[i] != other.path[i])
+        twin->path[i].offset =
+            orVague(choose(fork.condition, twin->path[i].offset, other.path[i].offset));
+    twin->when = either(twin->when, other.when);
+  }
+  if (joined.places.size() == 1) joined.places[0].when = 1;
+  return make(std::move(joined));
+}
+
+bool sameStretch(const Segment& a, const Segment& b) {
+  return a.low == b.low && a.high == b.high && a.role == b.role && a.loop == b.loop;
+}
+
+/// A segment that only one path has, as it is after the join.
+Segment joinLone(Segment segment, ValuePtr other, const Fork& fork) {
+  const bool isExtra = segment.role == Segment::Appended || !segment.hasCells() ||
+                       (!other->isKeyed && provablyAtMost(sizeOf(other), segment.low));
+  if (isExtra) {
+    const Formula taken =
+        fork.condition.known() ? fork.condition : unknowable(store().site, 2);
+    segment.high = segment.low + choose(taken, segment.high - segment.low, 0);
+    segment.high = orVague(segment.high);
+    segment.value = addDeps(segment.value, steering(fork.deps));
+    return segment;
+  }
+  return mapSegment(segment, [&](ValuePtr element, Formula index) {
+    const ValuePtr old = elementAt(other, index);
+    // A row that is put in a free place was not computed from what decided to put it there.
+    const bool moves = element && element->hasCells && !(old && old->hasCells);
+    return join(element, old, {fork.condition, moves ? steering(fork.deps) : fork.deps});
+  });
+}
+
+ValuePtr joinArrays(ValuePtr first, ValuePtr second, const Fork& fork) {
+  // An empty result beside a full one is an error path.
+  if (first->segments.empty() && !second->isPending) return second;
+  if (second->segments.empty() && !first->isPending) return first;
+  if (first->width != second->width) {
+    const ValuePtr rows = first->width.known() ? first : second;
+    const ValuePtr flat = rows == first ? second : first;
+    if (flat->width.known()) return joinArrays(flattened(first), flattened(second), fork);
+    const ValuePtr folded = asRows(flat, rows->width);
+    return rows == first ? joinArrays(first, folded, fork) : joinArrays(folded, second, fork);
+  }
+  Value joined = *first;
+  const Formula taken = fork.condition.known() ? fork.condition : unknowable(store().site, 2);
+  joined.formula = first->isKeyed && !first->formula.is(0)
+                       ? first->formula
+                       : second->isKeyed ? second->formula
+                                         : orVague(choose(taken, first->formula, second->formula));
+  joined.isKeyed |= second->isKeyed;
+  joined.isSorted &= second->isSorted;
+  const auto bare = [](ValuePtr array) {
+    return array->width.known() ? changed(array, [](Value& copy) { copy.width = {}; }) : array;
+  };
+  std::vector<Segment> unmatched = second->segments;
+  for (Segment& segment : joined.segments) {
+    const auto twin = std::ranges::find_if(
+        unmatched, [&](const Segment& other) { return sameStretch(segment, other); });
+    if (twin == unmatched.end()) {
+      segment = joinLone(segment, bare(second), fork);
+      continue;
+    }
+    const Segment other = *twin;
+    unmatched.erase(twin);
+    if (segment.value == other.value) continue;
+    segment = mapSegment(segment, [&](ValuePtr element, Formula index) {
+      return join(element, open(other, index), fork);
+    });
+  }
+  for (const Segment& segment : unmatched)
+    if (joined.segments.size() < mostSegments)
+      joined.segments.push_back(joinLone(segment, bare(first), reversed(fork)));
+  return make(std::move(joined));
+}
+
+} // namespace
+
+Deps steering(Deps choice) {
+  if (choice.cells().empty()) return choice;
+  const Atom* innermost = programLoop();
+  std::vector<Cell> cells(choice.cells().begin(), choice.cells().end());
+  // In a neighbour search, the row that is asked about does shape which rows are kept.
+  const bool aboutTwoRows = innermost && std::ranges::any_of(cells, [&](const Cell& cell) {
+                              return mentions(cell.row, innermost);
+                            });
+  for (Cell& cell : cells) {
+    const bool isOther = aboutTwoRows && cell.isCurrent() && !mentions(cell.row, innermost);
+    cell.strength = std::min(cell.strength, isOther ? Strength::Control : Strength::Steering);
+  }
+  return choice.withCells(std::move(cells));
+}
+
+ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork) {
+  if (first == second) return first;
+  if (!first) return join(second, first, reversed(fork));
+  if (!second) {
+    if (!first->hasCells) return addDeps(first, isScalar(first) ? fork.deps : Deps());
+    return addDeps(restrict(first, structuralPart(fork.condition)),
+                   fork.deps.atMost(Strength::Control));
+  }
+  if (isReference(first) && isReference(second)) return joinReferences(first, second, fork);
+  if (first->kind != second->kind) {
+    const bool firstIsRicher = first->kind > second->kind;
+    const ValuePtr poorer = firstIsRicher ? second : first;
+    return addDeps(firstIsRicher ? first : second, isScalar(poorer) ? poorer->deps : Deps());
+  }
+  if (isScalar(first)) return joinScalars(first, second, fork);
+  if (isArray(first)) return joinArrays(first, second, fork);
+  ValuePtr joined = first;
+  for (const ValuePtr side : {first, second})
+    for (const auto& [name, field] : side->fields)
+      if (side == first || !std::ranges::count(first->fields, name, &std::pair<Name, ValuePtr>::first))
+        if (const ValuePtr mine = fieldOf(first, name), other = fieldOf(second, name); mine != other)
+          joined = withField(joined, name, join(mine, other, fork));
+  return joined;
+}
+
+} // namespace leakproof::flow

@@ -1,0 +1,21 @@
+// Merges the values of two paths.
+#pragma once
+
+#include "checks/flow/domain/value.h"
+
+namespace leakproof::flow {
+
+/// Why one path was taken and not the other.
+struct Fork {
+  /// Holds on the first path. May be unknown.
+  Formula condition;
+  /// What the choice depended on.
+  Deps deps;
+};
+
+ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork);
+
+/// The part of a choice's dependences that a row takes on by being kept or dropped.
+Deps steering(Deps choice);
+
+} // namespace leakproof::flow

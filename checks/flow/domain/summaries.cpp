@@ -1,0 +1,261 @@
+#include "checks/flow/domain/summaries.h"
+
+#include "checks/flow/symbolic/bounds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace leakproof::flow {
+namespace {
+
+constexpr std::uint32_t longestTrail = 48;
+constexpr double widestWindow = 400;
+
+bool isShort(Formula count) {
+  return count.known() && !count.has(OnCount) && count.constant().value_or(0) <= widestWindow;
+}
+
+/// Whether `variable` only runs over a few neighbours of a row that another loop names.
+bool isWindow(Formula row, const Atom* variable) {
+  const Formula width = loopOf(variable).count;
+  // The rows may have been filtered before the windows were cut.
+  if (row->terms.size() == 1 && row->terms[0].atom->kind == AtomKind::Pick)
+    return isWindow(row->terms[0].atom->arguments[1], variable);
+  if (std::abs(factorOf(row, variable)) != 1 || !isShort(width)) return false;
+  return std::ranges::any_of(row->terms, [&](const Term& term) {
+    const Atom& other = *term.atom;
+    if (&other == variable || !other.mask || std::abs(term.factor) != 1) return false;
+    if (other.kind != AtomKind::Variable)
+      return other.kind == AtomKind::Shuffle || other.kind == AtomKind::Pick;
+    const Formula length = loopOf(&other).count;
+    return !isShort(length) || (length.constant() && length.constant() > width.constant());
+  });
+}
+
+Mask programLoopsIn(Formula formula) {
+  Mask mask = 0;
+  for (const LiveLoop& loop : store().loops)
+    if (loop.variable == loop.programLoop && mentions(formula, loop.variable))
+      mask |= loop.variable->mask;
+  return mask;
+}
+
+/// Lets the analysis's own loops stand for all their positions, since they will not run again.
+Deps closeCellLoops(Deps deps) {
+  for (auto loop = store().loops.rbegin(); loop != store().loops.rend(); ++loop)
+    if (loop->variable != loop->programLoop)
+      deps = deps.substitute(loop->variable, anyOf(loop->variable));
+  return deps;
+}
+
+/// One summary for each table among the cells.
+Deps summariesOf(const std::vector<Cell>& cells, Deps learned, const Reduction& how,
+                 const Atom* variable) {
+  std::map<std::uint32_t, std::vector<Cell>> tables;
+  for (const Cell& cell : cells) tables[trace().sources[cell.source].table].push_back(cell);
+  std::vector<SummaryId> made;
+  for (auto& [table, read] : tables) {
+    Summary summary{.kind = how.continues ? SummaryKind::Running : how.kind,
+                    .site = how.site ? how.site : store().site,
+                    .loop = programLoop(),
+                    .isWholeNumber = how.isWholeNumber};
+    if (variable && summary.loop == variable) summary.loop = loopOf(variable).outer;
+    if (!how.continues && std::ranges::max(read, {}, &Cell::strength).strength <= Strength::Identity)
+      summary.kind = SummaryKind::Dictionary;
+    summary.input = learned.withCells(std::move(read));
+    if (variable && !how.continues)
+      summary.input = summary.input.substitute(variable, anyOf(variable));
+    summary.input = closeCellLoops(summary.input);
+    if (!how.continues)
+      for (const Cell& cell : summary.input.cells())
+        summary.mask |= programLoopsIn(cell.row) | programLoopsIn(conditionOnRow(cell));
+    made.push_back(summarise(summary));
+  }
+  return {{}, std::move(made)};
+}
+
+/// Replaces the summaries whose rows depend on this iteration of `variable`.
+template <class Change> Deps renew(Deps deps, const Atom* variable, Change change) {
+  if (!(deps.onlyLearned().mask() & variable->mask) || !loopOf(variable).isProgramLoop) return deps;
+  std::vector<SummaryId> learned(deps.learned().begin(), deps.learned().end());
+  for (SummaryId& id : learned) {
+    Summary summary = trace().summaries[id];
+    if (!(summary.mask & variable->mask)) continue;
+    summary.mask &= ~variable->mask;
+    change(summary);
+    id = summarise(summary);
+  }
+  return deps.onlyCells() | Deps({}, std::move(learned));
+}
+
+bool shareCurrentRow(Deps first, Deps second) {
+  const auto rows = [](Deps deps) {
+    Mask mask = 0;
+    for (const Cell& cell : deps.cells())
+      if (cell.strength > Strength::Steering) mask |= cell.row.mask();
+    return mask;
+  };
+  return rows(first) & rows(second);
+}
+
+} // namespace
+
+unsigned nextLoopDepth() {
+  if (store().loops.size() >= deepestLoop)
+    throw OverBudget{fmt::format("{} nested loops", deepestLoop)};
+  return store().loops.size();
+}
+
+CellLoop::CellLoop(Formula count) {
+  const unsigned depth = nextLoopDepth();
+  count = orVague(count);
+  const Atom*& known = store().cellLoops[hashOf(depth, count)];
+  if (!known) known = newLoop({.depth = depth, .count = count});
+  variable_ = known;
+  store().loops.push_back({variable_, programLoop()});
+}
+
+Formula symbolFor(std::uint64_t key, SymbolKind kind) {
+  Formula& known = store().symbols[hashOf(key, kind)];
+  if (!known.known()) known = newSymbol(kind);
+  return known;
+}
+
+Formula unknowable(std::uint64_t key, Formula limit) {
+  const Formula iteration = store().loops.empty() ? 0 : formulaOf(store().loops.back().variable);
+  const Formula noise = makeAtom(AtomKind::Noise, static_cast<std::uint32_t>(scramble(key)),
+                                 {iteration, 0, 0}, FromData | Fractional);
+  return limit.is(2) ? less(noise, 0.5) : orVague(truncate(noise * limit));
+}
+
+SummaryId summarise(Summary summary) {
+  const std::uint64_t key = hashOf(summary.site, summary.kind, summary.input.cellsId(),
+                                   summary.staleIn, summary.isOutOfFold, summary.mask);
+  const auto [entry, isNew] = store().summaryIds.try_emplace(key, trace().summaries.size());
+  if (isNew) {
+    if (summary.time == 0) summary.time = ++trace().clock;
+    trace().summaries.push_back(summary);
+  } else {
+    trace().summaries[entry->second].input |= summary.input.onlyLearned();
+    trace().summaries[entry->second].isWholeNumber &= summary.isWholeNumber;
+  }
+  return entry->second;
+}
+
+Deps reduce(Deps deps, const Atom* variable, const Reduction& how) {
+  if (!(deps.mask() & variable->mask)) return deps;
+  deps = renew(deps, variable, [&](Summary& summary) {
+    summary.input = summary.input.substitute(variable, anyOf(variable));
+    if (how.continues) summary.staleIn = variable;
+  });
+  std::vector<Cell> kept;
+  std::vector<Cell> read;
+  for (const Cell& cell : deps.cells())
+    (mentions(cell.row, variable) && !isWindow(cell.row, variable) ? read : kept).push_back(cell);
+  // A first row that an extreme started from belongs to the same summary.
+  std::erase_if(kept, [&](const Cell& cell) {
+    const bool joins = !cell.isCurrent() && std::ranges::count(read, cell.source, &Cell::source);
+    if (joins) read.push_back(cell);
+    return joins;
+  });
+  const Deps rest = deps.withCells(std::move(kept)).substitute(variable, anyOf(variable));
+  return read.empty() ? rest : rest | summariesOf(read, deps.onlyLearned(), how, variable);
+}
+
+Deps reduceStill(Deps deps, SummaryKind kind) {
+  std::vector<Cell> kept;
+  std::vector<Cell> read;
+  for (const Cell& cell : deps.cells())
+    (cell.isCurrent() || cell.row.constant() ? kept : read).push_back(cell);
+  if (read.empty()) return deps;
+  return deps.withCells(std::move(kept)) | summariesOf(read, deps.onlyLearned(), {kind}, nullptr);
+}
+
+ValuePtr markOutOfFold(ValuePtr value, const Atom* variable) {
+  if (!value || !value->hasCells || !loopOf(variable).isProgramLoop) return value;
+  return mapLeaves(value, [&](ValuePtr leaf) {
+    const bool ownsRows = std::ranges::any_of(depsOf(leaf).cells(), [&](const Cell& cell) {
+      return mentions(cell.row, variable) || (cell.isCurrent() && mentions(cell.when, variable));
+    });
+    if (!ownsRows || !(leaf->deps.onlyLearned().mask() & variable->mask)) return leaf;
+    return changed(leaf, [&](Value& copy) {
+      copy.deps = renew(copy.deps, variable, [](Summary& summary) { summary.isOutOfFold = true; });
+    });
+  });
+}
+
+ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing, bool mayRepeat) {
+  if (!value || site == 0) return value;
+  if (!value->hasCells) {
+    Formula positions = value->isReal ? Formula() : numberOf(value);
+    if (isPointer(value) && !value->places.empty() && !value->places[0].path.empty())
+      positions = value->places[0].path.back().offset;
+    if (mentions(positions, variable) && store().stampIds.try_emplace(hashOf(site, positions)).second)
+      trace().cuts.push_back({site, positions, ++trace().clock});
+    return value;
+  }
+  return mapLeaves(value, [&](ValuePtr leaf) {
+    if (!leaf || !leaf->hasCells) return leaf;
+    std::vector<Cell> cells(leaf->deps.cells().begin(), leaf->deps.cells().end());
+    const bool isDerived = std::ranges::any_of(cells, [&](const Cell& cell) {
+      return cell.strength == Strength::Content && cell.source == cells[0].source &&
+             cell.column != cells[0].column && cell.when == cells[0].when;
+    });
+    for (Cell& cell : cells) {
+      const bool varies = mentions(cell.row, variable);
+      if (cell.strength == Strength::Steering || (!varies && !(mayRepeat && cell.isCurrent())))
+        continue;
+      StampId earlier = cell.trail;
+      while (earlier && (trace().stamps[earlier].site != site ||
+                         trace().stamps[earlier].repeats != !varies))
+        earlier = trace().stamps[earlier].previous;
+      const std::uint32_t length = trace().stamps[cell.trail].length + 1;
+      if (earlier || length > longestTrail) continue;
+      Cell seen = cell;
+      seen.when = orVague(both(seen.when, store().when));
+      const auto [entry, isNew] = store().stampIds.try_emplace(
+          hashOf(site, cell.trail, cell.source, cell.row, cell.column, seen.when, varies, isDerived),
+          trace().stamps.size());
+      if (isNew)
+        trace().stamps.push_back({site, cell.trail, length, seen, leaf->deps.onlyLearned(),
+                                  existing, !varies, isDerived, ++trace().clock});
+      cell.trail = entry->second;
+    }
+    return changed(leaf, [&](Value& copy) { copy.deps = copy.deps.withCells(std::move(cells)); });
+  });
+}
+
+ValuePtr stampWhere(ValuePtr value, const Atom* variable, SiteId site, Formula condition,
+                    Deps existing, bool mayRepeat) {
+  const Formula outer = std::exchange(store().when, orVague(both(store().when, condition)));
+  value = stamp(value, variable, site, existing, mayRepeat);
+  store().when = outer;
+  return value;
+}
+
+Deps meet(Deps first, Deps second, Contact contact, bool isReal) {
+  if (first.empty() || second.empty() || first == second) return first | second;
+  const bool shared = shareCurrentRow(first, second);
+  // Matching the cells of two different rows reveals no more than a dictionary does.
+  if (contact == Contact::Equality && !shared && first.hasCurrentRow() && second.hasCurrentRow())
+    return (first | second).atMost(Strength::Identity);
+  const auto teaches = [](Deps from, Deps to) {
+    return !from.learned().empty() && to.hasCurrentRow();
+  };
+  if (!teaches(first, second) && !teaches(second, first)) return first | second;
+
+  SummaryId mark = 0;
+  if (shared && first.cellsId() != second.cellsId() && contact != Contact::Sum &&
+      contact != Contact::Fill && contact != Contact::Transform)
+    mark = summarise({.kind = SummaryKind::Comparison, .site = store().site});
+  const std::uint64_t key = hashOf(store().site, contact, first, second, store().when);
+  if (store().meetingKeys.insert(key).second)
+    trace().meetings.push_back(
+        {store().site, contact, first, second, store().when, programLoop(), mark, isReal,
+         ++trace().clock, key});
+  return mark ? first | second | Deps({}, {mark}) : first | second;
+}
+
+} // namespace leakproof::flow

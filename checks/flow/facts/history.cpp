@@ -1,0 +1,120 @@
+// What the trails of rows tell: where two sides parted, and where rows were copied.
+#include "checks/flow/facts/facts.h"
+
+#include <algorithm>
+#include <set>
+
+namespace leakproof::flow {
+namespace {
+
+Deps rowsAt(const Stamp& stamp) { return {{stamp.cell}, {}}; }
+
+std::set<std::uint32_t> chancesIn(Formula row) {
+  std::set<std::uint32_t> keys;
+  anyAtom(row, [&](const Atom* atom) {
+    if (atom->kind == AtomKind::Shuffle || atom->kind == AtomKind::Noise) keys.insert(atom->key);
+    return false;
+  });
+  return keys;
+}
+
+/// The row with each loop named by its length alone.
+Formula anonymous(Formula row) {
+  return rewrite(row, 0, [](const Atom* atom) -> std::optional<Formula> {
+    if (atom->kind != AtomKind::Variable && atom->kind != AtomKind::Any) return std::nullopt;
+    const Formula count = atom->kind == AtomKind::Any ? atom->arguments[0] : loopOf(atom).count;
+    return makeAtom(AtomKind::Any, 0, {orVague(anonymous(count))});
+  });
+}
+
+} // namespace
+
+bool isLag(const Cell& cell, const Cell& label) {
+  return cell.source == label.source && cell.row != label.row && cell.strength == Strength::Content &&
+         cell.when == label.when && chancesIn(cell.row) == chancesIn(label.row);
+}
+
+bool isSameCut(Deps first, Deps second) {
+  return std::ranges::all_of(second.cells(), [&](const Cell& cell) {
+    return std::ranges::any_of(first.cells(), [&](const Cell& other) {
+      return other.source == cell.source && anonymous(other.row) == anonymous(cell.row) &&
+             anonymous(conditionOnRow(other)) == anonymous(conditionOnRow(cell));
+    });
+  });
+}
+
+const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
+  std::set<SiteId> trainingSites;
+  for (const Cell& cell : training.cells())
+    for (const Stamp* stamp : trailOf(cell)) trainingSites.insert(stamp->site);
+  const Stamp* earliest = nullptr;
+  for (const Cell& cell : heldOut.cells()) {
+    for (const Stamp* stamp : trailOf(cell)) {
+      if (!trainingSites.contains(stamp->site) || (earliest && earliest->time <= stamp->time)) continue;
+      const Deps written = rowsAt(*stamp);
+      const Deps existing = cellsWhere(stamp->existing, [&](const Cell& old) {
+        return old.source == cell.source && rows.shareColumn(old, stamp->cell, false);
+      });
+      const Overlap again = rows.compare(existing, written);
+      const bool isDrawn = stamp->cell.row.has(Random) && anyAtom(stamp->cell.row, [](const Atom* atom) {
+        return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
+      });
+      if (stamp->repeats || (isDrawn && rows.repeats(written)) ||
+          (again.overlaps() && (!again.isGuess || again.relation != Relation::Partial)))
+        earliest = stamp;
+    }
+  }
+  return earliest;
+}
+
+std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
+  const Cell& label = evaluation.truth.cells()[0];
+  if (rows.compare(evaluation.trainingRows, evaluation.heldOut).relation == Relation::Elsewhere)
+    return {trace().sources[label.source].site, trace().sources[evaluation.trainingRows.cells()[0].source].site};
+
+  const Stamp* earliest = nullptr;
+  const auto search = [&](Deps side, Deps other) {
+    for (const Cell& cell : side.cells())
+      for (const Stamp* stamp : trailOf(cell)) {
+        if (earliest && earliest->time <= stamp->time) break;
+        const Deps written = rowsAt(*stamp);
+        const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds) : rows.compare(other, written);
+        const bool parts = evaluation.overlaps ? overlap.relation == Relation::Covers || isSameCut(written, Deps({cell}, {}))
+                                               : overlap.relation == Relation::Disjoint;
+        if (parts) earliest = stamp;
+      }
+  };
+  search(evaluation.heldOut, evaluation.trainingRows);
+  if (!evaluation.overlaps) search(evaluation.trainingRows, evaluation.heldOut);
+
+  // Positions or pointers may have been dealt out without the rows being copied.
+  SiteId dealt = 0;
+  anyAtom(label.row, [&](const Atom* atom) {
+    const auto loop = atom->kind == AtomKind::Pick ? trace().loops.find(atom->key) : trace().loops.end();
+    const bool isShared = std::ranges::any_of(evaluation.trainingRows.cells(), [&](const Cell& cell) {
+      return anyAtom(cell.row, [&](const Atom* other) {
+        return other->kind == AtomKind::Pick && other->arguments[0] == atom->arguments[0];
+      });
+    });
+    if (loop != trace().loops.end() && !isShared) dealt = loop->second;
+    return dealt != 0;
+  });
+  for (const Cut& cut : trace().cuts) {
+    if (dealt || (earliest && earliest->time < cut.time)) break;
+    const auto isCutAt = [&](Deps side) {
+      return std::ranges::any_of(side.cells(), [&](const Cell& cell) {
+        const Formula wanted = anonymous(cut.positions);
+        return anonymous(cell.row) == wanted || anyAtom(anonymous(cell.row), [&](const Atom* atom) {
+                 return atom->kind != AtomKind::Any && std::ranges::count(atom->arguments, wanted);
+               });
+      });
+    };
+    if (isCutAt(evaluation.heldOut) != isCutAt(evaluation.trainingRows)) dealt = cut.site;
+  }
+  if (dealt && (!earliest || dealt < earliest->site)) return {dealt};
+  if (earliest) return {earliest->site};
+  if (evaluation.folds) return {trace().loops[evaluation.folds->key]};
+  return {evaluation.training, evaluation.score};
+}
+
+} // namespace leakproof::flow

@@ -1,0 +1,142 @@
+// Operators on numbers, pointers and whole arrays.
+#include "checks/flow/interpret/interpreter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leakproof::flow {
+namespace {
+
+using ir::Operator;
+
+bool isOrdering(Operator operation) {
+  return operation >= Operator::Less && operation <= Operator::GreaterEqual;
+}
+
+bool givesCondition(Operator operation) {
+  return operation >= Operator::Less && operation <= Operator::Not;
+}
+
+Contact contactOf(Operator operation) {
+  switch (operation) {
+  case Operator::Subtract: return Contact::Difference;
+  case Operator::Multiply:
+  case Operator::Divide: return Contact::Scaling;
+  case Operator::Equal:
+  case Operator::NotEqual: return Contact::Equality;
+  case Operator::And:
+  case Operator::Or:
+  case Operator::Bits: return Contact::Logic;
+  case Operator::Minimum:
+  case Operator::Maximum: return Contact::Ordering;
+  default: return isOrdering(operation) ? Contact::Ordering : Contact::Sum;
+  }
+}
+
+Formula calculate(Operator operation, Formula a, Formula b, bool isReal) {
+  switch (operation) {
+  case Operator::Add: return a + b;
+  case Operator::Subtract: return a - b;
+  case Operator::Multiply: return a * b;
+  case Operator::Divide: return isReal ? quotient(a, b) : divide(a, b);
+  case Operator::Remainder: return remainder(a, b);
+  case Operator::Less: return less(a, b);
+  case Operator::LessEqual: return negate(less(b, a));
+  case Operator::Greater: return less(b, a);
+  case Operator::GreaterEqual: return negate(less(a, b));
+  case Operator::Equal: return equal(a, b);
+  case Operator::NotEqual: return negate(equal(a, b));
+  case Operator::And: return both(truth(a), truth(b));
+  case Operator::Or: return either(truth(a), truth(b));
+  case Operator::Minimum: return minimum(a, b);
+  case Operator::Maximum: return maximum(a, b);
+  case Operator::ShiftLeft: return b.constant() ? a * std::exp2(*b.constant()) : Formula();
+  case Operator::ShiftRight: return b.constant() ? divide(a, std::exp2(*b.constant())) : Formula();
+  default: return {};
+  }
+}
+
+/// Whether the number is a cell of the data, or arithmetic on one, rather than a position.
+bool isDatum(Formula number) {
+  return number.has(FromData) && std::ranges::any_of(number->terms, [](const Term& term) {
+           return term.atom->kind == AtomKind::Datum;
+         });
+}
+
+bool knowsScore(Deps deps) {
+  return std::ranges::any_of(deps.learned(), [](SummaryId id) {
+    return trace().summaries[id].kind == SummaryKind::Comparison;
+  });
+}
+
+} // namespace
+
+Deps Interpreter::decide(Deps first, Deps second) {
+  if (first.hasCurrentRow() || second.hasCurrentRow() || !(knowsScore(first) || knowsScore(second)))
+    return first | second;
+  const auto [names, isNew] = decisionHoldings_.try_emplace(store().site);
+  if (isNew)
+    for (const Frame& each : frames_)
+      std::ranges::move(holdings(each), std::back_inserter(names->second));
+  trace().decisions.push_back({store().site, first.onlyLearned(), second.onlyLearned(),
+                               programLoop(), false, true, names->second, ++trace().clock});
+  return {{}, {summarise({SummaryKind::Choice, store().site, (first | second).onlyLearned()})}};
+}
+
+ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
+                              ir::TypeKind result) {
+  left = contents(left);
+  right = contents(right);
+  if (isPointer(right) && operation == Operator::Add) std::swap(left, right);
+  if (isPointer(left) && !isPointer(right) &&
+      (operation == Operator::Add || operation == Operator::Subtract)) {
+    const Formula distance = numberOf(right).known() ? numberOf(right) : unknowable(store().site, 64);
+    return advance(left, operation == Operator::Add ? distance : 0 - distance, choiceOf(right));
+  }
+  if (isPointer(left) || isPointer(right)) {
+    const bool isNullTest = numberOf(left).is(0) || numberOf(right).is(0);
+    const bool isKeyed = (left && left->isKeyed) || (right && right->isKeyed);
+    const auto number = [&](ValuePtr side) {
+      if (isNullTest) return isPointer(side) ? likely() : Formula(0);
+      return isKeyed ? Formula() : offsetOf(side);
+    };
+    left = scalar(number(left), depsOf(left));
+    right = scalar(number(right), depsOf(right));
+  }
+
+  return zip(left, right, [&](ValuePtr a, ValuePtr b) {
+    if (isReference(a)) a = contents(a);
+    if (isReference(b)) b = contents(b);
+    if (isArray(a) || isArray(b)) return combine(operation, a, b, result);
+    const Deps first = contentsOf(a);
+    const Deps second = contentsOf(b);
+    const bool hasReal = (a && a->isReal) || (b && b->isReal);
+    const bool isCondition = givesCondition(operation);
+    const bool isReal = result == ir::TypeKind::Real || (result != ir::TypeKind::Integer && hasReal && !isCondition);
+    const Contact contact = contactOf(operation);
+    Deps deps = meet(first, second, contact, hasReal);
+    if (contact == Contact::Ordering)
+      if (const Deps outcome = decide(first, second); isCondition && outcome != (first | second))
+        deps = outcome;
+
+    Formula number;
+    const bool onData = isDatum(numberOf(a)) || isDatum(numberOf(b));
+    const bool isLearned = hasReal && !deps.learned().empty() && (numberOf(a).mask() || numberOf(b).mask());
+    if (!(onData && (isReal || contact == Contact::Ordering)) && !(isReal && isLearned))
+      number = calculate(operation, numberOf(a), numberOf(b), isReal);
+    if (isCondition && !number.known()) number = unknowable(store().site, 2);
+    // A constant answer does not depend on the data, whatever was asked.
+    if (number.constant() && contact == Contact::Logic) return scalar(number);
+
+    Value value{.formula = number, .deps = deps, .isReal = isReal};
+    if (operation == Operator::Add && a && b && (a->name || b->name)) {
+      const bool isLiteral = numberOf(a).constant() && numberOf(b).constant();
+      const ValuePtr text = textValue(textOf(a->name) + textOf(b->name));
+      if (textOf(text->name).size() < 200) value.name = text->name;
+      if (isLiteral) value.formula = text->formula;
+    }
+    return make(std::move(value));
+  });
+}
+
+} // namespace leakproof::flow

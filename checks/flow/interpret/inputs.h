@@ -1,0 +1,58 @@
+// Where data comes from: streams, files that a library loads, and random numbers.
+#pragma once
+
+#include "checks/flow/domain/store.h"
+
+namespace leakproof::flow {
+
+class Inputs {
+public:
+  /// A stream that is read from here on. `name` is the file's, or null for standard input.
+  ValuePtr open(ValuePtr name);
+  /// A stream over a piece of text.
+  ValuePtr streamOver(Deps text);
+  /// The next item. In a loop it is a cell: the outermost loop since `open` counts the rows.
+  ValuePtr read(ValuePtr stream, bool isLine, unsigned item = 0);
+  /// Everything that is left, as an array.
+  ValuePtr readAll(ValuePtr stream);
+  /// A piece of a line: a column of its own for each place in the code and iteration there.
+  Deps token(Deps text, unsigned item = 0);
+  /// The number of rows that this loop reads, or unknown if it reads none.
+  Formula rowsReadBy(const Atom* loop) const;
+  /// How often anything has been read.
+  std::uint64_t reads() const { return reads_; }
+
+  /// A matrix of a file whose lines lie along `axis`, or with `isVector` its one column.
+  ValuePtr table(ValuePtr name, int axis, bool isVector);
+  void save(ValuePtr name, ValuePtr value);
+  ValuePtr saved(ValuePtr name) const;
+
+  /// A number that is new in each iteration of the loops around it, and so may be made-up data.
+  Deps generated();
+  /// An array of such numbers, uniform from 0 to 1.
+  ValuePtr randomArray(const std::vector<Formula>& shape);
+  SourceId newSource(std::uint64_t key, Source source, std::uint64_t tableKey);
+
+  ValuePtr seeded(ValuePtr seed);
+  ValuePtr copyOfEngine(ValuePtr engine);
+  /// Names a use of the engine. Engines with one seed give their n-th use one name.
+  std::uint32_t use(ValuePtr engine);
+  ValuePtr draw(ValuePtr engine);
+
+private:
+  Formula columnOffset(SourceId source, unsigned item);
+
+  std::uint64_t reads_ = 0;
+  std::unordered_map<std::uint64_t, SourceId> sources_;
+  std::unordered_map<std::uint64_t, std::uint32_t> tables_;
+  std::unordered_map<SourceId, std::vector<std::uint64_t>> readers_;
+  std::unordered_map<const Atom*, SourceId> rowLoops_;
+  std::unordered_map<SiteId, std::size_t> openedAt_;
+  std::unordered_map<SiteId, std::vector<SiteId>> uses_;
+  std::unordered_map<std::uint64_t, ValuePtr> files_;
+};
+
+/// The site in the user's code: for one inside a library model, the call.
+SiteId visibleSite(SiteId site);
+
+} // namespace leakproof::flow

@@ -1,0 +1,439 @@
+#include "checks/flow/interpret/loops.h"
+
+#include "checks/flow/domain/closing.h"
+#include "checks/flow/symbolic/bounds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace leakproof::flow {
+namespace {
+
+constexpr int mostRevisions = 6;
+constexpr double longestUnrolled = 6;
+
+Formula counted(ValuePtr value) {
+  return isPointer(value) && value->places.size() == 1 ? offsetOf(value) : numberOf(value);
+}
+
+ValuePtr fieldAt(ValuePtr value, std::span<const Name> fields) {
+  for (const Name name : fields) value = fieldOf(value, name);
+  return value;
+}
+
+ValuePtr withNumber(ValuePtr value, std::span<const Name> fields, Formula number) {
+  if (!fields.empty())
+    return withField(value, fields[0], withNumber(fieldOf(value, fields[0]), fields.subspan(1), number));
+  return changed(value, [&](Value& copy) {
+    if (copy.kind == ValueKind::Scalar)
+      copy.formula = number;
+    else if (offsetOf(value).known())
+      copy.places[0].path.back().offset = orVague(number);
+  });
+}
+
+/// How many iterations pass before the condition fails, or unknown.
+Formula iterationsOf(Formula condition, const Atom* variable) {
+  if (!condition.known()) return {};
+  Formula count;
+  for (const Formula part : conjuncts(condition)) {
+    if (part->terms.size() != 1) continue;
+    const auto [atom, sign] = part->terms[0];
+    if (atom->kind != AtomKind::Negative && atom->kind != AtomKind::Zero) continue;
+    const double slope = factorOf(atom->arguments[0], variable);
+    const Formula start = atom->arguments[0] - formulaOf(variable) * slope;
+    if (slope == 0 || mentions(start, variable)) continue;
+    const bool isWhole = !atom->arguments[0].has(Fractional);
+    const auto steps = [&](Formula distance, double size) {
+      return isWhole ? divide(distance + (size - 1), size) : truncate(distance * (1 / size) + 0.999);
+    };
+    Formula limit;
+    if (atom->kind == AtomKind::Zero && sign < 0)
+      limit = slope > 0 ? steps(0 - start, slope) : steps(start, -slope);
+    else if (atom->kind == AtomKind::Negative && sign > 0 && slope > 0)
+      limit = steps(0 - start, slope);
+    else if (atom->kind == AtomKind::Negative && sign < 0 && slope < 0)
+      limit = steps(start + (isWhole ? 1 : 1e-9), -slope);
+    if (limit.known()) count = count.known() ? minimum(count, limit) : limit;
+  }
+  return count;
+}
+
+/// As iterationsOf, for a counter whose step is a symbol: `start < n; start += batch`.
+Formula iterationsByStride(Formula condition, const Atom* variable) {
+  const Atom* test = condition.atom();
+  if (!test || test->kind != AtomKind::Negative) return {};
+  const Formula start = substitute(test->arguments[0], variable, 0);
+  const Formula step = substitute(test->arguments[0], variable, 1) - start;
+  if (start + step * formulaOf(variable) != test->arguments[0]) return {};
+  return divide(step - 1 - start, step);
+}
+
+} // namespace
+
+void LoopRun::clearLocals(State& state) const {
+  const Slot first = in_.frame().base + node_.index;
+  for (Slot slot = first; slot < first + node_.number; ++slot) state.set(slot, nullptr);
+}
+
+std::vector<LoopRun::Counter> LoopRun::changedNumbers(const State& before, const State& after) const {
+  std::vector<Counter> found;
+  Counter here;
+  const auto compare = [&](const auto& self, ValuePtr old, ValuePtr now) -> void {
+    if (old == now || !old || !now) return;
+    if (isRecord(old) && isRecord(now)) {
+      for (const auto& [name, field] : now->fields) {
+        here.fields.push_back(name);
+        self(self, fieldOf(old, name), field);
+        here.fields.pop_back();
+      }
+    } else if (counted(old).known() && counted(old) != counted(now) && old->kind == now->kind) {
+      const bool moved = isPointer(now) && now->places.size() == 1 &&
+                         (now->places[0].slot != old->places[0].slot ||
+                          now->places[0].path.size() != old->places[0].path.size());
+      if (!moved && !(now->isReal && now->hasDeps)) found.push_back(here);
+    }
+  };
+  for (here.slot = 0; here.slot < std::min(before.stack.size(), after.stack.size()); ++here.slot)
+    compare(compare, before.stack[here.slot], after.stack[here.slot]);
+  for (Slot i = 0; i < std::min(before.heap.size(), after.heap.size()); ++i) {
+    here.slot = i | heapBit;
+    compare(compare, before.heap[i], after.heap[i]);
+  }
+  return found;
+}
+
+/// The step of a `for` names its counters, which saves a pass over the body to find them.
+void LoopRun::guessCounters() {
+  if (node_.parts[2].op == ir::Op::If) return;
+  in_.execute(node_.parts[2]);
+  for (Counter& counter : changedNumbers(entry_, in_.state_)) {
+    const ValuePtr now = fieldAt(in_.state_.get(counter.slot), counter.fields);
+    const Formula step = counted(now) - counted(fieldAt(entry_.get(counter.slot), counter.fields));
+    if (!step.known() || !(now->isTally || isPointer(now))) continue;
+    std::erase_if(known_->counters, [&](const Counter& old) {
+      return old.slot == counter.slot && old.fields == counter.fields && old.step.known();
+    });
+    counter.step = step;
+    if (std::ranges::none_of(known_->counters, [&](const Counter& old) {
+          return old.slot == counter.slot && old.fields == counter.fields;
+        }))
+      known_->counters.push_back(counter);
+  }
+  in_.resume(entry_);
+}
+
+/// A short list of containers, objects or names is walked element by element.
+bool LoopRun::runOneByOne() {
+  const ir::Node& test = node_.parts[0];
+  if (known_->counters.empty() || test.op != ir::Op::Binary || test.parts[0].op != ir::Op::Local)
+    return false;
+  const ValuePtr cursor = entry_.get(in_.frame().base + test.parts[0].index);
+  if (!isPointer(cursor) || cursor->isKeyed || !offsetOf(cursor).is(0)) return false;
+  const ValuePtr array = in_.peek(changed(cursor, [](Value& copy) {
+    copy.kind = ValueKind::Lvalue;
+    for (Place& place : copy.places) place.path.pop_back();
+  }));
+  const double size = sizeOf(array).constant().value_or(0);
+  if (size < 1 || size > longestUnrolled || size != static_cast<double>(array->segments.size()) ||
+      !std::ranges::all_of(array->segments, [](const Segment& segment) {
+        const ValuePtr each = segment.value;
+        return isReference(each) || isArray(each) || (isScalar(each) && each->name) ||
+               (isRecord(each) && each->hasCells);
+      }))
+    return false;
+
+  const std::uint64_t round = in_.frame().round;
+  const std::uint64_t exits = in_.exits_;
+  in_.passes_.push_back({.start = in_.clock_, .branches = entry_.path.size()});
+  for (int i = 0; i < size && in_.state_.isLive; ++i) {
+    in_.frames_.back().round = hashOf(round, site_, i);
+    in_.execute(node_.parts[1]);
+    State next = std::move(in_.state_);
+    for (const State& each : std::exchange(in_.passes_.back().continues, {})) next = merge(each, next);
+    in_.resume(std::move(next));
+    in_.execute(node_.parts[2]);
+  }
+  in_.frames_.back().round = round;
+  State after = std::move(in_.state_);
+  for (const State& each : in_.passes_.back().breaks) after = merge(each, after);
+  in_.passes_.pop_back();
+  after.path = entry_.path;
+  in_.resume(std::move(after));
+  if (in_.frame().returns.size() == returns_) in_.exits_ = exits;
+  return true;
+}
+
+State LoopRun::withCounters(State state) {
+  const Formula iteration = formulaOf(variable_);
+  for (const Counter& counter : known_->counters) {
+    const Formula first = counted(fieldAt(entry_.get(counter.slot), counter.fields));
+    if (!first.known() || !fieldAt(state.get(counter.slot), counter.fields)) continue;
+    if (!counter.step.known()) formulas().carried[counter.carried].first = first;
+    const Formula now = counter.step.known() ? first + counter.step * iteration
+                                             : makeAtom(AtomKind::Carried, counter.carried, {iteration});
+    state.set(counter.slot, withNumber(state.get(counter.slot), counter.fields, now));
+  }
+  return state;
+}
+
+LoopRun::Outcome LoopRun::pass(State start) {
+  Outcome outcome{.start = withCounters(std::move(start)), .began = ++in_.clock_};
+  in_.frames_.back().returns.resize(returns_);
+  in_.sorts_.resize(sorts_);
+  in_.passes_.push_back({.start = outcome.began, .branches = entry_.path.size()});
+  in_.resume(outcome.start);
+  Formula& count = loopOf(variable_).count;
+  count = {};
+
+  const std::size_t decisions = trace().decisions.size();
+  const bool isTested = node_.parts[0].op != ir::Op::Nothing;
+  const std::uint64_t reads = in_.inputs_.reads();
+  const ValuePtr test = in_.evaluate(node_.parts[0]);
+  const bool readsInTest = in_.inputs_.reads() != reads;
+  store().site = site_;
+  const Fork fork = isTested ? in_.forkOn(test) : Fork{1, {}};
+  for (std::size_t i = decisions; i < trace().decisions.size(); ++i) trace().decisions[i].endsLoop = true;
+  count = iterationsOf(fork.condition, variable_);
+  if (!count.known()) count = iterationsByStride(fork.condition, variable_);
+  // A limit beside a read is the size of a buffer, not of the data.
+  if (const Formula rows = in_.inputs_.rowsReadBy(variable_); rows.known() && (!count.known() || readsInTest))
+    count = rows;
+  testDeps_ = count.known() ? Deps() : fork.deps.atMost(Strength::Control);
+  outcome.isSkipped = fork.condition.is(0) || count.constant().value_or(1) <= 0;
+
+  if (!outcome.isSkipped) in_.execute(node_.parts[1]);
+  store().site = site_;
+  State next = std::move(in_.state_);
+  const std::vector<State>& continues = in_.passes_.back().continues;
+  for (auto each = continues.rbegin(); each != continues.rend(); ++each) next = merge(*each, next);
+  if (in_.passes_.back().breaks.empty()) next.path = entry_.path;
+  in_.resume(std::move(next));
+  if (node_.parts[2].op == ir::Op::If) {
+    const Formula again = in_.forkOn(in_.evaluate(node_.parts[2].parts[0])).condition;
+    count = again.is(0) ? Formula(1) : iterationsOf(again, variable_) + 1;
+  } else {
+    in_.execute(node_.parts[2]);
+  }
+  store().site = site_;
+  if (!count.known()) count = in_.inputs_.rowsReadBy(variable_);
+  if (!count.known()) count = symbolFor(site_, SymbolKind::Small);
+
+  outcome.end = std::move(in_.state_);
+  outcome.exit = outcome.end;
+  for (const State& each : in_.passes_.back().breaks) outcome.exit = merge(std::move(outcome.exit), each);
+  outcome.exposed = std::move(in_.passes_.back().exposed);
+  in_.passes_.pop_back();
+  for (State* state : {&outcome.end, &outcome.exit}) {
+    state->path = entry_.path;
+    clearLocals(*state);
+  }
+  return outcome;
+}
+
+/// Learns from a pass which numbers the loop carries. True if the pass rested on a wrong guess.
+bool LoopRun::reviseCounters(const Outcome& outcome) {
+  if (!outcome.end.isLive || outcome.isSkipped) return false;
+  bool isRevised = false;
+  const auto carry = [&](Counter& counter) {
+    counter.step = {};
+    counter.carried = formulas().carried.size();
+    formulas().carried.push_back({variable_});
+    isRevised = true;
+  };
+  const auto stepOf = [&](const Counter& counter) {
+    return counted(fieldAt(outcome.end.get(counter.slot), counter.fields)) -
+           counted(fieldAt(outcome.start.get(counter.slot), counter.fields));
+  };
+  for (Counter& counter : known_->counters) {
+    if (!counted(fieldAt(entry_.get(counter.slot), counter.fields)).known()) continue;
+    const Formula step = stepOf(counter);
+    if (counter.step.known()) {
+      if (step != counter.step) carry(counter);
+      continue;
+    }
+    const Atom* self = makeAtom(AtomKind::Carried, counter.carried, {formulaOf(variable_)}).atom();
+    formulas().carried[counter.carried].step = factorOf(step, self) == 0 ? step : Formula();
+  }
+  for (Counter& counter : changedNumbers(outcome.start, outcome.end)) {
+    const bool isKnown = std::ranges::any_of(known_->counters, [&](const Counter& old) {
+      return old.slot == counter.slot && old.fields == counter.fields;
+    });
+    if (isKnown || !std::ranges::count(outcome.exposed, counter.slot) ||
+        in_.access(counter.slot).allocated > outcome.began)
+      continue;
+    const ValuePtr now = fieldAt(outcome.end.get(counter.slot), counter.fields);
+    counter.step = stepOf(counter);
+    if (!(now->isTally || isPointer(now)) || !counter.step.known() || mentions(counter.step, variable_))
+      carry(counter);
+    known_->counters.push_back(counter);
+    isRevised = true;
+  }
+  return isRevised;
+}
+
+ValuePtr LoopRun::separate(ValuePtr element, const Outcome& outcome, const State& from, State& to) {
+  const Formula iteration = formulaOf(variable_);
+  return mapLeaves(element, [&](ValuePtr leaf) {
+    if (!isReference(leaf)) return leaf;
+    return changed(leaf, [&](Value& copy) {
+      for (Place& place : copy.places) {
+        if (!(place.slot & heapBit) || in_.access(place.slot).allocated <= outcome.began) continue;
+        const Slot family = in_.slotFor(hashOf(place.slot, site_, 1))->places[0].slot;
+        if (!std::ranges::count(families_, family)) {
+          families_.push_back(family);
+          const ValuePtr one = make({.kind = ValueKind::Array,
+                                     .formula = orVague(loopOf(variable_).count),
+                                     .segments = {{iteration, iteration + 1, from.get(place.slot)}}});
+          const Closing closing{variable_, false, [&](ValuePtr inner) { return separate(inner, outcome, from, to); }};
+          to.set(family, closing.close(one));
+          in_.access(family).allocated = outcome.began;
+        }
+        place.slot = family;
+        place.path.insert(place.path.begin(), {.kind = Step::Index, .offset = iteration});
+      }
+    });
+  });
+}
+
+State LoopRun::closed(const Outcome& outcome, const State& state, bool continues) {
+  State result = state;
+  families_.clear();
+  store().site = site_;
+  store().when = when_;
+  const Closing closing{variable_, continues,
+                        [&](ValuePtr element) { return separate(element, outcome, state, result); }};
+  const auto closeSlot = [&](Slot slot) {
+    const ValuePtr first = entry_.get(slot);
+    const ValuePtr value = state.get(slot);
+    if (value == first || std::ranges::count(families_, slot)) return;
+    ValuePtr done = closing.close(value);
+    // A later iteration starts from what the first did, or from what an earlier one left.
+    if (continues && first && done && !done->isPending) done = join(done, first, {likely()});
+    if (continues && isScalar(done) && isScalar(first) && done->formula != first->formula && done->isReal)
+      done = withNumber(done, {}, {});
+    result.set(slot, done);
+  };
+  for (Slot slot = 0; slot < state.stack.size(); ++slot) closeSlot(slot);
+  for (Slot slot = 0; slot < state.heap.size(); ++slot) closeSlot(slot | heapBit);
+  return result;
+}
+
+void LoopRun::finishCounters(const Outcome& outcome, State& after) {
+  const Formula count = loopOf(variable_).count;
+  for (const Counter& counter : changedNumbers(outcome.start, outcome.exit)) {
+    const ValuePtr last = fieldAt(outcome.exit.get(counter.slot), counter.fields);
+    const Formula start = counted(fieldAt(outcome.start.get(counter.slot), counter.fields));
+    const Formula first = counted(fieldAt(entry_.get(counter.slot), counter.fields));
+    const Formula step = counted(last) - start;
+    const bool isInduction = mentions(start, variable_) && !start.atom() && !mentions(step, variable_);
+    const bool counts = (last->isTally || isPointer(last) || isInduction) &&
+                        (!start.atom() || start.atom()->kind != AtomKind::Carried || factorOf(step, start.atom()) == 0);
+    if (!counts) continue;
+    ValuePtr value = withNumber(after.get(counter.slot), counter.fields, first + total(step, variable_, count));
+    if (counter.fields.empty() && !testDeps_.empty())
+      value = addDeps(value, reduce(testDeps_, variable_, {}));
+    after.set(counter.slot, value);
+  }
+}
+
+/// A sort is over once no loop that is still running names the elements that it swaps.
+void LoopRun::finishSorts() {
+  for (std::size_t i = sorts_; i < in_.sorts_.size(); ++i) {
+    const auto [array, keys] = in_.sorts_[i];
+    if (array->mask & variable_->mask) continue;
+    const Deps order = reduce(keys, variable_, {SummaryKind::Order});
+    in_.modify(array, [&](ValuePtr value) {
+      return isArray(value) ? changed(addDeps(value, order), [](Value& copy) { copy.isSorted = true; }) : value;
+    });
+  }
+  in_.sorts_.resize(sorts_);
+}
+
+void LoopRun::closeReturns(const Outcome& outcome) {
+  const Slot result = in_.frame().base + in_.frame().function->variables.size();
+  for (std::size_t i = returns_; i < in_.frame().returns.size(); ++i) {
+    State state = in_.frames_.back().returns[i];
+    Deps choice;
+    for (std::size_t k = entry_.path.size(); k < state.path.size(); ++k) choice |= state.path[k].deps;
+    // Only the result is taken to depend on why the loop was left: the rest is usually an error.
+    if (!isArray(state.get(result)) && !isRecord(state.get(result)))
+      state.set(result, addDeps(state.get(result), choice.atMost(Strength::Control)));
+    clearLocals(state);
+    const bool isFailure = std::ranges::any_of(state.path, [](const Fork& fork) { return fork.condition == negate(likely()); }) ||
+                           !isScalar(state.get(result)) || state.get(result)->formula.constant();
+    const ValuePtr answer = Closing{variable_}.close(state.get(result));
+    if (isFailure && !isPointer(answer) && !isLvalue(answer) && outcome.exit.isLive) state = outcome.exit;
+    state = closed(outcome, state, false);
+    finishCounters(outcome, state);
+    state.set(result, answer);
+    state.path = entry_.path;
+    state.path.push_back({unknowable(hashOf(site_, i), 2), {}});
+    state.path.back().condition = substitute(state.path.back().condition, variable_, 0);
+    if (isFailure && !(answer && answer->hasDeps)) state.path.back().condition = negate(likely());
+    in_.frames_.back().returns[i] = std::move(state);
+  }
+}
+
+void LoopRun::run() {
+  site_ = in_.at(node_);
+  entry_ = in_.state_;
+  when_ = store().when;
+  returns_ = in_.frame().returns.size();
+  sorts_ = in_.sorts_.size();
+  known_ = &in_.loops_[site_];
+  if (!known_->variable) {
+    known_->variable = newLoop({nextLoopDepth(), true, {}, programLoop()});
+    trace().loops[known_->variable->key] = site_;
+  }
+  variable_ = known_->variable;
+  guessCounters();
+  if (runOneByOne()) return;
+
+  const std::uint64_t exits = in_.exits_;
+  const std::size_t meetings = trace().meetings.size();
+  store().loops.push_back({variable_, variable_});
+  Outcome outcome = pass(entry_);
+  for (int revisions = 0; reviseCounters(outcome) && revisions < mostRevisions; ++revisions) {
+    // What met under a wrong guess may have had the wrong rows.
+    for (std::size_t i = meetings; i < trace().meetings.size(); ++i)
+      store().meetingKeys.erase(trace().meetings[i].key);
+    trace().meetings.resize(meetings);
+    outcome = pass(entry_);
+  }
+  if (outcome.end.isLive && !outcome.isSkipped && !loopOf(variable_).count.is(1)) {
+    const bool readsOwnWork = std::ranges::any_of(outcome.exposed, [&](Slot slot) {
+      return outcome.end.get(slot) != entry_.get(slot) &&
+             std::ranges::none_of(known_->counters, [&](const Counter& counter) {
+               return counter.slot == slot && counter.fields.empty() && !outcome.end.get(slot)->hasDeps;
+             });
+    });
+    if (readsOwnWork) {
+      State later = closed(outcome, outcome.end, true);
+      for (const Counter& counter : changedNumbers(entry_, later))
+        if (!std::ranges::count(outcome.exposed, counter.slot))
+          later.set(counter.slot, withNumber(later.get(counter.slot), counter.fields,
+                                             counted(fieldAt(entry_.get(counter.slot), counter.fields))));
+      const State again = withCounters(later);
+      if (std::ranges::any_of(outcome.exposed, [&](Slot slot) { return again.get(slot) != outcome.start.get(slot); }))
+        outcome = pass(std::move(later));
+    }
+  }
+
+  State after = entry_;
+  if (!outcome.isSkipped) {
+    closeReturns(outcome);
+    after = outcome.exit;
+    if (after.isLive) {
+      after = closed(outcome, outcome.exit, false);
+      finishCounters(outcome, after);
+    }
+  }
+  in_.resume(std::move(after));
+  finishSorts();
+  store().loops.pop_back();
+  if (in_.frame().returns.size() == returns_) in_.exits_ = exits;
+}
+
+} // namespace leakproof::flow

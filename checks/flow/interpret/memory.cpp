@@ -1,0 +1,329 @@
+// Places: reading and writing through them, and moving between them.
+#include "checks/flow/interpret/interpreter.h"
+#include "checks/flow/symbolic/bounds.h"
+
+#include <algorithm>
+
+namespace leakproof::flow {
+namespace {
+
+ValuePtr asKind(ValuePtr reference, ValueKind kind) {
+  return changed(reference, [&](Value& copy) {
+    copy.kind = kind;
+    if (kind != ValueKind::Lvalue) return;
+    copy.isKeyed = false;
+    for (Place& place : copy.places) resolveViews(place.path);
+  });
+}
+
+Step indexStep(Formula index) { return {.kind = Step::Index, .offset = orVague(index)}; }
+
+/// A cell that was picked for what the data holds speaks for all those it was picked from.
+ValuePtr chosenBy(ValuePtr value, Deps choice) {
+  if (choice.empty()) return value;
+  if (isScalar(value)) meet(value->deps, choice, Contact::Lookup);
+  value = addDeps(value, choice);
+  if (choice.learned().empty() || !value || !value->hasCells) return value;
+  return mapLeaves(value, [](ValuePtr leaf) {
+    if (!isScalar(leaf)) return leaf;
+    const Deps deps = reduceStill(leaf->deps, SummaryKind::Statistic);
+    return deps == leaf->deps ? leaf : changed(leaf, [&](Value& copy) { copy.deps = deps; });
+  });
+}
+
+} // namespace
+
+ValuePtr State::get(Slot slot) const {
+  const std::vector<ValuePtr>& slots = slot & heapBit ? heap : stack;
+  return (slot & ~heapBit) < slots.size() ? slots[slot & ~heapBit] : nullptr;
+}
+
+void State::set(Slot slot, ValuePtr value) {
+  if (!(slot & heapBit)) {
+    if (slot < stack.size()) stack[slot] = value;
+    return;
+  }
+  if ((slot & ~heapBit) >= heap.size()) heap.resize((slot & ~heapBit) + 1);
+  heap[slot & ~heapBit] = value;
+}
+
+Formula offsetOf(ValuePtr pointer) {
+  if (!isReference(pointer) || pointer->places.empty()) return {};
+  const std::vector<Step>& path = pointer->places[0].path;
+  return !path.empty() && path.back().kind == Step::Index ? path.back().offset : Formula();
+}
+
+Deps choiceOf(ValuePtr index) {
+  if (!index || !index->hasDeps) return {};
+  if (!isScalar(index)) return contentsOf(index).atMost(Strength::Control);
+  // A position that was counted or drawn says nothing of the data.
+  if (index->formula.known() && (index->isTally || (index->formula.has(Random) &&
+                                                    !index->formula.has(FromData) &&
+                                                    index->deps.learned().empty())))
+    return {};
+  std::vector<SummaryId> learned;
+  std::ranges::copy_if(index->deps.learned(), std::back_inserter(learned), [](SummaryId id) {
+    return trace().summaries[id].kind != SummaryKind::Tally;
+  });
+  return (index->deps.onlyCells() | Deps({}, std::move(learned))).atMost(Strength::Control);
+}
+
+Interpreter::Access& Interpreter::access(Slot slot) {
+  std::vector<Access>& all = slot & heapBit ? heapAccess_ : stackAccess_;
+  if ((slot & ~heapBit) >= all.size()) all.resize((slot & ~heapBit) + 1);
+  return all[slot & ~heapBit];
+}
+
+ValuePtr Interpreter::read(Slot slot) {
+  Access& last = access(slot);
+  for (auto pass = passes_.rbegin(); pass != passes_.rend(); ++pass) {
+    if (last.set > pass->start || last.read > pass->start) break;
+    pass->exposed.push_back(slot);
+  }
+  last.read = ++clock_;
+  return state_.get(slot);
+}
+
+/// As `load`, but a loop that does only this to a variable need not go round again.
+ValuePtr Interpreter::peek(ValuePtr place) {
+  if (!isLvalue(place)) return place;
+  ValuePtr result = nullptr;
+  for (const Place& each : place->places) {
+    ValuePtr value = state_.get(each.slot);
+    for (const Step& step : each.path) {
+      // A shared matrix, or a reference in a field, lies on the way.
+      if (isShared(value) || isLvalue(value)) value = contents(value);
+      value = follow(value, step);
+    }
+    result = &each == &place->places[0] ? value : join(value, result, {each.when});
+  }
+  if (isLvalue(result) && depth_ < 2000) {
+    ++depth_;
+    result = load(result);
+    --depth_;
+  }
+  dataReads_ += result && result->hasDeps;
+  return chosenBy(result, place->deps);
+}
+
+ValuePtr Interpreter::load(ValuePtr value) {
+  if (!isLvalue(value)) return value;
+  for (const Place& place : value->places) read(place.slot);
+  return peek(value);
+}
+
+ValuePtr Interpreter::contents(ValuePtr value) {
+  value = load(value);
+  for (int hops = 0; isShared(value); ++hops)
+    value = hops < 4 ? load(asKind(value, ValueKind::Lvalue)) : nullptr;
+  return value;
+}
+
+ValuePtr Interpreter::storage(ValuePtr value) {
+  if (isShared(value)) return asKind(value, ValueKind::Lvalue);
+  if (!isLvalue(value) || value->places.empty()) return value;
+  const Place& first = value->places[0];
+  const ValuePtr root = state_.get(first.slot);
+  if (!root || !root->hasReferences || (!first.path.empty() && first.path.back().kind > Step::Index))
+    return value;
+  const ValuePtr held = load(value);
+  return isShared(held) ? asKind(held, ValueKind::Lvalue) : value;
+}
+
+ValuePtr Interpreter::partOf(ValuePtr whole, const Step& step, Deps choice) {
+  if (!isLvalue(whole)) {
+    if (isShared(whole)) return partOf(storage(whole), step, choice);
+    return chosenBy(follow(whole, step), choice);
+  }
+  const ValuePtr part = changed(whole, [&](Value& copy) {
+    copy.deps = meet(copy.deps, choice, Contact::Lookup);
+    for (Place& place : copy.places) {
+      place.path.push_back(step);
+      if (step.kind == Step::Index) resolveViews(place.path);
+    }
+  });
+  // A field that is a reference stands for what it refers to.
+  if (step.kind != Step::Field || part->places.empty()) return part;
+  ValuePtr held = state_.get(part->places[0].slot);
+  if (!held || !held->hasReferences) return part;
+  for (const Step& each : part->places[0].path) held = follow(held, each);
+  return isLvalue(held) ? held : part;
+}
+
+ValuePtr Interpreter::indexed(ValuePtr whole, ValuePtr index) {
+  Formula number = numberOf(index);
+  if (!number.known())
+    number = makeAtom(AtomKind::Datum, store().site + (1U << 30),
+                      {programLoop() ? formulaOf(programLoop()) : 0, 0}, FromData);
+  if (isPointer(whole)) return dereference(advance(whole, number, choiceOf(index)));
+  return partOf(whole, indexStep(number), choiceOf(index));
+}
+
+ValuePtr Interpreter::dereference(ValuePtr pointer) {
+  const ValuePtr target = load(pointer);
+  if (isPointer(target)) return asKind(target, ValueKind::Lvalue);
+  // An optional is its own content; so is a library's handle to something that is not followed.
+  return isScalar(target) && target->formula.is(0) && !target->hasDeps ? nullptr : pointer;
+}
+
+ValuePtr Interpreter::addressOf(ValuePtr place) {
+  return asKind(isLvalue(place) ? place : allocate(place), ValueKind::Pointer);
+}
+
+ValuePtr Interpreter::firstElement(ValuePtr array) {
+  array = storage(array);
+  return changed(isLvalue(array) ? array : allocate(array), [](Value& copy) {
+    copy.kind = ValueKind::Pointer;
+    for (Place& place : copy.places) place.path.push_back(indexStep(0));
+  });
+}
+
+ValuePtr Interpreter::advance(ValuePtr pointer, Formula distance, Deps choice) {
+  if (!isPointer(pointer) || pointer->appends || (distance.is(0) && choice.empty())) return pointer;
+  return changed(pointer, [&](Value& copy) {
+    copy.deps |= choice;
+    for (Place& place : copy.places)
+      if (!place.path.empty() && place.path.back().kind == Step::Index)
+        place.path.back().offset = orVague(place.path.back().offset + distance);
+  });
+}
+
+ValuePtr Interpreter::slotFor(std::uint64_t key) {
+  return lvalue(heapSlots_.try_emplace(key, heapBit | heapSlots_.size()).first->second);
+}
+
+ValuePtr Interpreter::allocate(ValuePtr value) {
+  const ValuePtr place = slotFor(hashOf(store().site, allocations_++));
+  const Slot slot = place->places[0].slot;
+  access(slot).set = access(slot).allocated = ++clock_;
+  state_.set(slot, value);
+  return place;
+}
+
+ValuePtr Interpreter::globalEngine() { return slotFor(0); }
+
+void Interpreter::modify(ValuePtr place, const Change& change, bool gathers) {
+  if (!isLvalue(place)) return;
+  for (const Place& each : place->places) {
+    const ValuePtr old = state_.get(each.slot);
+    const ValuePtr updated = update(old, each.path, change, gathers);
+    state_.set(each.slot,
+               place->places.size() == 1 ? updated : join(updated, old, {each.when, steering(place->deps)}));
+  }
+}
+
+void Interpreter::assign(ValuePtr place, ValuePtr value) {
+  if (isRecord(place)) {
+    // `tie(a, b) = ...`
+    for (const auto& [name, field] : place->fields) assign(field, settle(load(fieldOf(value, name))));
+    return;
+  }
+  if (!isLvalue(place) || place->places.empty()) return;
+  if (place->appends) return appendTo(changed(place, [](Value& copy) { copy.appends = false; }), value);
+  const Place& first = place->places[0];
+  const bool isElement = std::ranges::any_of(first.path, [](const Step& step) { return step.kind != Step::Field; });
+  if (isElement) value = madeUp(value);
+  if (isScalar(value) && !value->isStream && (value->isTally || (value->hasCells && programLoop())))
+    value = changed(value, [](Value& copy) {
+      copy.isTally = false;
+      copy.site = copy.hasCells ? store().site : 0;
+    });
+  if (!place->deps.empty())
+    value = addDeps(value, place->deps.atMost(value && value->hasCells ? Strength::Steering
+                                                                      : Strength::Identity));
+  // A statistic that replaces a cell of the data is being applied to it.
+  if (isElement && isScalar(value) && !value->hasCells && value->hasDeps && !state_.path.empty())
+    meet(state_.path.back().deps, value->deps, Contact::Fill);
+  modify(place, [&](ValuePtr) { return value; });
+  if (place->places.size() == 1 && first.path.empty() &&
+      (passes_.empty() || passes_.back().branches == state_.path.size()))
+    access(first.slot).set = ++clock_;
+}
+
+ValuePtr Interpreter::madeUp(ValuePtr value) {
+  if (isScalar(value) && value->isReal && !value->hasDeps && (value->formula.mask() & loopBits))
+    return scalar(value->formula, inputs_.generated(), true);
+  return value;
+}
+
+void Interpreter::appendTo(ValuePtr place, ValuePtr element) {
+  element = madeUp(settle(load(element)));
+  if (isLvalue(place)) element = addDeps(element, steering(place->deps));
+  modify(place, [&](ValuePtr array) { return append(array, element); }, true);
+}
+
+void Interpreter::swapPlaces(ValuePtr first, ValuePtr second) {
+  first = storage(first);
+  second = storage(second);
+  if (!isLvalue(first) || !isLvalue(second)) return;
+  if (programLoop() && first->places.size() == 1 && second->places.size() == 1 &&
+      first->places[0].slot == second->places[0].slot) {
+    const std::vector<Step>& path = first->places[0].path;
+    const auto [mine, other] = std::ranges::mismatch(path, second->places[0].path, [](Step a, Step b) {
+      a.site = b.site = 0;
+      return a == b;
+    });
+    if (mine != path.end() && other != second->places[0].path.end() && mine->offset.known()) {
+      const ValuePtr array = changed(first, [&](Value& copy) {
+        copy.places[0].path.resize(mine - path.begin());
+        copy.deps = {};
+      });
+      const Deps choice = first->deps | second->deps;
+      return rearrange(array, mine->axis, mine->offset, other->offset, choice);
+    }
+  }
+  const ValuePtr kept = settle(load(first));
+  assign(first, settle(load(second)));
+  assign(second, kept);
+}
+
+/// Swaps within one array, in a loop, are a shuffle or a sort.
+void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula second, Deps choice) {
+  const Atom* noise = nullptr;
+  anyAtom(first + second, [&](const Atom* atom) {
+    if (atom->kind == AtomKind::Noise && (atom->traits & Random)) noise = atom;
+    return noise != nullptr;
+  });
+  if (noise) {
+    const Formula reach = maximum(highest(first), highest(second)) + 1;
+    return modify(array, [&](ValuePtr value) {
+      return mapAxis(value, axis, [&](ValuePtr line) {
+        const bool isPart = reach.known() && provablyAtMost(reach, sizeOf(line));
+        const bool isPlain = reach.known() && !provablyAtMost(sizeOf(line), reach) && !reach.has(Random);
+        return permute(line, 0, isPart || isPlain ? reach : sizeOf(line), noise->key, 0, Random);
+      });
+    });
+  }
+  // Rows have no identity but their number, so a sort can leave them where they are.
+  for (std::size_t i = passes_.empty() ? 0 : passes_.back().branches; i < state_.path.size(); ++i)
+    choice |= state_.path[i].deps;
+  if (choice.empty()) return;
+  for (auto loop = store().loops.rbegin(); loop != store().loops.rend(); ++loop)
+    if (mentions(first, loop->variable) || mentions(second, loop->variable))
+      choice = reduce(choice, loop->variable, {SummaryKind::Order});
+  choice = reduceStill(choice, SummaryKind::Order).atMost(Strength::Control);
+  sorts_.emplace_back(array, choice);
+}
+
+Deps Interpreter::reach(ValuePtr value, SummaryKind kind, int depth) {
+  value = contents(value);
+  if (!value) return {};
+  if (!value->hasReferences || depth == 0) return digest(value, kind);
+  if (isPointer(value)) {
+    // A pointer into an array may stand for all that follows it.
+    const bool isInArray = offsetOf(value).is(0);
+    const ValuePtr target = changed(value, [&](Value& copy) {
+      copy.kind = ValueKind::Lvalue;
+      for (Place& place : copy.places)
+        if (isInArray && !place.path.empty()) place.path.pop_back();
+    });
+    return reach(target, kind, depth - 1);
+  }
+  Deps deps;
+  for (const auto& [name, field] : value->fields) deps |= reach(field, kind, depth - 1);
+  if (!isArray(value)) return deps;
+  const CellLoop loop(sizeOf(value));
+  return reduce(reach(elementAt(value, loop.index()), kind, depth), loop.variable(), {kind});
+}
+
+} // namespace leakproof::flow

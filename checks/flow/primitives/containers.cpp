@@ -1,0 +1,240 @@
+// Effects on sequences, maps and sets.
+#include "checks/flow/primitives/primitives.h"
+#include "checks/flow/symbolic/bounds.h"
+
+#include <algorithm>
+
+namespace leakproof::flow {
+namespace {
+
+ValuePtr size(const Use& use) {
+  const ValuePtr value = use.value(0);
+  const Shape shape = shapeOf(value);
+  if (shape.empty()) return scalar(symbolFor(store().site, SymbolKind::Small));
+  const std::size_t axis = use.has(1) ? use.axis(1, value) : 0;
+  return scalar(axis < shape.size() ? shape[axis] : shape.back().is(0) ? 0 : 1);
+}
+
+ValuePtr cells(const Use& use) {
+  const Shape shape = shapeOf(use.value(0));
+  Formula product = shape.empty() ? symbolFor(store().site, SymbolKind::Small) : 1;
+  for (const Formula size : shape) product = product * size;
+  return scalar(product);
+}
+
+ValuePtr filledWith(const Use& use) {
+  ValuePtr value = settle(use.in.load(use.arguments[0]));
+  for (std::size_t i = use.arguments.size() - 1; i > 0; --i) value = filled(use.size(i), value);
+  return value;
+}
+
+ValuePtr shaped(const Use& use) {
+  const ValuePtr sizes = use.value(1);
+  if (!isArray(sizes)) return filled(use.size(1), use.value(0));
+  ValuePtr value = use.value(0);
+  for (int axis = static_cast<int>(std::min(6.0, sizeOf(sizes).constant().value_or(2))); axis-- > 0;)
+    value = filled(sizeFrom(elementAt(sizes, axis), axis), value);
+  return value;
+}
+
+ValuePtr endOf(const Use& use, bool isEnd) {
+  const ValuePtr value = use.value(0);
+  const ValuePtr first = use.in.firstElement(use.place(0));
+  const Formula size = isArray(value) ? sizeOf(value) : symbolFor(hashOf(use.arguments[0]->id), SymbolKind::Small);
+  return isEnd ? use.in.advance(first, size) : first;
+}
+
+ValuePtr range(const Use& use) {
+  const ValuePtr first = use.value(0);
+  const ValuePtr last = use.value(1);
+  if (isScalar(first) && first->isStream) return use.in.inputs().readAll(first);
+  if (!isPointer(first)) return filled(symbolFor(store().site, SymbolKind::Small), elementAt(first, 0));
+  const Formula length = isPointer(last) ? offsetOf(last) - offsetOf(first) : use.size(1);
+  return changed(first, [&](Value& copy) {
+    copy.kind = ValueKind::Lvalue;
+    copy.deps |= depsOf(last).onlyLearned();
+    copy.isKeyed = false;
+    for (Place& place : copy.places)
+      if (!place.path.empty() && place.path.back().kind == Step::Index)
+        place.path.back() = {Step::Slice, 0, 0, place.path.back().offset, orVague(length), {}, nullptr, store().site};
+  });
+}
+
+ValuePtr appendOne(const Use& use) {
+  ValuePtr element = use.in.load(use.arguments[1]);
+  // Tokens that a missing library would have cut out of a line are data all the same.
+  const Frame& caller = *(use.in.frames().end() - 2);
+  if (caller.function->hasErrors && programLoop() && sizeOf(element).is(0) && !element->isKeyed) {
+    const SourceId source = use.in.inputs().newSource(store().site, {.loop = programLoop()}, store().site);
+    element = tabulate(symbolFor(store().site, SymbolKind::Count), [&, row = programLoop()](Formula column) {
+      return scalar({}, Deps({{source, formulaOf(row), column, 1}}, {}), true);
+    });
+  }
+  use.in.appendTo(use.place(0), element);
+  return nullptr;
+}
+
+ValuePtr insert(const Use& use) {
+  const ValuePtr more = settle(use.value(2));
+  const Formula at = use.size(1);
+  const auto into = [&](ValuePtr array, ValuePtr part) {
+    // The order of rows that a loop gathers does not matter; that of a row's columns does.
+    const bool gathersRows = programLoop() && !isScalar(elementAt(part, 0)) && !use.has(3);
+    if (at == sizeOf(array) || !isArray(array) || gathersRows) return extend(array, part);
+    return concatenate(concatenate(sliceOf(array, 0, at, 0), part), sliceOf(array, at, sizeOf(array) - at, 0));
+  };
+  use.in.modify(use.place(0), [&](ValuePtr array) {
+    if (!use.has(3) || use.axis(3, array) == 0) return into(array, more);
+    if (sizeOf(array).is(0)) return more;
+    return mapElements(array, [&](ValuePtr row, Formula index) { return into(row, elementAt(more, index)); });
+  }, true);
+  return nullptr;
+}
+
+ValuePtr eraseSome(const Use& use) {
+  const ValuePtr at = use.value(1);
+  const Formula length = use.size(2);
+  Deps choice = depsOf(at);
+  for (const Fork& fork : use.in.state().path) choice |= fork.deps;
+  use.in.modify(use.place(0), [&](ValuePtr array) {
+    return mapAxis(array, use.has(3) ? use.axis(3, array) : 0, [&](ValuePtr line) {
+      const ValuePtr rest = erase(line, numberOf(at).known() ? numberOf(at) : unknowable(store().site, sizeOf(line)), length, choice);
+      return addDeps(rest, choiceOf(at).onlyLearned());
+    });
+  }, true);
+  return nullptr;
+}
+
+ValuePtr resizeTo(const Use& use) {
+  const Formula length = use.size(1);
+  const ValuePtr filler = settle(use.in.load(use.arguments[2]));
+  use.in.modify(use.place(0), [&](ValuePtr array) {
+    return mapAxis(array, use.has(3) ? use.axis(3, array) : 0, [&](ValuePtr line) {
+      const bool grows = programLoop() && (length - sizeOf(line)).is(1);
+      return grows ? append(line, filler) : resize(line, length, filler);
+    });
+  });
+  return nullptr;
+}
+
+/// The pair for a key, which is made if need be.
+ValuePtr entry(const Use& use) {
+  const ValuePtr key = use.in.asText(use.arguments[1]);
+  const ValuePtr map = use.place(0);
+  const ValuePtr pair = use.in.indexed(map, key);
+  const ir::Type& mapped = use.in.typeAt(use.type(0).element);
+  const ValuePtr first = use.in.blank(mapped, mapped.kind != ir::TypeKind::Pointer, 1);
+  const ValuePtr name = scalar(numberOf(key).constant() ? numberOf(key) : Formula(),
+                               contentsOf(key).atMost(Strength::Identity));
+  const ValuePtr bare = isLvalue(pair) ? changed(pair, [](Value& copy) { copy.deps = {}; }) : pair;
+  const bool isQuery = use.type(0).constant || use.in.frame().modelCall->name == "at";
+  if (!isQuery)
+    use.in.modify(bare, [&](ValuePtr old) {
+      if (!fieldOf(old, intern("1"))) old = withField(old, intern("1"), first);
+      // Looking a key up adds it, but that is no news to whatever filled the map before.
+      const ValuePtr keys = fieldOf(old, intern("0"));
+      return keys && keys->hasDeps ? old : withField(old, intern("0"), name);
+    });
+  return pair;
+}
+
+ValuePtr contains(const Use& use) {
+  const ValuePtr array = use.value(0);
+  const ValuePtr key = use.in.asText(use.arguments[1]);
+  const CellLoop loop(sizeOf(array));
+  ValuePtr element = elementAt(array, loop.index());
+  if (array && array->isKeyed) element = fieldOf(element, intern("0"));
+  Formula found;
+  if (!array || array->isPending || array->isKeyed || !numberOf(key).known() || !numberOf(element).mask()) {
+    if (sizeOf(array).is(0) && store().loops.size() == 1) found = 0;
+  } else if (!numberOf(key).has(FromData)) {
+    found = makeAtom(AtomKind::Member, 0,
+                     {numberOf(key), orVague(substitute(numberOf(element), loop.variable(), anyOf(loop.variable()))), 1});
+  }
+  const Deps held = reduce(contentsOf(element).atMost(Strength::Identity), loop.variable(), {});
+  const Deps asked = contentsOf(key).atMost(Strength::Identity);
+  return scalar(found, meet(asked, held, Contact::Lookup, false));
+}
+
+ValuePtr find(const Use& use) {
+  const ValuePtr array = use.value(0);
+  const ValuePtr found = contains(use);
+  if (array && array->isKeyed) {
+    const ValuePtr pair = use.in.indexed(use.place(0), use.in.asText(use.arguments[1]));
+    return changed(use.in.addressOf(pair), [&](Value& copy) {
+      copy.isKeyed = true;
+      copy.deps = copy.deps.atMost(Strength::Identity) | found->deps;
+    });
+  }
+  // The position is the end exactly when the element is absent.
+  const Formula present = found->formula.known() ? found->formula : unknowable(store().site, 2);
+  return use.in.advance(use.in.firstElement(use.place(0)), sizeOf(array) - present, found->deps);
+}
+
+ValuePtr distinct(const Use& use) {
+  const ValuePtr values = asVector(use.value(0));
+  const CellLoop loop(sizeOf(values));
+  const ValuePtr element = elementAt(values, loop.index());
+  if (!element || !element->hasCells) return values;
+  const Deps keys = reduce(contentsOf(element).atMost(Strength::Identity), loop.variable(), {});
+  return filled(symbolFor(store().site, SymbolKind::Small), scalar({}, keys, element->isReal));
+}
+
+/// What the order of the array's elements depends on.
+Deps orderOf(const Use& use, ValuePtr array) {
+  const CellLoop loop(sizeOf(array));
+  const ValuePtr element = elementAt(array, loop.index());
+  const ValuePtr verdict = use.has(1) ? use.in.invoke(use.arguments[1], {element, element}) : nullptr;
+  const Deps keys = verdict && verdict->hasDeps ? use.in.reach(verdict, SummaryKind::Order)
+                                                : use.in.reach(element, SummaryKind::Order);
+  use.in.decide(keys, keys);
+  return reduce(keys, loop.variable(), {SummaryKind::Order}).atMost(Strength::Control);
+}
+
+/// Rows have no identity but their number, so a sort can leave them where they are.
+ValuePtr sort(const Use& use) {
+  const ValuePtr array = use.value(0);
+  if (!isArray(array)) return nullptr;
+  const Deps order = orderOf(use, array);
+  const ValuePtr sorted = changed(addDeps(settle(array), order), [](Value& copy) { copy.isSorted = true; });
+  use.in.modify(use.place(0), [&](ValuePtr) { return sorted; });
+  return nullptr;
+}
+
+ValuePtr positionsInOrder(const Use& use) {
+  const ValuePtr values = asVector(use.value(0));
+  const ValuePtr positions = filled(sizeOf(values), scalar(position(0), orderOf(use, values)));
+  return changed(positions, [](Value& copy) { copy.isSorted = true; });
+}
+
+constexpr Primitive all[] = {
+    {"size", size},
+    {"cells", cells},
+    {"rank", [](const Use& use) { return scalar(static_cast<double>(shapeOf(use.value(0)).size())); }},
+    {"filled", filledWith},
+    {"shaped", shaped},
+    {"iota", [](const Use& use) { return filled(use.size(0), scalar(position(0))); }},
+    {"begin", [](const Use& use) { return endOf(use, false); }},
+    {"end", [](const Use& use) { return endOf(use, true); }},
+    {"range", range},
+    {"inserter",
+     [](const Use& use) {
+       return changed(use.in.addressOf(use.place(0)), [](Value& copy) { copy.appends = true; });
+     }},
+    {"append", appendOne},
+    {"insert", insert},
+    {"erase", eraseSome},
+    {"resize", resizeTo},
+    {"entry", entry},
+    {"find", find},
+    {"contains", contains},
+    {"distinct", distinct},
+    {"sort", sort},
+    {"order_of", positionsInOrder},
+};
+
+} // namespace
+
+std::span<const Primitive> containerPrimitives() { return all; }
+
+} // namespace leakproof::flow

@@ -1,0 +1,140 @@
+// Effects that read, print, save and draw.
+#include "checks/flow/primitives/primitives.h"
+
+namespace leakproof::flow {
+namespace {
+
+using ir::TypeKind;
+
+/// A number that is read outside any loop is a setting or a size, not data.
+ValuePtr orSetting(ValuePtr item, bool isReal, unsigned which) {
+  if (item && item->hasDeps) return changed(item, [&](Value& copy) { copy.isReal = isReal; });
+  if (item && item->name && item->formula.constant()) {
+    char* end = nullptr;
+    const double number = std::strtod(textOf(item->name).c_str(), &end);
+    if (*end == 0) return scalar(number, {}, isReal);
+  }
+  return scalar(symbolFor(hashOf(store().site, which), isReal ? SymbolKind::Ratio : SymbolKind::Small), {}, isReal);
+}
+
+ValuePtr streamOf(const Use& use) {
+  const ValuePtr stream = use.in.asText(use.arguments[0]);
+  return stream && !stream->isStream && stream->hasCells ? use.in.inputs().streamOver(stream->deps) : stream;
+}
+
+ValuePtr read(const Use& use) {
+  const ir::Node& call = *use.in.frame().modelCall;
+  const bool isReal = call.parts.size() > 1 && use.in.typeAt(call.parts[1].type).kind == TypeKind::Real;
+  return orSetting(use.in.inputs().read(streamOf(use), false), isReal, 0);
+}
+
+ValuePtr readInto(const Use& use) {
+  const ValuePtr stream = streamOf(use);
+  const ValuePtr targets = use.value(1);
+  const std::vector<ir::Node>& written = use.in.frame().modelCall->parts;
+  const std::size_t count = isRecord(targets) ? targets->fields.size() : 0;
+  for (unsigned i = 0; i < count; ++i) {
+    const ir::Type& pointer = use.in.typeAt(written[written.size() - count + i].type);
+    const bool isReal = use.in.typeAt(pointer.element).kind == TypeKind::Real;
+    use.in.assign(use.in.dereference(fieldOf(targets, intern(std::to_string(i)))),
+                  orSetting(use.in.inputs().read(stream, false, i), isReal, i));
+  }
+  return scalar(likely() * static_cast<double>(count));
+}
+
+ValuePtr token(const Use& use) {
+  const ValuePtr text = use.in.asText(use.arguments[0]);
+  return text && text->hasCells ? use.in.inputs().read(use.in.inputs().streamOver(text->deps), false)
+                                : scalar({}, depsOf(text));
+}
+
+ValuePtr parse(const Use& use) {
+  const bool isReal = use.in.typeAt(use.in.frame().modelCall->type).kind != TypeKind::Integer;
+  return orSetting(use.in.asText(use.arguments[0]), isReal, 0);
+}
+
+ValuePtr print(const Use& use) {
+  const ValuePtr item = use.value(use.arguments.size() - 1);
+  Output& output = trace().outputs[use.in.statement()];
+  const auto add = [&](ValuePtr part) {
+    part = use.in.contents(part);
+    if (isScalar(part) && output.text.find(textOf(part->name)) == std::string::npos)
+      output.text += textOf(part->name) + " ";
+    output.deps |= contentsOf(part).onlyLearned();
+  };
+  if (isRecord(item))
+    for (const auto& [name, field] : item->fields) add(field);
+  else
+    add(item);
+  // A string stream hands on what was written to it.
+  if (use.has(1) && use.type(0).tag == "string-stream" && isScalar(item) && item->hasCells)
+    use.in.modify(use.place(0), [&](ValuePtr stream) { return addDeps(stream, item->deps); });
+  return nullptr;
+}
+
+ValuePtr load(const Use& use) {
+  const ValuePtr name = use.in.asText(use.arguments[1]);
+  const ir::Type& type = use.type(0);
+  ValuePtr value = use.in.inputs().saved(name);
+  const bool holdsCells = type.kind >= TypeKind::Matrix && type.kind <= TypeKind::Shared;
+  if (holdsCells != isArray(value)) value = nullptr;
+  if (!value && (holdsCells || type.name.empty()))
+    value = use.in.inputs().table(name, std::min(1, use.axis(2, nullptr)), type.rows == 1 || type.columns == 1);
+  if (value) use.in.assign(use.place(0), type.kind == TypeKind::Matrix ? use.in.coerce(value, {.kind = type.kind, .element = type.element, .rows = type.rows, .columns = type.columns}) : value);
+  return scalar(likely());
+}
+
+ValuePtr engineOf(const Use& use, std::size_t i) {
+  return use.has(i) ? use.value(i) : use.in.load(use.in.globalEngine());
+}
+
+ValuePtr shuffled(const Use& use, ValuePtr array, int axis, std::size_t engine) {
+  const std::uint32_t key = use.in.inputs().use(engineOf(use, engine));
+  return mapAxis(array, axis, [&](ValuePtr line) { return permute(line, 0, sizeOf(line), key, 0, Random); });
+}
+
+ValuePtr shuffle(const Use& use) {
+  use.in.modify(use.place(0), [&](ValuePtr array) { return shuffled(use, array, use.axis(1, array), 2); });
+  return nullptr;
+}
+
+constexpr Primitive all[] = {
+    {"open",
+     [](const Use& use) {
+       const ValuePtr name = use.has(0) ? use.in.asText(use.arguments[0]) : nullptr;
+       return use.in.inputs().open(use.has(0) && !name ? scalar() : name);
+     }},
+    {"text_stream", [](const Use& use) { return use.in.inputs().streamOver(depsOf(use.in.asText(use.arguments[0]))); }},
+    {"read", read},
+    {"read_line", [](const Use& use) { return use.in.inputs().read(streamOf(use), true); }},
+    {"read_into", readInto},
+    {"read_all", [](const Use& use) { return use.in.inputs().readAll(streamOf(use)); }},
+    {"token", token},
+    {"parse", parse},
+    {"print", print},
+    {"load", load},
+    {"save",
+     [](const Use& use) {
+       use.in.inputs().save(use.in.asText(use.arguments[0]), settle(use.value(1)));
+       return scalar(likely());
+     }},
+    {"seeded", [](const Use& use) { return use.in.inputs().seeded(use.value(0)); }},
+    {"global_engine", [](const Use& use) { return use.in.globalEngine(); }},
+    {"draw", [](const Use& use) { return use.in.inputs().draw(engineOf(use, 0)); }},
+    {"random",
+     [](const Use& use) {
+       const ValuePtr sizes = use.value(0);
+       Shape shape{use.size(0)};
+       if (use.has(1)) shape.push_back(use.size(1));
+       if (isArray(sizes)) shape = shapeOf(sizes);
+       return use.in.inputs().randomArray(shape);
+     }},
+    {"permutation", [](const Use& use) { return shuffled(use, filled(use.size(0), scalar(position(0))), 0, 1); }},
+    {"shuffle", shuffle},
+};
+
+} // namespace
+
+std::span<const Primitive> inputPrimitives() { return all; }
+
+} // namespace leakproof::flow

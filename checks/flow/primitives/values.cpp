@@ -1,0 +1,91 @@
+// Effects on single values, and the table of all effects.
+#include "checks/flow/primitives/primitives.h"
+#include "checks/ir/primitives.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace leakproof::flow {
+namespace {
+
+using ir::Operator;
+
+/// A cell-by-cell function of the arguments, of which no more is known.
+ValuePtr mix(const Use& use) {
+  ValuePtr result = scalar();
+  for (std::size_t i = 0; i < use.arguments.size(); ++i)
+    result = zip(result, use.value(i), [&](ValuePtr a, ValuePtr b) {
+      return scalar({}, meet(depsOf(a), use.in.reach(b, SummaryKind::Statistic), Contact::Sum), true);
+    });
+  return result;
+}
+
+ValuePtr blank(const Use& use) {
+  const ir::Node& call = *use.in.frame().modelCall;
+  const ir::Type& own = use.in.typeOf({.op = ir::Op::Local});
+  const ir::Type& container = own.element ? own : use.in.typeAt(call.type);
+  return use.in.blank(use.in.typeAt(container.element), true, 1);
+}
+
+ValuePtr invokeWith(const Use& use) {
+  Values arguments;
+  const ValuePtr rest = use.value(1);
+  for (std::size_t i = 0; isRecord(rest) && i < rest->fields.size(); ++i)
+    arguments.push_back(fieldOf(rest, intern(std::to_string(i))));
+  return use.in.invoke(use.arguments[0], arguments);
+}
+
+constexpr Primitive all[] = {
+    {"nothing", [](const Use&) -> ValuePtr { return nullptr; }},
+    {"unknown", [](const Use&) { return scalar(symbolFor(store().site, SymbolKind::Small)); }},
+    {"succeeded", [](const Use&) { return scalar(likely()); }},
+    {"blank", blank},
+    {"copy", [](const Use& use) { return settle(use.value(0)); }},
+    {"mix", mix},
+    {"floor",
+     [](const Use& use) {
+       return mapLeaves(use.value(0), [](ValuePtr cell) {
+         return scalar(truncate(numberOf(cell)), depsOf(cell));
+       });
+     }},
+    {"least", [](const Use& use) { return use.in.combine(Operator::Minimum, use.value(0), use.value(1)); }},
+    {"most", [](const Use& use) { return use.in.combine(Operator::Maximum, use.value(0), use.value(1)); }},
+    {"swap",
+     [](const Use& use) -> ValuePtr {
+       use.in.swapPlaces(use.arguments[0], use.arguments[1]);
+       return nullptr;
+     }},
+    {"invoke",
+     [](const Use& use) {
+       return use.in.invoke(use.arguments[0], {use.arguments.begin() + 1, use.arguments.end()});
+     }},
+    {"invoke_with", invokeWith},
+    {"allocate", [](const Use& use) { return use.in.addressOf(use.in.allocate(use.value(0))); }},
+    {"is_array", [](const Use& use) { return scalar(isArray(use.value(0))); }},
+};
+
+} // namespace
+
+std::span<const Primitive> valuePrimitives() { return all; }
+
+int Use::axis(std::size_t i, ValuePtr array) const {
+  const double given = numberOf(value(i)).constant().value_or(0);
+  const auto rank = static_cast<double>(shapeOf(array).size());
+  return static_cast<int>(std::clamp(given < 0 ? given + rank : given, 0.0, 8.0));
+}
+
+ValuePtr runPrimitive(const Use& use) {
+  static const auto table = [] {
+    std::vector<ValuePtr (*)(const Use&)> functions(std::size(ir::primitives));
+    for (const auto group : {valuePrimitives(), containerPrimitives(), matrixPrimitives(),
+                             inputPrimitives(), learningPrimitives()})
+      for (const Primitive& each : group)
+        functions.at(std::ranges::find(ir::primitives, each.name, &ir::PrimitiveInfo::name) -
+                     std::begin(ir::primitives)) = each.run;
+    if (std::ranges::count(functions, nullptr)) throw std::logic_error("an effect has no code");
+    return functions;
+  }();
+  return table[use.node.index](use);
+}
+
+} // namespace leakproof::flow

@@ -1,0 +1,50 @@
+#include "checks/rules/fits.h"
+
+#include <algorithm>
+
+namespace leakproof::rules {
+namespace {
+
+using namespace flow;
+
+/// A window over a series that was taken before the split and reaches past its row's own time.
+Leaks windowThatLooksAhead(const Question& question) {
+  const Evaluation& evaluation = question.evaluation;
+  const Cell& label = evaluation.truth.cells()[0];
+  if (!evaluation.isSeries || evaluation.overlaps || label.row.has(Random)) return {};
+  for (const Cell& feature : evaluation.prediction.cells()) {
+    if (!isLag(feature, label) || !question.rows.compare(Deps({feature}, {}), evaluation.truth).endsLater)
+      continue;
+    // One that is cut from each side apart stops at the side's end, and crosses nothing.
+    if (!question.rows.compare(evaluation.trainingRows, evaluation.truth).touches) continue;
+    for (const Stamp* stamp : trailOf(feature)) {
+      const bool isWindow = stamp->cell.row->terms.size() > 1 || stamp->cell.row->constant > 0;
+      if (!isWindow || question.rows.compare(Deps({stamp->cell}, {}), evaluation.trainingRows).isApart()) continue;
+      return {{.faults = {stamp->site},
+               .message = "a window over the series looks ahead, so training rows hold values from after the split",
+               .faultNote = "this window reaches past its own row",
+               .repair = "use a trailing window, over the row and the rows before it"}};
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+Leaks fitBeforeSplit(const Question& question) {
+  if (question.evaluation.isCrossValidated) return {};
+  Leaks leaks = windowThatLooksAhead(question);
+  for (const FitStep& step : stepsThatSawHeldOutRows(question)) {
+    if (!step.shapesTraining || onlyTunes(step, question)) continue;
+    Leak leak = step.leak();
+    leak.message = step.readsLabels
+                       ? "this fit reads the labels of held-out rows, and shapes what the model trains on"
+                       : "this fit sees the features of held-out rows, and shapes what the model trains on";
+    leak.faultNote = "the fit takes in held-out rows here";
+    leak.repair = "split first, fit on {train} alone, and apply that fit to {train} and {test}";
+    leaks.push_back(std::move(leak));
+  }
+  return leaks;
+}
+
+} // namespace leakproof::rules
