@@ -13,7 +13,8 @@ namespace {
 
 void addGap(Analysis& analysis, Gap gap) {
   const auto known = std::ranges::find_if(analysis.gaps, [&](const Gap& each) {
-    return each.where.file == gap.where.file && each.where.line == gap.where.line && each.text == gap.text;
+    return each.where.file == gap.where.file && each.where.line == gap.where.line &&
+           each.text == gap.text;
   });
   if (known == analysis.gaps.end())
     analysis.gaps.push_back(std::move(gap));
@@ -25,11 +26,12 @@ void addGaps(const flow::Facts& facts, Analysis& analysis) {
   const flow::Trace& trace = flow::trace();
   const ir::Function& entry = *facts.entry.function;
   if (!facts.overBudget.empty())
-    addGap(analysis, {{facts.entry.unit->files[entry.where.file], entry.where.line, entry.where.column},
-                      fmt::format("the analysis of '{}' stopped at its limit of {}; check the "
-                                  "pipeline from a smaller program, or leave this one out",
-                                  entry.name, facts.overBudget),
-                      true});
+    addGap(analysis,
+           {{facts.entry.unit->files[entry.where.file], entry.where.line, entry.where.column},
+            fmt::format("the analysis of '{}' stopped at its limit of {}; check the "
+                        "pipeline from a smaller program, or leave this one out",
+                        entry.name, facts.overBudget),
+            true});
   for (const flow::Obstacle& obstacle : trace.obstacles)
     if (obstacle.touchesData)
       addGap(analysis, {rules::spanOf(obstacle.site),
@@ -41,14 +43,17 @@ void addGaps(const flow::Facts& facts, Analysis& analysis) {
 
   // Clang drops a statement that it cannot parse, and a pipeline may go with it.
   if (!facts.evaluations.empty()) return;
-  const bool hasData = std::ranges::any_of(trace.sources, [](const flow::Source& source) { return source.site && !source.isGenerated; });
+  const bool hasData = std::ranges::any_of(
+      trace.sources, [](const flow::Source& source) { return source.site && !source.isGenerated; });
   for (flow::SiteId id = 1; id < trace.sites.size(); ++id) {
     const flow::Site& site = trace.sites[id];
-    if (site.inModel || !site.function->hasErrors || (!hasData && site.function != &entry)) continue;
+    if (site.inModel || !site.function->hasErrors || (!hasData && site.function != &entry))
+      continue;
     const ir::Location& where = site.function->where;
     addGap(analysis, {{site.unit->files[where.file], where.line, where.column},
                       fmt::format("'{}' has errors, and no pipeline was found in what could be "
-                                  "read; make it compile", site.function->name),
+                                  "read; make it compile",
+                                  site.function->name),
                       true});
   }
 }
@@ -59,7 +64,8 @@ Analysis analyse(const Units& units, const models::Catalog& catalog) {
   Analysis analysis;
   const flow::Program program(units);
   for (const flow::Definition& entry : program.entries()) {
-    const auto facts = std::make_shared<flow::Facts>(flow::interpret(units, program, catalog, entry));
+    const auto facts =
+        std::make_shared<flow::Facts>(flow::interpret(units, program, catalog, entry));
     const flow::UsingStore inUse(*facts->store);
     facts->leaks = rules::findLeaks(*facts);
     if (std::getenv("LEAKPROOF_DUMP_FACTS")) fmt::print(stderr, "{}", toString(*facts));
@@ -69,7 +75,8 @@ Analysis analyse(const Units& units, const models::Catalog& catalog) {
   for (const auto& unit : units)
     for (const std::string& library : unit->unmodelled)
       if (!std::ranges::count(analysis.unmodelled, library)) analysis.unmodelled.push_back(library);
-  std::ranges::sort(analysis.findings, {}, [](const Finding& each) { return std::tie(each.where, each.check); });
+  std::ranges::sort(analysis.findings, {},
+                    [](const Finding& each) { return std::tie(each.where, each.check); });
   return analysis;
 }
 

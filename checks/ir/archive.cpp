@@ -18,7 +18,8 @@ void serialize(Archive& archive, Field& x) {
 }
 template <class Archive>
 void serialize(Archive& archive, Type& x) {
-  archive(x.kind, x.reference, x.constant, x.name, x.tag, x.element, x.rows, x.columns, x.fields);
+  archive(x.kind, x.reference, x.constant, x.name, x.tag, x.element, x.rows, x.columns,
+          x.isRowMajor, x.fields);
 }
 template <class Archive>
 void serialize(Archive& archive, Node& x) {

@@ -56,6 +56,8 @@ struct Type {
   /// Sizes that the type fixes, or -1. A sequence uses `rows`.
   std::int64_t rows = -1;
   std::int64_t columns = -1;
+  /// A matrix that keeps each row together in memory.
+  bool isRowMajor = false;
   /// Inherited fields come first.
   std::vector<Field> fields;
 };
@@ -101,23 +103,23 @@ enum class Op : std::uint8_t {
   Unary,       ///< operation; parts: operand.
   Binary,      ///< operation; parts: left, right.
   Choose,      ///< parts: condition, then, else.
-  Assign, ///< operation, for a compound one; index: see AssignKind; parts: place, value.
+  Assign,      ///< operation, for a compound one; index: see AssignKind; parts: place, value.
   Swap,        ///< parts: two places.
   List,        ///< parts: the fields or elements of a value of the node's type.
-  Construct, ///< name: the constructor's key; parts: arguments.
-  New, ///< parts: the first value; for an array, its length. index 1: the array, not a pointer.
-  Call,        ///< name: the key; parts: arguments, the object first. index: see CallKind.
-  Invoke,      ///< parts: something callable, then the arguments.
-  Model,       ///< index: the function in the catalog; name: the callee; parts: as for Call.
-  Unknown,     ///< A library call without a model. name: the callee; parts: arguments.
-  Primitive,   ///< Only in models. name; parts: arguments.
-  Broken,      ///< Code with errors. parts: what is left of it.
-  Block,       ///< parts: statements. As an expression it has the value of the last.
-  Declare,     ///< index: the variable; parts: its first value. In models, number 1 binds a place.
-  If,          ///< parts: condition, then, else.
-  Loop, ///< parts: condition, body, step. `number` variables from `index` live inside it.
-  Switch,      ///< parts: subject, then the statements, with Case nodes between them.
-  Case,        ///< parts: the value, or none for `default`.
+  Construct,   ///< name: the constructor's key; parts: arguments.
+  New,     ///< parts: the first value; for an array, its length. index 1: the array, not a pointer.
+  Call,    ///< name: the key; parts: arguments, the object first. index: see CallKind.
+  Invoke,  ///< parts: something callable, then the arguments.
+  Model,   ///< index: the function in the catalog; name: the callee; parts: as for Call.
+  Unknown, ///< A library call without a model. name: the callee; parts: arguments.
+  Primitive, ///< Only in models. name; parts: arguments.
+  Broken,    ///< Code with errors. parts: what is left of it.
+  Block,     ///< parts: statements. As an expression it has the value of the last.
+  Declare,   ///< index: the variable; parts: its first value. In models, number 1 binds a place.
+  If,        ///< parts: condition, then, else.
+  Loop,      ///< parts: condition, body, step. `number` variables from `index` live inside it.
+  Switch,    ///< parts: subject, then the statements, with Case nodes between them.
+  Case,      ///< parts: the value, or none for `default`.
   Break,
   Continue,
   Return, ///< parts: the value, if any.

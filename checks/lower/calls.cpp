@@ -17,7 +17,8 @@ Arguments written(Arguments arguments) {
   return arguments;
 }
 
-/// A bit for each argument that the callee may change; `first` arguments come before its parameters.
+/// A bit for each argument that the callee may change; `first` arguments come before its
+/// parameters.
 double changeable(const FunctionDecl& callee, unsigned first) {
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
   std::uint32_t bits = first && method && !method->isConst() ? 1 : 0;
@@ -263,8 +264,8 @@ Node FunctionLowering::call(const CallExpr& source) {
     append(arguments);
     Node node = make(Op::Call, source, std::move(nodes));
     node.name = context_.use(*callee);
-    node.index = method && method->isVirtual() && (isVirtual || asOperator) ? ir::Virtual
-                                                                            : ir::Direct;
+    node.index =
+        method && method->isVirtual() && (isVirtual || asOperator) ? ir::Virtual : ir::Direct;
     node.number = changeable(*callee, hasObject);
     return node;
   }
@@ -272,7 +273,8 @@ Node FunctionLowering::call(const CallExpr& source) {
   std::string name = nameOf(*callee);
   if (isa<CXXConversionDecl>(callee)) return make(Op::Convert, source, std::move(nodes));
   const TypeKind container = context_.unit.types[context_.typeOf(object)].kind;
-  if (name.starts_with("emplace") && (container == TypeKind::Sequence || container == TypeKind::Set))
+  if (name.starts_with("emplace") &&
+      (container == TypeKind::Sequence || container == TypeKind::Set))
     nodes.push_back(construct(templateType(object, 0), nullptr, arguments, source));
   else
     append(written(arguments));

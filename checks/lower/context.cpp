@@ -118,8 +118,11 @@ ir::Location Context::locate(SourceRange range) {
   auto known = files_.find(file);
   if (known == files_.end()) known = files_.insert({file, fileIndex(pathOf(sources, file))}).first;
 
-  ir::Location where{known->second, sources.getLineNumber(file, offset),
-                     sources.getColumnNumber(file, offset), offset, offset,
+  ir::Location where{known->second,
+                     sources.getLineNumber(file, offset),
+                     sources.getColumnNumber(file, offset),
+                     offset,
+                     offset,
                      range.getBegin().isMacroID() || range.getEnd().isMacroID()};
   if (range.getEnd().isValid()) {
     const SourceLocation last = sources.getExpansionRange(range.getEnd()).getEnd();
@@ -209,6 +212,13 @@ ir::Type Context::describeClass(const CXXRecordDecl& record) {
     };
     described.rows = extent(model->rows);
     described.columns = extent(model->columns);
+    described.isRowMajor = extent(model->rowMajor) % 2 == 1;
+    if (const auto* pattern = argument(model->like, TemplateArgument::Type)) {
+      const ir::TypeId id = typeOf(pattern->getAsType());
+      described.rows = unit.types[id].rows;
+      described.columns = unit.types[id].columns;
+      described.isRowMajor = unit.types[id].isRowMajor;
+    }
     if (const auto* element = argument(model->element, TemplateArgument::Type))
       described.element = typeOf(element->getAsType());
     if (model->kind == ir::TypeKind::Record)

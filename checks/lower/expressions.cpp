@@ -114,7 +114,10 @@ Node FunctionLowering::reference(const ValueDecl& decl, const Expr& source) {
   if (!context_.isUsers(*variable)) {
     std::vector<Node> none;
     auto model = modelled(decl, models::Form::Function, nameOf(decl), {}, none, source);
-    return model ? std::move(*model) : make(Op::Nothing, source);
+    if (model) return std::move(*model);
+    Node constant = make(Op::Nothing, source);
+    constant.name = nameOf(decl);
+    return constant;
   }
   Node node = make(Op::Global, source);
   node.name = context_.use(*variable);

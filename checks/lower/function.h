@@ -68,7 +68,8 @@ private:
 };
 
 /// Builds a list of parts without the copies that an initializer list would make.
-template <class... Nodes> std::vector<ir::Node> parts(Nodes&&... nodes) {
+template <class... Nodes>
+std::vector<ir::Node> parts(Nodes&&... nodes) {
   std::vector<ir::Node> all;
   all.reserve(sizeof...(nodes));
   (all.push_back(std::forward<Nodes>(nodes)), ...);

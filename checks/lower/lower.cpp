@@ -46,9 +46,10 @@ bool isUsersFile(const std::string& path, Context& context) {
 
 /// Whether it is in a part of the standard library that works on characters and numbers alone.
 bool neverCallsBack(const Decl& function) {
-  static constexpr std::array parts{"basic_string", "string_view", "char_traits", "locale", "random",
-                                    "uniform_int",  "regex",       "complex",     "chrono", "/tr1/",
-                                    "fstream",      "sstream",     "streambuf",   "atomic", "fs_"};
+  static constexpr std::array parts{"basic_string", "string_view", "char_traits", "locale",
+                                    "random",       "uniform_int", "regex",       "complex",
+                                    "chrono",       "/tr1/",       "fstream",     "sstream",
+                                    "streambuf",    "atomic",      "fs_"};
   const SourceManager& sources = function.getASTContext().getSourceManager();
   const StringRef path = sources.getFilename(sources.getExpansionLoc(function.getLocation()));
   const StringRef name = path.rsplit("/c++/").second;

@@ -13,7 +13,8 @@ constexpr std::array<std::string_view, 14> kindWords = {
 bool accepts(const Parameter& parameter, const ir::Type& type) {
   using ir::TypeKind;
   return parameter.accepts.empty() || std::ranges::any_of(parameter.accepts, [&](const auto& word) {
-           if (word == "number") return type.kind == TypeKind::Integer || type.kind == TypeKind::Real;
+           if (word == "number")
+             return type.kind == TypeKind::Integer || type.kind == TypeKind::Real;
            if (word == "cells")
              return type.kind == TypeKind::Matrix || type.kind == TypeKind::View ||
                     type.kind == TypeKind::Shared;
@@ -25,7 +26,8 @@ bool accepts(const Parameter& parameter, const ir::Type& type) {
 
 bool fits(const CallModel& model, const CallSite& site) {
   if (model.library != site.library || model.form != site.form) return false;
-  if (!model.owners.empty() && std::ranges::find_first_of(model.owners, site.owners) == model.owners.end())
+  if (!model.owners.empty() &&
+      std::ranges::find_first_of(model.owners, site.owners) == model.owners.end())
     return false;
   if (site.arguments.size() > model.parameters.size() && !model.variadic) return false;
   for (std::size_t i = 0; i < model.parameters.size(); ++i) {

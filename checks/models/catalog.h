@@ -36,6 +36,10 @@ struct ClassModel {
   int element = -1;
   Extent rows;
   Extent columns;
+  /// Odd where each row is kept together in memory.
+  Extent rowMajor;
+  /// The template argument that names a class whose sizes and order it shares.
+  int like = -1;
 };
 
 enum class Form : std::uint8_t { Function, Method, Constructor, Field };

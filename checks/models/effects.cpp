@@ -145,7 +145,8 @@ private:
     const auto known = std::ranges::find(function_.variables, name, &ir::Variable::name);
     if (known == function_.variables.end())
       throw EffectError(fmt::format("'{}' is not an argument of this call", name));
-    return {.op = Op::Local, .index = static_cast<std::uint32_t>(known - function_.variables.begin())};
+    return {.op = Op::Local,
+            .index = static_cast<std::uint32_t>(known - function_.variables.begin())};
   }
 
   /// Effects between commas, up to a closing parenthesis.
@@ -159,7 +160,8 @@ private:
 
   /// `repeat(i, count, effects...)` is `for (i = 0; i < count; ++i)`.
   Node repeat() {
-    const Node counter{.op = Op::Local, .index = static_cast<std::uint32_t>(function_.variables.size())};
+    const Node counter{.op = Op::Local,
+                       .index = static_cast<std::uint32_t>(function_.variables.size())};
     const Node limit{.op = Op::Local, .index = counter.index + 1};
     function_.variables.push_back({word(), 0});
     function_.variables.push_back({"", 0});
@@ -167,10 +169,11 @@ private:
     const Node count = expression();
     expect(",");
     const Node one{.op = Op::Number, .number = 1};
-    const Node loop{.op = Op::Loop,
-                    .parts = {{.op = Op::Binary, .operation = Operator::Less, .parts = {counter, limit}},
-                              sequence(),
-                              {.op = Op::Assign, .operation = Operator::Add, .parts = {counter, one}}}};
+    const Node loop{
+        .op = Op::Loop,
+        .parts = {{.op = Op::Binary, .operation = Operator::Less, .parts = {counter, limit}},
+                  sequence(),
+                  {.op = Op::Assign, .operation = Operator::Add, .parts = {counter, one}}}};
     function_.variables[counter.index].name.clear();
     return {.op = Op::Block,
             .parts = {{.op = Op::Declare, .index = counter.index, .parts = {{.op = Op::Number}}},

@@ -59,7 +59,8 @@ Entry entryOf(yaml::Node* node, llvm::SMLoc near, std::initializer_list<llvm::St
       for (yaml::Node& item : *sequence)
         entry.lists[key.text].push_back(
             key.text == "classes"
-                ? entryOf(&item, key.where, {"class", "is", "tag", "element", "rows", "columns"})
+                ? entryOf(&item, key.where,
+                          {"class", "is", "tag", "element", "rows", "columns", "row_major", "like"})
                 : entryOf(&item, key.where,
                           {"function", "method", "constructor", "field", "of", "args", "does",
                            "returns"}));
@@ -105,7 +106,9 @@ Extent extentOf(Entry& entry, const std::string& key) {
 void addClass(Entry& entry, std::size_t library, Catalog& catalog) {
   ClassModel model{.element = extentOf(entry, "element").templateArgument,
                    .rows = extentOf(entry, "rows"),
-                   .columns = extentOf(entry, "columns")};
+                   .columns = extentOf(entry, "columns"),
+                   .rowMajor = extentOf(entry, "row_major"),
+                   .like = extentOf(entry, "like").templateArgument};
   if (const auto word = choiceOf(entry, "is")) {
     const auto kind = kindNamed(word->text);
     if (!kind) throw Mistake{word->where, "'" + word->text + "' is not a kind of class"};
@@ -173,16 +176,17 @@ void addCall(Entry& entry, std::size_t library, Catalog& catalog) {
     if (const auto result = choiceOf(entry, "returns"))
       add(*result);
     else
-      function.body.parts.push_back({.op = form == Form::Constructor ? ir::Op::Local : ir::Op::Nothing});
+      function.body.parts.push_back(
+          {.op = form == Form::Constructor ? ir::Op::Local : ir::Op::Nothing});
     catalog.addCall(textsOf(entry, key), std::move(model));
   }
   if (!named) throw Mistake{entry.where, "name a 'function', 'method', 'constructor' or 'field'"};
 }
 
 void addLibrary(yaml::Node* root, llvm::SMLoc start, Catalog& catalog) {
-  Entry entry = entryOf(root, start,
-                        {"version", "library", "modelled", "namespaces", "headers", "samples",
-                         "classes", "calls"});
+  Entry entry = entryOf(
+      root, start,
+      {"version", "library", "modelled", "namespaces", "headers", "samples", "classes", "calls"});
   const auto version = choiceOf(entry, "version");
   if (!version || version->text != std::to_string(formatVersion))
     throw Mistake{version ? version->where : entry.where,

@@ -16,9 +16,9 @@ const Site& visible(SiteId site) {
 }
 
 bool restsOnErrors(const Evaluation& evaluation) {
-  return std::ranges::any_of((evaluation.prediction | evaluation.truth).learned(), [](SummaryId id) {
-    return trace().summaries[id].kind == SummaryKind::Broken;
-  });
+  return std::ranges::any_of(
+      (evaluation.prediction | evaluation.truth).learned(),
+      [](SummaryId id) { return trace().summaries[id].kind == SummaryKind::Broken; });
 }
 
 /// The user's name for the rows, in the function of the finding or one around it.
@@ -33,11 +33,13 @@ std::string nameFor(Deps cells, SiteId anchor, RowOracle& rows, const char* fall
   return fallback;
 }
 
-std::string repairFor(const Leak& leak, const Evaluation& evaluation, SiteId anchor, RowOracle& rows) {
+std::string repairFor(const Leak& leak, const Evaluation& evaluation, SiteId anchor,
+                      RowOracle& rows) {
   std::string text = leak.repair;
   const auto fill = [&](const std::string& blank, Deps cells, const char* fallback) {
     if (text.find(blank) == std::string::npos) return;
-    const std::string name = evaluation.isCrossValidated ? fallback : nameFor(cells, anchor, rows, fallback);
+    const std::string name =
+        evaluation.isCrossValidated ? fallback : nameFor(cells, anchor, rows, fallback);
     for (std::size_t at = 0; (at = text.find(blank, at)) != std::string::npos; at += name.size())
       text.replace(at, blank.size(), name);
   };
@@ -56,11 +58,14 @@ void addNote(Finding& finding, Span where, std::string text) {
 void addFaultNotes(Finding& finding, const Leak& leak, SiteId anchor) {
   for (const SiteId fault : leak.faults) {
     const std::vector<SiteId> path = pathTo(fault);
-    for (auto call = std::ranges::find(path, anchor); call != path.end() && call + 1 != path.end(); ++call)
+    for (auto call = std::ranges::find(path, anchor); call != path.end() && call + 1 != path.end();
+         ++call)
       if (*call != anchor)
-        addNote(finding, spanOf(*call), "through this call of '" + trace().sites[*(call + 1)].function->name + "'");
+        addNote(finding, spanOf(*call),
+                "through this call of '" + trace().sites[*(call + 1)].function->name + "'");
     const Span where = spanOf(fault);
-    if (where.file != finding.where.file || where.line != finding.where.line) addNote(finding, where, leak.faultNote);
+    if (where.file != finding.where.file || where.line != finding.where.line)
+      addNote(finding, where, leak.faultNote);
   }
 }
 
@@ -68,7 +73,8 @@ std::string splitText(const Evaluation& evaluation, std::size_t part) {
   if (evaluation.isCrossValidated) return "the rows are cut into folds here";
   if (evaluation.split.size() == 1) return "the rows are split here";
   if (evaluation.split[0] == evaluation.training)
-    return part == 0 ? "the bounds of this loop choose the training rows" : "the bounds of this loop choose the held-out rows";
+    return part == 0 ? "the bounds of this loop choose the training rows"
+                     : "the bounds of this loop choose the held-out rows";
   return part == 0 ? "the held-out rows are loaded here" : "the training rows are loaded here";
 }
 
@@ -76,42 +82,61 @@ Pipeline pipelineOf(const std::shared_ptr<const Facts>& facts, std::size_t index
   const Evaluation& evaluation = facts->evaluations[index];
   const ir::Function& entry = *facts->entry.function;
   Pipeline pipeline{entry.name,
-                    {facts->entry.unit->files[entry.where.file], entry.where.line, entry.where.column,
-                     entry.where.begin, entry.where.end},
-                    evaluation.isCrossValidated, {}, facts, index};
+                    {facts->entry.unit->files[entry.where.file], entry.where.line,
+                     entry.where.column, entry.where.begin, entry.where.end},
+                    evaluation.isCrossValidated,
+                    {},
+                    facts,
+                    index};
   // Sites are numbered as they are first reached, so their numbers give the order.
   std::map<std::pair<SiteId, StepKind>, std::string> steps;
-  const auto add = [&](StepKind kind, SiteId site, std::string text) { steps.try_emplace({site, kind}, std::move(text)); };
+  const auto add = [&](StepKind kind, SiteId site, std::string text) {
+    steps.try_emplace({site, kind}, std::move(text));
+  };
   for (const Cell& cell : (evaluation.heldOut | evaluation.trainingRows).cells()) {
     const Source& source = trace().sources[cell.source];
-    add(StepKind::Load, source.site, source.isGenerated ? "generates rows" : source.name.empty() ? "reads rows" : "reads rows from " + source.name);
+    add(StepKind::Load, source.site,
+        source.isGenerated    ? "generates rows"
+        : source.name.empty() ? "reads rows"
+                              : "reads rows from " + source.name);
   }
   for (const auto* lessons : {&evaluation.others, &evaluation.trainers})
     for (const Lesson& lesson : *lessons) {
-      const bool trains = lessons == &evaluation.trainers && (lesson.readsLabels || lesson.site == evaluation.training);
-      if (trains || lesson.staleIn || lesson.kind == SummaryKind::Running || lesson.kind == SummaryKind::Order) continue;
+      const bool trains = lessons == &evaluation.trainers &&
+                          (lesson.readsLabels || lesson.site == evaluation.training);
+      if (trains || lesson.staleIn || lesson.kind == SummaryKind::Running ||
+          lesson.kind == SummaryKind::Order)
+        continue;
       const Relation relation = lesson.overlap.relation;
       add(StepKind::Fit, lesson.site,
           std::string(lesson.readsLabels ? "learns from labels of " : "learns from features of ") +
-              (lesson.overlap.isApart()        ? "training rows"
-               : relation == Relation::Unknown ? "rows that could not be compared with the held-out ones"
-               : relation == Relation::Covers || evaluation.isCrossValidated ? "training and held-out rows"
-                                                                             : "held-out rows"));
+              (lesson.overlap.isApart() ? "training rows"
+               : relation == Relation::Unknown
+                   ? "rows that could not be compared with the held-out ones"
+               : relation == Relation::Covers || evaluation.isCrossValidated
+                   ? "training and held-out rows"
+                   : "held-out rows"));
     }
   for (const Leak& leak : facts->leaks) {
     if (leak.evaluation != index) continue;
-    if (leak.check == "resample-before-split") add(StepKind::Resample, leak.faults[0], "copies rows");
-    if (leak.check == "test-set-selection") add(StepKind::Select, leak.faults[0], "picks a winner by the held-out score");
+    if (leak.check == "resample-before-split")
+      add(StepKind::Resample, leak.faults[0], "copies rows");
+    if (leak.check == "test-set-selection")
+      add(StepKind::Select, leak.faults[0], "picks a winner by the held-out score");
   }
   for (std::size_t i = 0; i < evaluation.split.size(); ++i) {
     const std::string text = splitText(evaluation, i);
-    add(StepKind::Split, evaluation.split[i], text.ends_with(" here") ? text.substr(0, text.size() - 5) : text);
+    add(StepKind::Split, evaluation.split[i],
+        text.ends_with(" here") ? text.substr(0, text.size() - 5) : text);
   }
-  add(StepKind::Train, evaluation.training, evaluation.overlaps ? "trains on rows that include held-out ones" : "trains on the training rows");
+  add(StepKind::Train, evaluation.training,
+      evaluation.overlaps ? "trains on rows that include held-out ones"
+                          : "trains on the training rows");
   add(StepKind::Score, evaluation.score, "compares predictions with held-out labels");
   std::set<std::tuple<StepKind, std::string, std::uint32_t, std::string>> shown;
   for (const auto& [key, text] : steps)
-    if (const Span where = spanOf(key.first); shown.emplace(key.second, where.file, where.line, text).second)
+    if (const Span where = spanOf(key.first);
+        shown.emplace(key.second, where.file, where.line, text).second)
       pipeline.steps.push_back({key.second, where, visible(key.first).function->name, text});
   return pipeline;
 }
@@ -131,7 +156,8 @@ std::vector<Leak> findLeaks(const Facts& facts) {
       if (restsOnErrors(facts.evaluations[i])) continue;
       for (Leak& leak : rule.ask({facts.evaluations[i], facts.evaluations, *facts.rows})) {
         const bool isBlamed = std::ranges::any_of(leaks, [&](const Leak& earlier) {
-          return !leak.fits.empty() && std::ranges::find_first_of(leak.faults, earlier.faults) != leak.faults.end();
+          return !leak.fits.empty() &&
+                 std::ranges::find_first_of(leak.faults, earlier.faults) != leak.faults.end();
         });
         leak.check = rule.name;
         leak.evaluation = i;
@@ -147,11 +173,14 @@ void report(const std::shared_ptr<const Facts>& facts, Analysis& analysis) {
   std::vector<std::size_t> pipelineOfEvaluation;
   for (std::size_t i = 0; i < facts->evaluations.size(); ++i) {
     const Evaluation& mine = facts->evaluations[i];
-    const auto twin = std::find_if(facts->evaluations.begin(), facts->evaluations.begin() + i, [&](const Evaluation& other) {
-      return other.training == mine.training && facts->rows->compare(other.heldOut, mine.heldOut).relation == Relation::Same;
-    });
+    const auto twin = std::find_if(
+        facts->evaluations.begin(), facts->evaluations.begin() + i, [&](const Evaluation& other) {
+          return other.training == mine.training &&
+                 facts->rows->compare(other.heldOut, mine.heldOut).relation == Relation::Same;
+        });
     const bool isNew = twin == facts->evaluations.begin() + i;
-    pipelineOfEvaluation.push_back(isNew ? analysis.pipelines.size() : pipelineOfEvaluation[twin - facts->evaluations.begin()]);
+    pipelineOfEvaluation.push_back(isNew ? analysis.pipelines.size()
+                                         : pipelineOfEvaluation[twin - facts->evaluations.begin()]);
     if (isNew) analysis.pipelines.push_back(pipelineOf(facts, i));
   }
 
@@ -161,12 +190,16 @@ void report(const std::shared_ptr<const Facts>& facts, Analysis& analysis) {
     const SiteId anchor = anchorOf(leak.faults[0], evaluation.split);
     const Span where = spanOf(anchor);
     auto finding = std::ranges::find_if(analysis.findings, [&](const Finding& each) {
-      return each.check == leak.check && each.where.file == where.file && each.where.line == where.line;
+      return each.check == leak.check && each.where.file == where.file &&
+             each.where.line == where.line;
     });
     if (finding == analysis.findings.end()) {
       finding = analysis.findings.insert(
-          finding, {.check = std::string(leak.check), .where = where, .function = visible(anchor).function->name,
-                    .message = leak.message, .repair = {where, repairFor(leak, evaluation, anchor, *facts->rows)},
+          finding, {.check = std::string(leak.check),
+                    .where = where,
+                    .function = visible(anchor).function->name,
+                    .message = leak.message,
+                    .repair = {where, repairFor(leak, evaluation, anchor, *facts->rows)},
                     .pipeline = pipelineOfEvaluation[leak.evaluation]});
       addFaultNotes(*finding, leak, anchor);
       for (std::size_t part = 0; part < evaluation.split.size(); ++part)

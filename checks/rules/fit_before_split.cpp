@@ -13,15 +13,19 @@ Leaks windowThatLooksAhead(const Question& question) {
   const Cell& label = evaluation.truth.cells()[0];
   if (!evaluation.isSeries || evaluation.overlaps || label.row.has(Random)) return {};
   for (const Cell& feature : evaluation.prediction.cells()) {
-    if (!isLag(feature, label) || !question.rows.compare(Deps({feature}, {}), evaluation.truth).endsLater)
+    if (!isLag(feature, label) ||
+        !question.rows.compare(Deps({feature}, {}), evaluation.truth).endsLater)
       continue;
     // One that is cut from each side apart stops at the side's end, and crosses nothing.
     if (!question.rows.compare(evaluation.trainingRows, evaluation.truth).touches) continue;
     for (const Stamp* stamp : trailOf(feature)) {
       const bool isWindow = stamp->cell.row->terms.size() > 1 || stamp->cell.row->constant > 0;
-      if (!isWindow || question.rows.compare(Deps({stamp->cell}, {}), evaluation.trainingRows).isApart()) continue;
+      if (!isWindow ||
+          question.rows.compare(Deps({stamp->cell}, {}), evaluation.trainingRows).isApart())
+        continue;
       return {{.faults = {stamp->site},
-               .message = "a window over the series looks ahead, so training rows hold values from after the split",
+               .message = "a window over the series looks ahead, so training rows hold values from "
+                          "after the split",
                .faultNote = "this window reaches past its own row",
                .repair = "use a trailing window, over the row and the rows before it"}};
     }
@@ -37,9 +41,10 @@ Leaks fitBeforeSplit(const Question& question) {
   for (const FitStep& step : stepsThatSawHeldOutRows(question)) {
     if (!step.shapesTraining || onlyTunes(step, question)) continue;
     Leak leak = step.leak();
-    leak.message = step.readsLabels
-                       ? "this fit reads the labels of held-out rows, and shapes what the model trains on"
-                       : "this fit sees the features of held-out rows, and shapes what the model trains on";
+    leak.message =
+        step.readsLabels
+            ? "this fit reads the labels of held-out rows, and shapes what the model trains on"
+            : "this fit sees the features of held-out rows, and shapes what the model trains on";
     leak.faultNote = "the fit takes in held-out rows here";
     leak.repair = "split first, fit on {train} alone, and apply that fit to {train} and {test}";
     leaks.push_back(std::move(leak));

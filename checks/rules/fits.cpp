@@ -13,7 +13,8 @@ struct Fit {
 
   bool isUsedBy(std::initializer_list<Contact> contacts, bool mustBeReal = false) const {
     return std::ranges::any_of(uses, [&](const Application& use) {
-      return std::ranges::count(contacts, use.meeting->contact) && (use.meeting->isReal || !mustBeReal);
+      return std::ranges::count(contacts, use.meeting->contact) &&
+             (use.meeting->isReal || !mustBeReal);
     });
   }
 };
@@ -22,13 +23,15 @@ struct Fit {
 bool isHarmless(const Fit& fit, const Question& question) {
   const Lesson& lesson = *fit.lesson;
   const Summary& summary = trace().summaries[lesson.summaries[0]];
-  const bool scales = fit.isUsedBy({Contact::Scaling, Contact::Difference, Contact::Transform}, true);
+  const bool scales =
+      fit.isUsedBy({Contact::Scaling, Contact::Difference, Contact::Transform}, true);
   const bool isLabelOnly = lesson.readsLabels && !lesson.readsFeatures;
   if (lesson.kind == SummaryKind::Tally) return isLabelOnly || !summary.loop || !scales;
   if (lesson.kind == SummaryKind::Count) return isLabelOnly;
   if (lesson.kind != SummaryKind::Statistic) return false;
   if (summary.isWholeNumber && isLabelOnly) return !scales;
-  if (summary.isWholeNumber && !scales && !fit.isUsedBy({Contact::Difference, Contact::Ordering, Contact::Fill}))
+  if (summary.isWholeNumber && !scales &&
+      !fit.isUsedBy({Contact::Difference, Contact::Ordering, Contact::Fill}))
     return true;
   if (!lesson.shapesLabels || question.evaluation.isSeries) return false;
   // It defines the label if the first thing that it does is to cut the label's column in two.
@@ -38,11 +41,13 @@ bool isHarmless(const Fit& fit, const Question& question) {
   return readsOnlyThat && std::ranges::any_of(fit.uses, [&](const Application& use) {
            return use.meeting->contact == Contact::Ordering && use.rows.cellsId() != 0 &&
                   use.meeting->time < question.evaluation.trainers.back().time &&
-                  std::ranges::none_of(question.evaluation.prediction.cells(), [&](const Cell& cell) {
-                    return std::ranges::any_of(trailOf(cell), [&](const Stamp* stamp) {
-                      return stamp->learned.knows(lesson.summaries[0]);
-                    });
-                  });
+                  std::ranges::none_of(
+                      question.evaluation.prediction.cells(),
+                      [&](const Cell& cell) {
+                        return std::ranges::any_of(trailOf(cell), [&](const Stamp* stamp) {
+                          return stamp->learned.knows(lesson.summaries[0]);
+                        });
+                      });
          });
 }
 
@@ -52,23 +57,32 @@ bool sawHeldOutRows(const Lesson& lesson, const Question& question) {
   if (!isFit || lesson.staleIn) return false;
   if (std::ranges::any_of(evaluation.trainers, [&](const Lesson& trainer) {
         return lesson.builtOn(trainer) && trainer.time < lesson.time &&
-               (trainer.readsLabels || trainer.kind == SummaryKind::Training) && !trainer.builtOn(lesson);
+               (trainer.readsLabels || trainer.kind == SummaryKind::Training) &&
+               !trainer.builtOn(lesson);
       }))
     return false;
   if (!lesson.overlap.overlaps()) return false;
   // Where the sides themselves may overlap, a fit on the training rows is not to blame for it.
-  const bool sidesAreApart = std::ranges::all_of(evaluation.trainers, [](const Lesson& trainer) { return trainer.overlap.isApart(); });
-  return sidesAreApart || question.rows.compare(evaluation.trainingRows, lesson.input, evaluation.loop).relation == Relation::Within ||
-         (lesson.overlap.relation == Relation::Covers && !isSameCut(lesson.input, evaluation.trainingRows) &&
-          question.rows.compare(lesson.input, evaluation.trainingRows).share > 0.97 && !findCopies(lesson.input, evaluation.heldOut, question.rows));
+  const bool sidesAreApart = std::ranges::all_of(
+      evaluation.trainers, [](const Lesson& trainer) { return trainer.overlap.isApart(); });
+  return sidesAreApart ||
+         question.rows.compare(evaluation.trainingRows, lesson.input, evaluation.loop).relation ==
+             Relation::Within ||
+         (lesson.overlap.relation == Relation::Covers &&
+          !isSameCut(lesson.input, evaluation.trainingRows) &&
+          question.rows.compare(lesson.input, evaluation.trainingRows).share > 0.97 &&
+          !findCopies(lesson.input, evaluation.heldOut, question.rows));
 }
 
 bool reachesTraining(const Fit& fit, const Question& question) {
   const Evaluation& evaluation = question.evaluation;
-  if (std::ranges::none_of(evaluation.trainers, [&](const Lesson& trainer) { return trainer.builtOn(*fit.lesson); }))
+  if (std::ranges::none_of(evaluation.trainers,
+                           [&](const Lesson& trainer) { return trainer.builtOn(*fit.lesson); }))
     return false;
   // A neighbour search takes in the scored row too, so what counts is which rows the fit met.
-  if (question.rows.compare(fit.lesson->input, evaluation.trainingRows, evaluation.loop).share > 0.1) return true;
+  if (question.rows.compare(fit.lesson->input, evaluation.trainingRows, evaluation.loop).share >
+      0.1)
+    return true;
   return std::ranges::any_of(fit.uses, [&](const Application& use) {
     return use.meeting->time < evaluation.time && use.meeting->mark == 0 &&
            question.rows.compare(evaluation.trainingRows, use.rows, evaluation.loop).share > 0.3;
@@ -83,7 +97,8 @@ std::uint32_t completedAt(const Fit& fit) {
   if (use == fit.uses.end() || fit.lesson->kind == SummaryKind::Tally) return UINT32_MAX;
   for (const Stamp& stamp : trace().stamps)
     if (stamp.time > use->meeting->time && !stamp.repeats &&
-        std::ranges::any_of(fit.lesson->summaries, [&](SummaryId id) { return stamp.learned.knows(id); }) &&
+        std::ranges::any_of(fit.lesson->summaries,
+                            [&](SummaryId id) { return stamp.learned.knows(id); }) &&
         std::ranges::count(fit.lesson->input.cells(), stamp.cell.source, &Cell::source))
       return stamp.time;
   return use->meeting->contact == Contact::Transform ? use->meeting->time : UINT32_MAX;
@@ -103,10 +118,14 @@ Leak FitStep::leak() const {
 std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   std::vector<FitStep> steps;
-  const Stamp* copies = evaluation.overlaps ? findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows) : nullptr;
-  const bool isSplit = copies || std::ranges::none_of(evaluation.trainers, [](const Lesson& trainer) {
-    return trainer.overlap.relation == Relation::Covers || trainer.overlap.relation == Relation::Same;
-  });
+  const Stamp* copies = evaluation.overlaps
+                            ? findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows)
+                            : nullptr;
+  const bool isSplit =
+      copies || std::ranges::none_of(evaluation.trainers, [](const Lesson& trainer) {
+        return trainer.overlap.relation == Relation::Covers ||
+               trainer.overlap.relation == Relation::Same;
+      });
   if (!isSplit) return steps;
 
   std::uint32_t completed = 0;
@@ -115,8 +134,12 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
     const Fit fit{&lesson, applicationsOf(lesson)};
     if (isHarmless(fit, question)) continue;
     // The neighbour search of an interpolation belongs to the resampling.
-    if (copies && anchorOf(lesson.site, evaluation.split) == anchorOf(copies->site, evaluation.split)) continue;
-    if (copies && trace().summaries[lesson.summaries[0]].loop && copies->learned.knows(lesson.summaries[0]) && completedAt(fit) >= copies->time) continue;
+    if (copies &&
+        anchorOf(lesson.site, evaluation.split) == anchorOf(copies->site, evaluation.split))
+      continue;
+    if (copies && trace().summaries[lesson.summaries[0]].loop &&
+        copies->learned.knows(lesson.summaries[0]) && completedAt(fit) >= copies->time)
+      continue;
     const bool shapesTraining = reachesTraining(fit, question);
     if (steps.empty() || lesson.time > completed || steps.back().shapesTraining != shapesTraining) {
       steps.push_back({.shapesTraining = shapesTraining});
@@ -130,9 +153,8 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
 }
 
 bool onlyTunes(const FitStep& step, const Question& question) {
-  const bool readsLabels = std::ranges::any_of(step.fits, [](const Lesson* fit) {
-    return fit->readsLabels && !fit->shapesLabels;
-  });
+  const bool readsLabels = std::ranges::any_of(
+      step.fits, [](const Lesson* fit) { return fit->readsLabels && !fit->shapesLabels; });
   return !readsLabels && std::ranges::any_of(question.all, [&](const Evaluation& other) {
     return &other != &question.evaluation && !other.overlaps && !other.isCrossValidated &&
            question.rows.compare(question.evaluation.heldOut, other.heldOut).isApart() &&

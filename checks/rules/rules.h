@@ -31,13 +31,17 @@ struct Rule {
 
 /// In the order of the manual. Where two rules blame one fit, the earlier one speaks.
 inline constexpr Rule allRules[] = {
-    {"fit-before-split", "a fit saw held-out rows and shaped what the model trained on", fitBeforeSplit},
+    {"fit-before-split", "a fit saw held-out rows and shaped what the model trained on",
+     fitBeforeSplit},
     {"fit-before-cv", "a fit on all rows comes before cross-validation", fitBeforeCv},
-    {"resample-before-split", "copies of one row land on both sides of the split", resampleBeforeSplit},
+    {"resample-before-split", "copies of one row land on both sides of the split",
+     resampleBeforeSplit},
     {"fit-on-test", "held-out rows are transformed with a fit made on held-out rows", fitOnTest},
     {"train-test-overlap", "held-out rows were trained on", trainTestOverlap},
-    {"test-set-selection", "the rows that picked the winner also give the final score", testSetSelection},
+    {"test-set-selection", "the rows that picked the winner also give the final score",
+     testSetSelection},
     {"target-in-features", "the label is among the model's inputs", targetInFeatures},
-    {"shuffled-time-series", "overlapping windows of one series are split at random", shuffledTimeSeries}};
+    {"shuffled-time-series", "overlapping windows of one series are split at random",
+     shuffledTimeSeries}};
 
 } // namespace leakproof::rules

@@ -5,23 +5,29 @@ namespace leakproof::rules {
 Leaks shuffledTimeSeries(const Question& question) {
   using namespace flow;
   const Evaluation& evaluation = question.evaluation;
-  if (!evaluation.isSeries || findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows)) return {};
+  if (!evaluation.isSeries ||
+      findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows))
+    return {};
   // A split by time shares a few rows at its edge; a random one shares most.
-  const Overlap shared = question.rows.compare(evaluation.trainingRows, evaluation.heldOut, evaluation.loop);
+  const Overlap shared =
+      question.rows.compare(evaluation.trainingRows, evaluation.heldOut, evaluation.loop);
   if (!shared.overlaps() || shared.share < 0.4) return {};
 
   const Cell& label = evaluation.truth.cells()[0];
   SiteId shuffle = 0;
   for (const Formula part : {label.row, conditionOnRow(label)})
     anyAtom(part, [&](const Atom* atom) {
-      const bool isChance = atom->kind == AtomKind::Shuffle || (atom->kind == AtomKind::Noise && (atom->traits & Random));
-      if (const auto site = trace().shuffles.find(atom->key); isChance && site != trace().shuffles.end())
+      const bool isChance = atom->kind == AtomKind::Shuffle ||
+                            (atom->kind == AtomKind::Noise && (atom->traits & Random));
+      if (const auto site = trace().shuffles.find(atom->key);
+          isChance && site != trace().shuffles.end())
         shuffle = shuffle ? std::min(shuffle, site->second) : site->second;
       return false;
     });
   if (!shuffle) return {};
   return {{.faults = {shuffle},
-           .message = "overlapping windows of one series are split at random, so each held-out window shares values with training windows",
+           .message = "overlapping windows of one series are split at random, so each held-out "
+                      "window shares values with training windows",
            .faultNote = "the windows are put in random order here",
            .repair = "split by time, with the later windows in {test}, and shuffle {train} alone"}};
 }

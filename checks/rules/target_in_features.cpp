@@ -23,25 +23,29 @@ SiteId whereItBecameAFeature(const Cell& feature, const Cell& label, const Evalu
 
 Leaks targetInFeatures(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
-  const Deps labels = cellsWhere(evaluation.truth, [](const Cell& cell) { return trace().sources[cell.source].axis == 0; });
+  const Deps labels = cellsWhere(
+      evaluation.truth, [](const Cell& cell) { return trace().sources[cell.source].axis == 0; });
   // A label that is computed from several cells is a function of the features by design.
   if (labels.cells().empty() || std::ranges::any_of(labels.cells(), [&](const Cell& cell) {
-        return cell.column != labels.cells()[0].column || cell.source != labels.cells()[0].source || isLag(cell, labels.cells()[0]);
+        return cell.column != labels.cells()[0].column || cell.source != labels.cells()[0].source ||
+               isLag(cell, labels.cells()[0]);
       }))
     return {};
   for (const Cell& label : labels.cells()) {
     if (trace().sources[label.source].isGenerated || !question.rows.isOneColumn(label)) continue;
-    const bool hasOtherInputs = std::ranges::any_of(evaluation.prediction.cells(), [&](const Cell& cell) {
-      return cell.row != label.row || !question.rows.columnsWithin(cell, labels.cells());
-    });
+    const bool hasOtherInputs =
+        std::ranges::any_of(evaluation.prediction.cells(), [&](const Cell& cell) {
+          return cell.row != label.row || !question.rows.columnsWithin(cell, labels.cells());
+        });
     for (const Cell& feature : evaluation.prediction.cells())
       if (hasOtherInputs && feature.source == label.source && feature.row == label.row &&
           feature.strength == Strength::Content && question.rows.shareColumn(feature, label, true))
-        return {{.faults = {whereItBecameAFeature(feature, label, evaluation)},
-                 .readsLabels = true,
-                 .message = "the label, or a value computed from it, is among the model's inputs",
-                 .faultNote = "the label's column goes into the features here",
-                 .repair = "leave the label, and all that is computed from it, out of the features"}};
+        return {
+            {.faults = {whereItBecameAFeature(feature, label, evaluation)},
+             .readsLabels = true,
+             .message = "the label, or a value computed from it, is among the model's inputs",
+             .faultNote = "the label's column goes into the features here",
+             .repair = "leave the label, and all that is computed from it, out of the features"}};
   }
   return {};
 }

@@ -10,8 +10,8 @@ namespace {
 using namespace flow;
 
 bool saysValidation(const std::string& text) {
-  static const std::regex words(
-      "[Vv]alid|VALID|(^|[^a-zA-Z]|^[xXyY])(val|dev|cv|tune|tuning)([^a-z]|$)|(Val|Dev|CV|Cv|Tune|Tuning)([^a-z]|$)");
+  static const std::regex words("[Vv]alid|VALID|(^|[^a-zA-Z]|^[xXyY])(val|dev|cv|tune|tuning)([^a-"
+                                "z]|$)|(Val|Dev|CV|Cv|Tune|Tuning)([^a-z]|$)");
   return std::regex_search(text, words);
 }
 
@@ -30,8 +30,8 @@ const Atom* loopOverCandidates(const Evaluation& evaluation, const Decision& dec
       });
     });
     const bool isAround = encloses(loop, decision.loop) || decision.time > evaluation.time;
-    if (loop->mask < std::bit_floor(rows) && !reshuffles && !rowsVaryWith(evaluation.truth, loop) && isAround &&
-        (encloses(loop, decision.loop) || !encloses(decision.loop, loop)))
+    if (loop->mask < std::bit_floor(rows) && !reshuffles && !rowsVaryWith(evaluation.truth, loop) &&
+        isAround && (encloses(loop, decision.loop) || !encloses(decision.loop, loop)))
       return loop;
   }
   return nullptr;
@@ -41,18 +41,22 @@ bool picksWith(const Decision& decision, const Question& question, const Evaluat
   const bool inFirst = decision.first.knows(evaluation.mark);
   const bool inSecond = decision.second.knows(evaluation.mark);
   if (!decision.hadEffect || (!inFirst && !inSecond)) return false;
-  if (loopOverCandidates(evaluation, decision) && ((inFirst && inSecond) || decision.endsLoop)) return true;
+  if (loopOverCandidates(evaluation, decision) && ((inFirst && inSecond) || decision.endsLoop))
+    return true;
   // Two models that were scored in different places, on the same rows.
   return inFirst != inSecond && std::ranges::any_of(question.all, [&](const Evaluation& other) {
-           return &other != &evaluation && (inFirst ? decision.second : decision.first).knows(other.mark) &&
-                  other.prediction != evaluation.prediction && other.training != evaluation.training &&
+           return &other != &evaluation &&
+                  (inFirst ? decision.second : decision.first).knows(other.mark) &&
+                  other.prediction != evaluation.prediction &&
+                  other.training != evaluation.training &&
                   question.rows.compare(other.truth, evaluation.truth).relation == Relation::Same;
          });
 }
 
 bool claimsTestScore(const Evaluation& evaluation) {
   return std::ranges::any_of(trace().outputs, [&](const auto& output) {
-    return output.second.deps.knows(evaluation.mark) && saysTest(output.second.text) && !saysValidation(output.second.text);
+    return output.second.deps.knows(evaluation.mark) && saysTest(output.second.text) &&
+           !saysValidation(output.second.text);
   });
 }
 
@@ -72,9 +76,12 @@ bool isCalledValidation(const Decision& decision, const Question& question) {
 
 Leaks testSetSelection(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
-  if (evaluation.overlaps && !findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows)) return {};
+  if (evaluation.overlaps &&
+      !findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows))
+    return {};
   const auto decides = [&](const Evaluation& which) {
-    return std::ranges::find_if(trace().decisions, [&](const Decision& each) { return picksWith(each, question, which); });
+    return std::ranges::find_if(
+        trace().decisions, [&](const Decision& each) { return picksWith(each, question, which); });
   };
   const auto decision = decides(evaluation);
   if (decision == trace().decisions.end()) return {};
@@ -83,16 +90,23 @@ Leaks testSetSelection(const Question& question) {
     return !other.overlaps && decides(other) == trace().decisions.end() &&
            question.rows.compare(evaluation.heldOut, other.heldOut, other.folds).isApart();
   });
-  const bool isSearchByFolds = evaluation.isCrossValidated && !(evaluation.folds && encloses(evaluation.folds, decision->loop));
-  const bool claimsTest = claimsTestScore(evaluation) || std::ranges::any_of(question.all, [&](const Evaluation& other) {
-    return !isSearchByFolds && claimsTestScore(other) && question.rows.compare(other.truth, evaluation.truth).relation == Relation::Same;
-  });
-  if (hasUntouchedRows || (!claimsTest && (isSearchByFolds || isCalledValidation(*decision, question)))) return {};
-  return {{.faults = {decision->site},
-           .readsLabels = true,
-           .message = "the held-out rows pick the winner and also give the final score",
-           .faultNote = "scores on the held-out rows decide here",
-           .repair = "pick on a validation part cut from {train}, and score {test} once, afterwards"}};
+  const bool isSearchByFolds = evaluation.isCrossValidated &&
+                               !(evaluation.folds && encloses(evaluation.folds, decision->loop));
+  const bool claimsTest =
+      claimsTestScore(evaluation) ||
+      std::ranges::any_of(question.all, [&](const Evaluation& other) {
+        return !isSearchByFolds && claimsTestScore(other) &&
+               question.rows.compare(other.truth, evaluation.truth).relation == Relation::Same;
+      });
+  if (hasUntouchedRows ||
+      (!claimsTest && (isSearchByFolds || isCalledValidation(*decision, question))))
+    return {};
+  return {
+      {.faults = {decision->site},
+       .readsLabels = true,
+       .message = "the held-out rows pick the winner and also give the final score",
+       .faultNote = "scores on the held-out rows decide here",
+       .repair = "pick on a validation part cut from {train}, and score {test} once, afterwards"}};
 }
 
 } // namespace leakproof::rules

@@ -13,16 +13,21 @@ constexpr std::size_t largestDemonstration = 20;
 Leaks keptFromFoldToFold(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   for (const Lesson& lesson : evaluation.others) {
-    const bool isModel = lesson.kind == SummaryKind::Training || (lesson.readsLabels && lesson.readsFeatures);
-    if (!isModel || !evaluation.folds || lesson.staleIn != evaluation.folds || !lesson.overlap.overlaps()) continue;
+    const bool isModel =
+        lesson.kind == SummaryKind::Training || (lesson.readsLabels && lesson.readsFeatures);
+    if (!isModel || !evaluation.folds || lesson.staleIn != evaluation.folds ||
+        !lesson.overlap.overlaps())
+      continue;
     // Only what each fold's training builds on is kept; a table of earlier results is not.
     const bool isBuiltOn = std::ranges::any_of(evaluation.trainers, [&](const Lesson& trainer) {
-      return trainer.site == lesson.site && (trainer.builtOn(lesson) || !lesson.input.knows(evaluation.mark));
+      return trainer.site == lesson.site &&
+             (trainer.builtOn(lesson) || !lesson.input.knows(evaluation.mark));
     });
     if (isBuiltOn)
       return {{.faults = {lesson.site},
                .readsLabels = true,
-               .message = "the model keeps its state from fold to fold, so it has trained on each fold's held-out rows",
+               .message = "the model keeps its state from fold to fold, so it has trained on each "
+                          "fold's held-out rows",
                .faultNote = "this training goes on from where the fold before left off",
                .repair = "make a new model, or reset this one, at the start of each fold"}};
   }
@@ -35,16 +40,23 @@ Leaks trainTestOverlap(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   if (!evaluation.overlaps) return keptFromFoldToFold(question);
   if (findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows)) return {};
-  const Lesson& trainer = *std::ranges::find_if(evaluation.trainers, [](const Lesson& each) { return each.overlap.overlaps(); });
+  const Lesson& trainer = *std::ranges::find_if(
+      evaluation.trainers, [](const Lesson& each) { return each.overlap.overlaps(); });
   const bool isPartial = trainer.overlap.relation == Relation::Partial;
   if (isPartial && evaluation.isSeries) return {};
-  if (trainer.overlap.size <= largestDemonstration && !evaluation.truth.cells()[0].row.has(Random | OnCount) &&
+  if (trainer.overlap.size <= largestDemonstration &&
+      !evaluation.truth.cells()[0].row.has(Random | OnCount) &&
       evaluation.truth.cells()[0].row->constant == 0)
     return {};
   // A score on some of the training rows may stand beside a true one.
-  if (std::ranges::any_of(question.all, [&](const Evaluation& other) {
-        return !other.overlaps && (other.isCrossValidated || question.rows.compare(evaluation.heldOut, other.heldOut).isApart());
-      }) && !isPartial)
+  if (std::ranges::any_of(
+          question.all,
+          [&](const Evaluation& other) {
+            return !other.overlaps &&
+                   (other.isCrossValidated ||
+                    question.rows.compare(evaluation.heldOut, other.heldOut).isApart());
+          }) &&
+      !isPartial)
     return {};
 
   if (isPartial)

@@ -41,8 +41,9 @@ ValuePtr readSegments(const Value& array, Formula index) {
     // Cells that were filled with data are taken to be the ones that are read.
     const bool replaces = element && element->hasCells && !(result && result->hasDeps) &&
                           !isPoint(*segment) && segment->low.is(0);
-    result = !result || replaces ? element
-                                 : join(element, result, {isCondition(inside) ? inside : Formula()});
+    result = !result || replaces
+                 ? element
+                 : join(element, result, {isCondition(inside) ? inside : Formula()});
   }
   return result;
 }
@@ -182,7 +183,8 @@ ValuePtr updateElement(ValuePtr array, Formula index, const Change& change, bool
                        bool isLeaf) {
   array = asArray(array);
   if (isLeaf && !array->isKeyed && !array->isPending) {
-    const auto stride = index.mask() && isPositional(index, gathers) ? strideOf(index) : std::nullopt;
+    const auto stride =
+        index.mask() && isPositional(index, gathers) ? strideOf(index) : std::nullopt;
     if (stride && stride->major.mask() && !array->width.known())
       array = asRows(array, stride->width);
     if (array->width.known() && index.mask() && !stride) array = flattened(array);
@@ -238,7 +240,8 @@ ValuePtr emptied(ValuePtr value) {
 
 ValuePtr writeRange(ValuePtr array, Formula offset, Formula length, ValuePtr source) {
   if (length.is(1))
-    return updateElement(array, offset, [&](ValuePtr) { return elementAt(source, 0); }, false, false);
+    return updateElement(
+        array, offset, [&](ValuePtr) { return elementAt(source, 0); }, false, false);
   const Segment written = mapSegment(
       {orVague(offset), orVague(offset + length), nullptr, Segment::Settled, nullptr,
        offset.mask() ? store().site : 0},
@@ -260,7 +263,8 @@ ValuePtr sliceOf(ValuePtr array, Formula offset, Formula length, SiteId site) {
                              });
   ValuePtr slice = tabulate(
       length,
-      [&](Formula index) { return keepsSegments ? nullptr : elementAt(array, offset + index); }, site);
+      [&](Formula index) { return keepsSegments ? nullptr : elementAt(array, offset + index); },
+      site);
   return changed(slice, [&](Value& copy) {
     copy.isSorted = array->isSorted;
     if (!keepsSegments) return;
@@ -293,7 +297,9 @@ ValuePtr extend(ValuePtr array, ValuePtr more) {
   return grow(array, segments, sizeOf(more));
 }
 
-ValuePtr concatenate(ValuePtr first, ValuePtr second) { return settle(extend(settle(first), second)); }
+ValuePtr concatenate(ValuePtr first, ValuePtr second) {
+  return settle(extend(settle(first), second));
+}
 
 ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice) {
   if (!isArray(array) || length.is(0)) return array;
@@ -324,7 +330,8 @@ ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice) {
   }
   if (!repeats || (!atFront && !atBack)) return result;
   const auto earlier = std::ranges::find(array->segments, Segment::Shrinking, &Segment::role);
-  if (earlier == array->segments.end()) return mark(result, {!atFront, !atFront + 1, nullptr, Segment::Shrunk});
+  if (earlier == array->segments.end())
+    return mark(result, {!atFront, !atFront + 1, nullptr, Segment::Shrunk});
   return atBack ? result : mark(result, *earlier);
 }
 
@@ -351,9 +358,9 @@ ValuePtr filter(ValuePtr array, const std::function<ValuePtr(Formula)>& keeps) {
   const ValuePtr element = addDeps(elementAt(array, loop.index()),
                                    choice.onlyLearned() | choice.atMost(Strength::Steering));
   const ValuePtr marked = stampWhere(element, loop.variable(), store().site, kept);
-  return filled(total(kept, loop.variable(), sizeOf(array)),
-                substitute(marked, loop.variable(),
-                           orVague(pick(kept, loop.variable(), position(0)))));
+  return filled(
+      total(kept, loop.variable(), sizeOf(array)),
+      substitute(marked, loop.variable(), orVague(pick(kept, loop.variable(), position(0)))));
 }
 
 ValuePtr permute(ValuePtr array, Formula offset, Formula length, std::uint32_t key, Formula seed,
@@ -387,7 +394,8 @@ Deps digest(ValuePtr value, SummaryKind kind, bool isWholeNumber) {
   if (!isArray(value)) return deps;
   if (sizeOf(value).is(1)) return digest(elementAt(value, 0), kind, isWholeNumber);
   const CellLoop loop(sizeOf(value));
-  return reduce(digest(elementAt(value, loop.index()), kind, isWholeNumber), loop.variable(), {kind, 0, isWholeNumber});
+  return reduce(digest(elementAt(value, loop.index()), kind, isWholeNumber), loop.variable(),
+                {kind, 0, isWholeNumber});
 }
 
 Deps contentsOf(ValuePtr value) {

@@ -39,12 +39,15 @@ Formula chosenIteration(Formula formula, const Atom* variable) {
     const bool takesThen = mentions(then, variable) && !isCarried(then);
     return chosenIteration(takesThen ? then : otherwise, variable);
   });
-  const bool isPosition = formula.known() && std::ranges::none_of(formula->terms, [&](const Term& term) {
-    const AtomKind kind = term.atom->kind;
-    return (term.atom->mask & variable->mask) &&
-           (isCondition(formulaOf(term.atom)) || kind == AtomKind::Datum || kind == AtomKind::Carried);
-  });
-  return isPosition && !formula.constant() ? substitute(formula, variable, anyOf(variable)) : Formula();
+  const bool isPosition =
+      formula.known() && std::ranges::none_of(formula->terms, [&](const Term& term) {
+        const AtomKind kind = term.atom->kind;
+        return (term.atom->mask & variable->mask) &&
+               (isCondition(formulaOf(term.atom)) || kind == AtomKind::Datum ||
+                kind == AtomKind::Carried);
+      });
+  return isPosition && !formula.constant() ? substitute(formula, variable, anyOf(variable))
+                                           : Formula();
 }
 
 ValuePtr Closing::closeLeaf(ValuePtr leaf, bool inArray) const {
@@ -106,10 +109,11 @@ void Closing::spread(Value& array, const Segment& segment) const {
     const CarriedInfo& counter = formulas().carried[term.atom->key];
     if (!counter.step.known()) return scatter(array, segment, term);
     const Formula start = counter.first + rest;
-    ValuePtr element = stampWhere(perIteration(point), variable, segment.site, truth(counter.step),
-                                  {}, true);
+    ValuePtr element =
+        stampWhere(perIteration(point), variable, segment.site, truth(counter.step), {}, true);
     element = substitute(element, term.atom, position(0) - rest);
-    element = substitute(element, variable, orVague(pick(counter.step, variable, position(0) - start)));
+    element =
+        substitute(element, variable, orVague(pick(counter.step, variable, position(0) - start)));
     return overwrite(array, {orVague(start), orVague(start + total(counter.step, variable, count)),
                              element, Segment::Settled, nullptr, start.mask() ? segment.site : 0});
   }
@@ -134,10 +138,12 @@ void Closing::scatter(Value& array, const Segment& segment, const Term& term) co
       const Formula target = divide(index - rest, term.factor);
       const auto [inner, size, seed] = term.atom->arguments;
       element = substitute(element, term.atom, target);
-      Formula source = term.atom == variable ? target : unknowable(segment.site, loopOf(variable).count);
+      Formula source =
+          term.atom == variable ? target : unknowable(segment.site, loopOf(variable).count);
       if (term.atom->kind == AtomKind::Shuffle && factorOf(inner, variable) == 1)
-        source = makeAtom(AtomKind::Unshuffle, term.atom->key, {target, size, seed},
-                          term.atom->traits) - (inner - formulaOf(variable));
+        source =
+            makeAtom(AtomKind::Unshuffle, term.atom->key, {target, size, seed}, term.atom->traits) -
+            (inner - formulaOf(variable));
       if (term.atom->kind == AtomKind::Divide && inner == formulaOf(variable))
         source = target * size + makeAtom(AtomKind::Any, variable->key, {size});
       element = substitute(element, variable, orVague(source));
@@ -153,7 +159,8 @@ void Closing::scatter(Value& array, const Segment& segment, const Term& term) co
   array.segments = {whole};
 }
 
-void Closing::closeAppended(Value& array, std::vector<Segment> added, const Segment* earlier) const {
+void Closing::closeAppended(Value& array, std::vector<Segment> added,
+                            const Segment* earlier) const {
   const Formula base = added.front().low;
   const Formula start = earlier ? earlier->low : base;
   const Formula each = array.formula - base;
@@ -166,10 +173,11 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added, const Segm
   for (Segment& segment : added) {
     const Formula length = segment.high - segment.low;
     const SiteId where = segment.site;
-    segment = mapSegment({segment.low, segment.high, segment.value}, [&](ValuePtr element, Formula) {
-      return stampWhere(perIteration(element), variable, where,
-                        isCondition(length) ? length : Formula(1), existing, true);
-    });
+    segment =
+        mapSegment({segment.low, segment.high, segment.value}, [&](ValuePtr element, Formula) {
+          return stampWhere(perIteration(element), variable, where,
+                            isCondition(length) ? length : Formula(1), existing, true);
+        });
   }
   block.segments = std::move(added);
 
@@ -184,8 +192,9 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added, const Segm
   if (within.is(0)) {
     // At most one element came in an iteration, from whichever branch was taken.
     for (const Segment& segment : block.segments)
-      element = element ? join(open(segment, segment.low), element, {truth(segment.high - segment.low)})
-                        : open(segment, segment.low);
+      element = element
+                    ? join(open(segment, segment.low), element, {truth(segment.high - segment.low)})
+                    : open(segment, segment.low);
     element = substitute(element, variable, source);
   } else {
     const CellLoop inner(each);
@@ -214,19 +223,22 @@ ValuePtr Closing::closeRemoval(ValuePtr array, const Segment& marker) const {
     const Deps choice = depsOf(marker.value).onlyLearned();
     return filter(array, [&](Formula index) {
       const bool followed = which.known() && when.known() && !which.has(Lost);
-      return scalar(followed ? negate(makeAtom(AtomKind::Member, 0, {index, which, when})) : Formula(),
+      return scalar(followed ? negate(makeAtom(AtomKind::Member, 0, {index, which, when}))
+                             : Formula(),
                     choice);
     });
   }
   if (marker.role == Segment::Shrinking) return substitute(array, variable, orVague(count - 1));
   // One element is gone already.
   const Formula more = (continues ? iteration : count) - 1;
-  const ValuePtr rest = marker.low.is(0)
-                            ? sliceOf(array, more, sizeOf(array) - more, marker.site)
-                            : changed(array, [&](Value& copy) { copy.formula = orVague(copy.formula - more); });
+  const ValuePtr rest =
+      marker.low.is(0)
+          ? sliceOf(array, more, sizeOf(array) - more, marker.site)
+          : changed(array, [&](Value& copy) { copy.formula = orVague(copy.formula - more); });
   if (!continues) return rest;
   return changed(rest, [&](Value& copy) {
-    copy.segments.push_back({marker.low, marker.high, nullptr, Segment::Shrinking, variable, marker.site});
+    copy.segments.push_back(
+        {marker.low, marker.high, nullptr, Segment::Shrinking, variable, marker.site});
   });
 }
 
@@ -254,7 +266,8 @@ ValuePtr Closing::closeArray(ValuePtr array) const {
       Segment kept = segment;
       if (mentions(kept.high, variable))
         kept.high = orVague(substitute(kept.high, variable, loopOf(variable).count - 1));
-      const bool touched = kept.value && ((kept.value->mask & variable->mask) || kept.value->isPending);
+      const bool touched =
+          kept.value && ((kept.value->mask & variable->mask) || kept.value->isPending);
       if (touched)
         kept = mapSegment(kept, [&](ValuePtr element, Formula) { return close(element, true); });
       result.segments.push_back(kept);

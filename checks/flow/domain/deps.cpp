@@ -35,8 +35,8 @@ const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   }
   for (const Cell& cell : set.items) {
     set.mask |= cell.row.mask() | cell.column.mask() | cell.when.mask();
-    set.hash = hashOf(set.hash, cell.source, cell.row, cell.column, cell.when, cell.strength,
-                      cell.trail);
+    set.hash =
+        hashOf(set.hash, cell.source, cell.row, cell.column, cell.when, cell.strength, cell.trail);
   }
   return store().cellSets.intern(std::move(set));
 }
@@ -54,14 +54,16 @@ const InternedSet<SummaryId>* internLearned(std::vector<SummaryId> learned) {
   return store().summarySets.intern(std::move(set));
 }
 
-template <class Change> Deps changeCells(Deps deps, Change change) {
+template <class Change>
+Deps changeCells(Deps deps, Change change) {
   if (deps.cells().empty()) return deps;
   std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
   for (Cell& cell : cells) change(cell);
   return deps.withCells(std::move(cells));
 }
 
-template <class Keep> Formula partsWhere(Formula condition, Keep keep) {
+template <class Keep>
+Formula partsWhere(Formula condition, Keep keep) {
   Formula kept = 1;
   if (condition.is(1)) return kept;
   for (const Formula part : conjuncts(condition))
@@ -113,19 +115,21 @@ Deps Deps::where(Formula condition) const {
 Deps Deps::substitute(const Atom* target, Formula with) const {
   if ((cellMask() & target->mask) != target->mask || !cells_) return *this;
   const auto* cells = store().cellSubstitutions.get({cells_, target, with.get()}, [&] {
-    return changeCells(*this, [&](Cell& cell) {
-             for (Formula* part : {&cell.row, &cell.column, &cell.when})
-               *part = orVague(flow::substitute(*part, target, with));
-             // Numbers that were read in one long run show their rows once they are indexed.
-             if (!trace().sources[cell.source].isFlat) return;
-             const Atom* kept = cell.row.atom();
-             const bool isFiltered = kept && kept->kind == AtomKind::Pick;
-             const auto parts = strideOf(isFiltered ? kept->arguments[1] : cell.row);
-             if (parts && cell.column.is(0)) {
-               cell.row = parts->major;
-               cell.column = parts->minor + 1;
-             }
-           })
+    return changeCells(*this,
+                       [&](Cell& cell) {
+                         for (Formula* part : {&cell.row, &cell.column, &cell.when})
+                           *part = orVague(flow::substitute(*part, target, with));
+                         // Numbers that were read in one long run show their rows once they are
+                         // indexed.
+                         if (!trace().sources[cell.source].isFlat) return;
+                         const Atom* kept = cell.row.atom();
+                         const bool isFiltered = kept && kept->kind == AtomKind::Pick;
+                         const auto parts = strideOf(isFiltered ? kept->arguments[1] : cell.row);
+                         if (parts && cell.column.is(0)) {
+                           cell.row = parts->major;
+                           cell.column = parts->minor + 1;
+                         }
+                       })
         .cells_;
   });
   return {cells, learned_};

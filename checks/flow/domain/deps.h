@@ -39,7 +39,8 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-template <class Item> struct InternedSet {
+template <class Item>
+struct InternedSet {
   std::vector<Item> items;
   Mask mask = 0;
   std::uint32_t id = 0;

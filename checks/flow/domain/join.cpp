@@ -50,8 +50,8 @@ ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
   if (!recodes) control = control.atMost(Strength::Control);
   // A counter says how many rows took its branch, so it counts those rows only.
   if (first->isTally != second->isTally || first->site != second->site) {
-    const bool inFirst = first->isTally != second->isTally ? first->isTally
-                                                           : first->site > second->site;
+    const bool inFirst =
+        first->isTally != second->isTally ? first->isTally : first->site > second->site;
     if (joined.isTally)
       control = control.where(structuralPart(inFirst ? fork.condition : negate(fork.condition)));
   }
@@ -98,8 +98,7 @@ Segment joinLone(Segment segment, ValuePtr other, const Fork& fork) {
   const bool isExtra = segment.role == Segment::Appended || !segment.hasCells() ||
                        (!other->isKeyed && provablyAtMost(sizeOf(other), segment.low));
   if (isExtra) {
-    const Formula taken =
-        fork.condition.known() ? fork.condition : unknowable(store().site, 2);
+    const Formula taken = fork.condition.known() ? fork.condition : unknowable(store().site, 2);
     segment.high = segment.low + choose(taken, segment.high - segment.low, 0);
     segment.high = orVague(segment.high);
     segment.value = addDeps(segment.value, steering(fork.deps));
@@ -126,10 +125,9 @@ ValuePtr joinArrays(ValuePtr first, ValuePtr second, const Fork& fork) {
   }
   Value joined = *first;
   const Formula taken = fork.condition.known() ? fork.condition : unknowable(store().site, 2);
-  joined.formula = first->isKeyed && !first->formula.is(0)
-                       ? first->formula
-                       : second->isKeyed ? second->formula
-                                         : orVague(choose(taken, first->formula, second->formula));
+  joined.formula = first->isKeyed && !first->formula.is(0) ? first->formula
+                   : second->isKeyed                       ? second->formula
+                                     : orVague(choose(taken, first->formula, second->formula));
   joined.isKeyed |= second->isKeyed;
   joined.isSorted &= second->isSorted;
   const auto bare = [](ValuePtr array) {
@@ -192,8 +190,10 @@ ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork) {
   ValuePtr joined = first;
   for (const ValuePtr side : {first, second})
     for (const auto& [name, field] : side->fields)
-      if (side == first || !std::ranges::count(first->fields, name, &std::pair<Name, ValuePtr>::first))
-        if (const ValuePtr mine = fieldOf(first, name), other = fieldOf(second, name); mine != other)
+      if (side == first ||
+          !std::ranges::count(first->fields, name, &std::pair<Name, ValuePtr>::first))
+        if (const ValuePtr mine = fieldOf(first, name), other = fieldOf(second, name);
+            mine != other)
           joined = withField(joined, name, join(mine, other, fork));
   return joined;
 }

@@ -62,7 +62,8 @@ Deps summariesOf(const std::vector<Cell>& cells, Deps learned, const Reduction& 
                     .loop = programLoop(),
                     .isWholeNumber = how.isWholeNumber};
     if (variable && summary.loop == variable) summary.loop = loopOf(variable).outer;
-    if (!how.continues && std::ranges::max(read, {}, &Cell::strength).strength <= Strength::Identity)
+    if (!how.continues &&
+        std::ranges::max(read, {}, &Cell::strength).strength <= Strength::Identity)
       summary.kind = SummaryKind::Dictionary;
     summary.input = learned.withCells(std::move(read));
     if (variable && !how.continues)
@@ -77,7 +78,8 @@ Deps summariesOf(const std::vector<Cell>& cells, Deps learned, const Reduction& 
 }
 
 /// Replaces the summaries whose rows depend on this iteration of `variable`.
-template <class Change> Deps renew(Deps deps, const Atom* variable, Change change) {
+template <class Change>
+Deps renew(Deps deps, const Atom* variable, Change change) {
   if (!(deps.onlyLearned().mask() & variable->mask) || !loopOf(variable).isProgramLoop) return deps;
   std::vector<SummaryId> learned(deps.learned().begin(), deps.learned().end());
   for (SummaryId& id : learned) {
@@ -192,7 +194,8 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
     Formula positions = value->isReal ? Formula() : numberOf(value);
     if (isPointer(value) && !value->places.empty() && !value->places[0].path.empty())
       positions = value->places[0].path.back().offset;
-    if (mentions(positions, variable) && store().stampIds.try_emplace(hashOf(site, positions)).second)
+    if (mentions(positions, variable) &&
+        store().stampIds.try_emplace(hashOf(site, positions)).second)
       trace().cuts.push_back({site, positions, ++trace().clock});
     return value;
   }
@@ -208,16 +211,17 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
       if (cell.strength == Strength::Steering || (!varies && !(mayRepeat && cell.isCurrent())))
         continue;
       StampId earlier = cell.trail;
-      while (earlier && (trace().stamps[earlier].site != site ||
-                         trace().stamps[earlier].repeats != !varies))
+      while (earlier &&
+             (trace().stamps[earlier].site != site || trace().stamps[earlier].repeats != !varies))
         earlier = trace().stamps[earlier].previous;
       const std::uint32_t length = trace().stamps[cell.trail].length + 1;
       if (earlier || length > longestTrail) continue;
       Cell seen = cell;
       seen.when = orVague(both(seen.when, store().when));
-      const auto [entry, isNew] = store().stampIds.try_emplace(
-          hashOf(site, cell.trail, cell.source, cell.row, cell.column, seen.when, varies, isDerived),
-          trace().stamps.size());
+      const auto [entry, isNew] =
+          store().stampIds.try_emplace(hashOf(site, cell.trail, cell.source, cell.row, cell.column,
+                                              seen.when, varies, isDerived),
+                                       trace().stamps.size());
       if (isNew)
         trace().stamps.push_back({site, cell.trail, length, seen, leaf->deps.onlyLearned(),
                                   existing, !varies, isDerived, ++trace().clock});
@@ -252,9 +256,8 @@ Deps meet(Deps first, Deps second, Contact contact, bool isReal) {
     mark = summarise({.kind = SummaryKind::Comparison, .site = store().site});
   const std::uint64_t key = hashOf(store().site, contact, first, second, store().when);
   if (store().meetingKeys.insert(key).second)
-    trace().meetings.push_back(
-        {store().site, contact, first, second, store().when, programLoop(), mark, isReal,
-         ++trace().clock, key});
+    trace().meetings.push_back({store().site, contact, first, second, store().when, programLoop(),
+                                mark, isReal, ++trace().clock, key});
   return mark ? first | second | Deps({}, {mark}) : first | second;
 }
 

@@ -104,7 +104,8 @@ ValuePtr fieldOf(ValuePtr record, Name name) {
 ValuePtr withField(ValuePtr record, Name name, ValuePtr value) {
   Value copy = isRecord(record) ? *record : Value{.kind = ValueKind::Record};
   if (isScalar(record) && record->hasDeps) copy.fields.emplace_back(0, scalar({}, record->deps));
-  const auto field = std::ranges::lower_bound(copy.fields, name, {}, &std::pair<Name, ValuePtr>::first);
+  const auto field =
+      std::ranges::lower_bound(copy.fields, name, {}, &std::pair<Name, ValuePtr>::first);
   if (field != copy.fields.end() && field->first == name)
     field->second = value;
   else
@@ -206,8 +207,8 @@ std::string toString(ValuePtr value) {
   for (const Place& place : value->places) {
     parts.push_back(fmt::format("&{}{}", place.slot & heapBit ? "h" : "", place.slot & ~heapBit));
     for (const Step& step : place.path)
-      parts.back() += step.kind == Step::Field ? "." + textOf(step.name)
-                                               : "[" + toString(step.offset) + "]";
+      parts.back() +=
+          step.kind == Step::Field ? "." + textOf(step.name) : "[" + toString(step.offset) + "]";
   }
   const std::string deps = value->deps.empty() ? "" : toString(value->deps);
   if (isScalar(value)) return toString(value->formula) + deps;

@@ -19,18 +19,19 @@ const std::string& textOf(Name name);
 using Slot = std::uint32_t;
 inline constexpr Slot heapBit = 1U << 31;
 
-/// One step from a value to a part of it. Those after Index are views, which keep an array an array.
+/// One step from a value to a part of it. Those after Index are views, which keep an array an
+/// array.
 struct Step {
   enum Kind : std::uint8_t {
-    Field,     ///< name.
-    Index,     ///< offset.
-    Slice,     ///< `length` positions from `offset` along `axis`.
-    Select,    ///< Position `offset` along `axis`, which is dropped.
-    Gather,    ///< The positions in `indices` along `axis`.
+    Field,  ///< name.
+    Index,  ///< offset.
+    Slice,  ///< `length` positions from `offset` along `axis`.
+    Select, ///< Position `offset` along `axis`, which is dropped.
+    Gather, ///< The positions in `indices` along `axis`.
     Transpose,
-    Along,     ///< Marks `axis` as the one that a reduction runs along.
-    Flatten,   ///< Two axes as one; `axis` varies fastest and has `length` positions.
-    Fold,      ///< One axis from `offset` as two, of `length` and `width`; `axis` varies fastest.
+    Along,   ///< Marks `axis` as the one that a reduction runs along.
+    Flatten, ///< Two axes as one; `axis` varies fastest and has `length` positions.
+    Fold,    ///< One axis from `offset` as two, of `length` and `width`; `axis` varies fastest.
   };
   Kind kind = Field;
   int axis = 0;
@@ -75,12 +76,12 @@ struct Segment {
 };
 
 enum class ValueKind : std::uint8_t {
-  Scalar,    ///< Also anything whose parts are not told apart.
+  Scalar, ///< Also anything whose parts are not told apart.
   Record,
   Array,
-  Lvalue,    ///< Stands for what is at its places.
+  Lvalue, ///< Stands for what is at its places.
   Pointer,
-  Shared,    ///< A matrix whose cells are at its places.
+  Shared, ///< A matrix whose cells are at its places.
 };
 
 struct Value {
@@ -143,7 +144,8 @@ ValuePtr filled(Formula size, ValuePtr element);
 ValuePtr lvalue(Slot slot);
 
 /// A copy of the value after `change`.
-template <class Change> ValuePtr changed(ValuePtr value, Change change) {
+template <class Change>
+ValuePtr changed(ValuePtr value, Change change) {
   Value copy = value ? *value : Value{};
   change(copy);
   return make(std::move(copy));

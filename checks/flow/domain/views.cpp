@@ -31,14 +31,15 @@ ValuePtr indexInto(ValuePtr array, Formula index) {
   });
   if (walks) return elementAt(array, index);
   const CellLoop loop(sizeOf(array));
-  return mapLeaves(substitute(elementAt(array, loop.index()), loop.variable(), anyOf(loop.variable())),
-                   [](ValuePtr leaf) {
-                     if (!leaf || !leaf->hasCells) return leaf;
-                     return changed(leaf, [](Value& copy) {
-                       copy.deps = reduceStill(copy.deps, SummaryKind::Statistic);
-                       if (copy.formula.has(FromData) && copy.isReal) copy.formula = {};
-                     });
-                   });
+  return mapLeaves(
+      substitute(elementAt(array, loop.index()), loop.variable(), anyOf(loop.variable())),
+      [](ValuePtr leaf) {
+        if (!leaf || !leaf->hasCells) return leaf;
+        return changed(leaf, [](Value& copy) {
+          copy.deps = reduceStill(copy.deps, SummaryKind::Statistic);
+          if (copy.formula.has(FromData) && copy.isReal) copy.formula = {};
+        });
+      });
 }
 
 ValuePtr gathered(ValuePtr array, ValuePtr indices, SiteId site) {
@@ -74,7 +75,9 @@ ValuePtr putAlong(ValuePtr value, ValuePtr part, int axis,
   if (axis == 0 || !isArray(value)) return write(value, part);
   return mapElements(
       value,
-      [&](ValuePtr row, Formula index) { return putAlong(row, elementAt(part, index), axis - 1, write); },
+      [&](ValuePtr row, Formula index) {
+        return putAlong(row, elementAt(part, index), axis - 1, write);
+      },
       store().site);
 }
 
@@ -90,8 +93,10 @@ ValuePtr scattered(ValuePtr array, ValuePtr indices, ValuePtr part) {
         const Formula set = substitute(numberOf(index), each.variable(), any);
         ValuePtr element = named ? substitute(written, named, at) : written;
         element = substitute(element, each.variable(), unknowable(store().site, sizeOf(indices)));
-        if (element && !element->hasCells) meet(contentsOf(old), contentsOf(element), Contact::Fill);
-        return join(element, old, {set.known() ? makeAtom(AtomKind::Member, 0, {at, set, 1}) : Formula()});
+        if (element && !element->hasCells)
+          meet(contentsOf(old), contentsOf(element), Contact::Fill);
+        return join(element, old,
+                    {set.known() ? makeAtom(AtomKind::Member, 0, {at, set, 1}) : Formula()});
       },
       store().site);
 }
@@ -116,9 +121,11 @@ ValuePtr put(ValuePtr value, const Step& step, ValuePtr part) {
   case Step::Transpose: return transposed(part);
   case Step::Flatten:
     return tabulate(shapeOf(value), [&](const Shape& at) {
-      return elementAt(part, at.size() < 2 ? at[0] : at[1 - step.axis] * step.length + at[step.axis]);
+      return elementAt(part,
+                       at.size() < 2 ? at[0] : at[1 - step.axis] * step.length + at[step.axis]);
     });
-  case Step::Fold: return writeRange(value, step.offset, step.length * step.width, asVector(part, step.axis));
+  case Step::Fold:
+    return writeRange(value, step.offset, step.length * step.width, asVector(part, step.axis));
   default: return isArray(part) ? changed(part, [](Value& copy) { copy.along = -1; }) : part;
   }
 }
@@ -126,14 +133,19 @@ ValuePtr put(ValuePtr value, const Step& step, ValuePtr part) {
 /// Moves a view behind the indices that follow it, or absorbs it in them. False if it must stay.
 bool passThrough(const Step& view, std::vector<Step>& indices, std::vector<Step>& after) {
   const int count = static_cast<int>(indices.size());
-  const auto index = [](Formula offset) { return Step{.kind = Step::Index, .offset = orVague(offset)}; };
-  const bool hasAxis = view.kind == Step::Slice || view.kind == Step::Gather || view.kind == Step::Select;
+  const auto index = [](Formula offset) {
+    return Step{.kind = Step::Index, .offset = orVague(offset)};
+  };
+  const bool hasAxis =
+      view.kind == Step::Slice || view.kind == Step::Gather || view.kind == Step::Select;
   if (hasAxis && view.axis >= count + (view.kind == Step::Select)) {
     after.insert(after.begin(), view)->axis -= count;
     return true;
   }
   switch (view.kind) {
-  case Step::Slice: indices[view.axis] = index(indices[view.axis].offset + view.offset); return true;
+  case Step::Slice:
+    indices[view.axis] = index(indices[view.axis].offset + view.offset);
+    return true;
   case Step::Select: indices.insert(indices.begin() + view.axis, index(view.offset)); return true;
   case Step::Along: return true;
   case Step::Transpose:
@@ -163,11 +175,13 @@ Shape shapeOf(ValuePtr value) {
   while (isArray(value)) {
     shape.push_back(sizeOf(value));
     if (value->width.known() || value->segments.empty()) break;
-    const auto last = std::find_if(value->segments.rbegin(), value->segments.rend(),
-                                   [](const Segment& segment) { return segment.hasCells() && segment.value; });
+    const auto last =
+        std::find_if(value->segments.rbegin(), value->segments.rend(),
+                     [](const Segment& segment) { return segment.hasCells() && segment.value; });
     if (last == value->segments.rend()) break;
-    value = isArray(last->value) && (sizeOf(last->value).mask() & ~loopBits) ? open(*last, last->low)
-                                                                             : last->value;
+    value = isArray(last->value) && (sizeOf(last->value).mask() & ~loopBits)
+                ? open(*last, last->low)
+                : last->value;
   }
   return shape;
 }
@@ -201,17 +215,25 @@ ValuePtr mapAxis(ValuePtr value, int axis, const Change& change) {
 ValuePtr zip(ValuePtr first, ValuePtr second,
              const std::function<ValuePtr(ValuePtr, ValuePtr)>& combine) {
   if (!isArray(first) && !isArray(second)) return combine(first, second);
-  const auto plain = [](ValuePtr array) { return changed(array, [](Value& copy) { copy.along = -1; copy.isSorted = false; }); };
+  const auto plain = [](ValuePtr array) {
+    return changed(array, [](Value& copy) {
+      copy.along = -1;
+      copy.isSorted = false;
+    });
+  };
   if (!isArray(second))
-    return plain(mapElements(first, [&](ValuePtr each, Formula) { return zip(each, second, combine); }));
+    return plain(
+        mapElements(first, [&](ValuePtr each, Formula) { return zip(each, second, combine); }));
   if (!isArray(first))
-    return plain(mapElements(second, [&](ValuePtr each, Formula) { return zip(first, each, combine); }));
+    return plain(
+        mapElements(second, [&](ValuePtr each, Formula) { return zip(first, each, combine); }));
   const Shape mine = shapeOf(first);
   const Shape other = shapeOf(second);
   Shape shape = mine.size() >= other.size() ? mine : other;
   const Shape& shorter = mine.size() >= other.size() ? other : mine;
   for (std::size_t axis = 0; axis < shorter.size(); ++axis)
-    if (Formula& size = shape[axis + shape.size() - shorter.size()]; size.is(1)) size = shorter[axis];
+    if (Formula& size = shape[axis + shape.size() - shorter.size()]; size.is(1))
+      size = shorter[axis];
   return tabulate(shape, [&](const Shape& at) {
     return combine(broadcastAt(first, mine, at), broadcastAt(second, other, at));
   });
@@ -241,9 +263,11 @@ ValuePtr follow(ValuePtr value, const Step& step) {
   const auto along = [&](const Change& change) { return mapAxis(value, step.axis, change); };
   switch (step.kind) {
   case Step::Slice:
-    return along([&](ValuePtr array) { return sliceOf(array, step.offset, step.length, step.site); });
+    return along(
+        [&](ValuePtr array) { return sliceOf(array, step.offset, step.length, step.site); });
   case Step::Select: return along([&](ValuePtr array) { return indexInto(array, step.offset); });
-  case Step::Gather: return along([&](ValuePtr array) { return gathered(array, step.indices, step.site); });
+  case Step::Gather:
+    return along([&](ValuePtr array) { return gathered(array, step.indices, step.site); });
   case Step::Transpose: return transposed(value);
   case Step::Flatten: return asVector(value, step.axis);
   case Step::Fold:
@@ -251,7 +275,8 @@ ValuePtr follow(ValuePtr value, const Step& step) {
       return elementAt(value, step.offset + at[step.axis] +
                                   at[1 - step.axis] * (step.axis == 1 ? step.width : step.length));
     });
-  default: return changed(value, [&](Value& copy) { copy.along = static_cast<std::int8_t>(step.axis); });
+  default:
+    return changed(value, [&](Value& copy) { copy.along = static_cast<std::int8_t>(step.axis); });
   }
 }
 
@@ -259,7 +284,8 @@ ValuePtr update(ValuePtr value, std::span<const Step> path, const Change& change
   if (path.empty()) return change(value);
   const Step& step = path.front();
   const auto inner = [&](ValuePtr part) { return update(part, path.subspan(1), change, gathers); };
-  if (step.kind == Step::Field) return withField(value, step.name, inner(fieldOf(value, step.name)));
+  if (step.kind == Step::Field)
+    return withField(value, step.name, inner(fieldOf(value, step.name)));
   if (step.kind == Step::Index) {
     const bool isLeaf = path.size() == 1 && shapeOf(value).size() < 2 &&
                         !(isArray(value) && !value->segments.empty() && !value->width.known() &&

@@ -8,7 +8,9 @@ namespace {
 
 const Source& sourceOf(const Cell& cell) { return trace().sources[cell.source]; }
 
-bool isPlain(Contact contact) { return contact == Contact::Equality || contact == Contact::Difference; }
+bool isPlain(Contact contact) {
+  return contact == Contact::Equality || contact == Contact::Difference;
+}
 
 /// A meeting, read with one side as the prediction.
 struct Candidate {
@@ -30,9 +32,13 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   const Mask shared = rowsOf(prediction) & rowsOf(truth);
   const Mask row = std::bit_floor(shared);
   const auto own = [&](Deps deps) {
-    return cellsWhere(deps, [&](const Cell& cell) {
-             return cell.strength > Strength::Steering && (cell.row.mask() & shared) && cell.row.mask() < 2 * row;
-           }).where(meeting.when) | deps.onlyLearned();
+    return cellsWhere(deps,
+                      [&](const Cell& cell) {
+                        return cell.strength > Strength::Steering && (cell.row.mask() & shared) &&
+                               cell.row.mask() < 2 * row;
+                      })
+               .where(meeting.when) |
+           deps.onlyLearned();
   };
   const Candidate candidate{&meeting, own(prediction), own(truth)};
   if (candidate.prediction.cells().empty() || candidate.truth.cells().empty()) return std::nullopt;
@@ -75,14 +81,17 @@ bool Assessor::isOwn(const Cell& cell) const {
   });
 }
 
-/// Whether the cell's rows are samples like the scored ones, and not weights or a wrong guess at an axis.
+/// Whether the cell's rows are samples like the scored ones, and not weights or a wrong guess at an
+/// axis.
 bool Assessor::isRelevant(const Cell& cell) const {
   const Source& source = sourceOf(cell);
   return isOwn(cell) || std::ranges::any_of(result_.heldOut.cells(), [&](const Cell& own) {
            const Source& other = sourceOf(own);
            if (source.axis != other.axis || source.isGenerated != other.isGenerated) return false;
            if (!source.isGenerated) return true;
-           const auto node = [](const Source& each) { return trace().sites[pathTo(each.site).back()].node; };
+           const auto node = [](const Source& each) {
+             return trace().sites[pathTo(each.site).back()].node;
+           };
            return node(source) == node(other);
          });
 }
@@ -95,7 +104,8 @@ bool Assessor::isLabel(const Cell& cell) {
     const Source& mine = sourceOf(cell);
     const Source& theirs = sourceOf(label);
     if (mine.isGenerated)
-      return trace().sites[pathTo(mine.site).back()].node == trace().sites[pathTo(theirs.site).back()].node;
+      return trace().sites[pathTo(mine.site).back()].node ==
+             trace().sites[pathTo(theirs.site).back()].node;
     return rows_.shareColumn(cell, label, false) && mine.isFlat == theirs.isFlat;
   });
 }
@@ -104,17 +114,23 @@ void Assessor::measure(Lesson& lesson) {
   const Deps labels = cellsWhere(lesson.input, [&](const Cell& cell) { return isLabel(cell); });
   lesson.readsLabels = !labels.empty();
   lesson.readsFeatures = std::ranges::any_of(lesson.input.cells(), [&](const Cell& cell) {
-    if (cell.strength == Strength::Steering && sourceOf(cell).isGenerated && !isOwn(cell)) return false;
-    return !isLabel(cell) || (isOwn(cell) ? !rows_.columnsWithin(cell, result_.truth.cells()) : !rows_.isOneColumn(cell));
+    if (cell.strength == Strength::Steering && sourceOf(cell).isGenerated && !isOwn(cell))
+      return false;
+    return !isLabel(cell) || (isOwn(cell) ? !rows_.columnsWithin(cell, result_.truth.cells())
+                                          : !rows_.isOneColumn(cell));
   });
-  const auto own = [&](Deps deps) { return cellsWhere(deps, [&](const Cell& cell) { return isOwn(cell); }); };
+  const auto own = [&](Deps deps) {
+    return cellsWhere(deps, [&](const Cell& cell) { return isOwn(cell); });
+  };
   lesson.alsoElsewhere = own(lesson.input) != lesson.input.onlyCells();
   const Atom* live = lesson.staleIn ? loopOf(lesson.staleIn).outer : result_.loop;
   // In a series one column is both, so the label's rows are those of the latest cell.
   lesson.overlap = own(labels).empty() ? rows_.compare(lesson.input, result_.heldOut, live)
                                        : rows_.compare(own(labels), result_.truth, live);
-  const bool grazes = result_.isSeries && lesson.overlap.share < 0.4 && !result_.truth.cells()[0].row.has(Random) &&
-                      (lesson.overlap.relation == Relation::Partial || lesson.overlap.relation == Relation::Unknown);
+  const bool grazes = result_.isSeries && lesson.overlap.share < 0.4 &&
+                      !result_.truth.cells()[0].row.has(Random) &&
+                      (lesson.overlap.relation == Relation::Partial ||
+                       lesson.overlap.relation == Relation::Unknown);
   if (grazes) lesson.overlap.relation = Relation::Disjoint;
 }
 
@@ -122,13 +138,20 @@ std::vector<Lesson> Assessor::lessons() {
   std::map<std::uint64_t, Lesson> bySite;
   for (const SummaryId id : result_.prediction.learned()) {
     const Summary& summary = trace().summaries[id];
-    const Deps cells = cellsWhere(summary.input, [&](const Cell& cell) { return isRelevant(cell); });
-    if (cells.empty() || summary.kind == SummaryKind::Dictionary || summary.kind == SummaryKind::Opaque)
+    const Deps cells =
+        cellsWhere(summary.input, [&](const Cell& cell) { return isRelevant(cell); });
+    if (cells.empty() || summary.kind == SummaryKind::Dictionary ||
+        summary.kind == SummaryKind::Opaque)
       continue;
-    const bool isLibrary = summary.kind == SummaryKind::Training || summary.kind == SummaryKind::Fit;
-    Lesson& lesson = bySite[hashOf(isLibrary ? pathTo(summary.site).back() : summary.site, summary.kind,
-                                   summary.staleIn ? summary.staleIn->id : 0)];
-    if (lesson.summaries.empty()) lesson = {.kind = summary.kind, .site = summary.site, .time = summary.time, .staleIn = summary.staleIn};
+    const bool isLibrary =
+        summary.kind == SummaryKind::Training || summary.kind == SummaryKind::Fit;
+    Lesson& lesson = bySite[hashOf(isLibrary ? pathTo(summary.site).back() : summary.site,
+                                   summary.kind, summary.staleIn ? summary.staleIn->id : 0)];
+    if (lesson.summaries.empty())
+      lesson = {.kind = summary.kind,
+                .site = summary.site,
+                .time = summary.time,
+                .staleIn = summary.staleIn};
     lesson.summaries.push_back(id);
     lesson.input |= cells | summary.input.onlyLearned();
     lesson.shapesLabels |= result_.truth.knows(id);
@@ -138,7 +161,8 @@ std::vector<Lesson> Assessor::lessons() {
     measure(lesson);
     all.push_back(std::move(lesson));
   }
-  std::ranges::sort(all, {}, [](const Lesson& lesson) { return std::pair(lesson.time, lesson.summaries[0]); });
+  std::ranges::sort(
+      all, {}, [](const Lesson& lesson) { return std::pair(lesson.time, lesson.summaries[0]); });
   return all;
 }
 
@@ -149,21 +173,25 @@ bool Assessor::isApart(const Lesson& lesson) const {
   if (lesson.overlap.relation == Relation::Partial) return lesson.overlap.isGuess;
   if (lesson.overlap.relation != Relation::Unknown) return false;
   const auto isLost = [](const Cell& cell) { return cell.row.has(Lost) || cell.when.has(Lost); };
-  return std::ranges::none_of(lesson.input.cells(), isLost) && std::ranges::none_of(result_.truth.cells(), isLost) &&
-         lesson.overlap.size > 0;
+  return std::ranges::none_of(lesson.input.cells(), isLost) &&
+         std::ranges::none_of(result_.truth.cells(), isLost) && lesson.overlap.size > 0;
 }
 
 /// Copies of every row on both sides make the two sides look the same.
 bool Assessor::hasCopies(const Lesson& lesson) {
-  return findCopies(lesson.input, result_.heldOut, rows_) != nullptr && !isSameCut(lesson.input, result_.truth);
+  return findCopies(lesson.input, result_.heldOut, rows_) != nullptr &&
+         !isSameCut(lesson.input, result_.truth);
 }
 
 bool Assessor::isTrainedOnAllInEachFold(const Lesson& lesson) const {
-  if (lesson.overlap.relation != Relation::Same || lesson.staleIn || lesson.kind == SummaryKind::Running)
+  if (lesson.overlap.relation != Relation::Same || lesson.staleIn ||
+      lesson.kind == SummaryKind::Running)
     return false;
-  for (const Atom* loop = trace().summaries[lesson.summaries[0]].loop; loop; loop = loopOf(loop).outer)
-    if (encloses(loop, result_.loop) && rowsVaryWith(result_.truth, loop) && !rowsVaryWith(lesson.input, loop) &&
-        !result_.truth.cells()[0].row.has(Lost) && !result_.prediction.knows(result_.mark) &&
+  for (const Atom* loop = trace().summaries[lesson.summaries[0]].loop; loop;
+       loop = loopOf(loop).outer)
+    if (encloses(loop, result_.loop) && rowsVaryWith(result_.truth, loop) &&
+        !rowsVaryWith(lesson.input, loop) && !result_.truth.cells()[0].row.has(Lost) &&
+        !result_.prediction.knows(result_.mark) &&
         rows_.compare(result_.truth, lesson.input, loop).relation == Relation::Within)
       return true;
   return false;
@@ -183,13 +211,17 @@ void Assessor::findFolds() {
 
 std::optional<Evaluation> Assessor::assess() {
   result_.isSeries = std::ranges::any_of(result_.heldOut.cells(), [&](const Cell& cell) {
-    return std::ranges::any_of(result_.truth.cells(), [&](const Cell& label) { return isLag(cell, label); });
+    return std::ranges::any_of(result_.truth.cells(),
+                               [&](const Cell& label) { return isLag(cell, label); });
   });
   std::vector<Lesson> all = lessons();
   const auto canTrain = [](const Lesson& lesson) {
-    return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally && !lesson.shapesLabels;
+    return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally &&
+           !lesson.shapesLabels;
   };
-  const auto isSupervised = [](const Lesson& lesson) { return lesson.readsLabels || lesson.kind == SummaryKind::Training; };
+  const auto isSupervised = [](const Lesson& lesson) {
+    return lesson.readsLabels || lesson.kind == SummaryKind::Training;
+  };
 
   // Those that keep away from some of the scored rows.
   std::vector<const Lesson*> proper;
@@ -199,7 +231,8 @@ std::optional<Evaluation> Assessor::assess() {
                            (lesson.overlap.relation == Relation::Partial || hasCopies(lesson));
     if (isApart(lesson) || isPartial) proper.push_back(&lesson);
   }
-  const bool hasSupervised = std::ranges::any_of(proper, [&](const Lesson* each) { return isSupervised(*each); });
+  const bool hasSupervised =
+      std::ranges::any_of(proper, [&](const Lesson* each) { return isSupervised(*each); });
 
   // Those that read the scored labels, and are not mere input to the above.
   std::vector<const Lesson*> improper;
@@ -210,8 +243,8 @@ std::optional<Evaluation> Assessor::assess() {
     if (lesson.kind == SummaryKind::Running && result_.isSeries && hasSupervised) continue;
     if (lesson.overlap.isApart()) continue;
     const bool isInput = std::ranges::any_of(proper, [&](const Lesson* each) {
-      return isSupervised(*each) == hasSupervised && each->builtOn(lesson) && !lesson.builtOn(*each) &&
-             (hasSupervised || lesson.kind != SummaryKind::Training);
+      return isSupervised(*each) == hasSupervised && each->builtOn(lesson) &&
+             !lesson.builtOn(*each) && (hasSupervised || lesson.kind != SummaryKind::Training);
     });
     if (!isInput && !(lesson.staleIn && hasSupervised)) improper.push_back(&lesson);
   }
@@ -223,14 +256,16 @@ std::optional<Evaluation> Assessor::assess() {
       const bool hasMore = each->overlap.relation == Relation::Covers ||
                            (each->overlap.relation == Relation::Same && each->alsoElsewhere) ||
                            isTrainedOnAllInEachFold(*each);
-      if (!hasMore || each->overlap.isGuess || each->staleIn || each->kind == SummaryKind::Running) return std::nullopt;
+      if (!hasMore || each->overlap.isGuess || each->staleIn || each->kind == SummaryKind::Running)
+        return std::nullopt;
       trainers.push_back(each);
     }
   } else if (!hasSupervised) {
     // Without labels in training, only a match of a verdict with a label is plainly a score.
     const Contact contact = candidate_.meeting->contact;
     const bool isVerdict = contact == Contact::Equality || contact == Contact::Logic;
-    const bool labelIsInput = std::ranges::any_of(result_.prediction.cells(), [&](const Cell& cell) { return isLabel(cell); });
+    const bool labelIsInput = std::ranges::any_of(result_.prediction.cells(),
+                                                  [&](const Cell& cell) { return isLabel(cell); });
     if (!isVerdict || labelIsInput || !result_.truth.learned().empty()) return std::nullopt;
   }
   if (trainers.empty()) return std::nullopt;
@@ -242,7 +277,8 @@ std::optional<Evaluation> Assessor::assess() {
     result_.overlaps |= !isApart(lesson);
     if (isSupervised(lesson) || !hasSupervised) {
       result_.trainingRows |= lesson.input.onlyCells();
-      if (!result_.training || lesson.readsFeatures || lesson.kind == SummaryKind::Training) result_.training = lesson.site;
+      if (!result_.training || lesson.readsFeatures || lesson.kind == SummaryKind::Training)
+        result_.training = lesson.site;
     }
   }
   if (!result_.training) result_.training = result_.trainers.back().site;
@@ -261,7 +297,8 @@ std::vector<Candidate> candidates() {
       const auto candidate = isFirst ? candidateOf(meeting, meeting.first, meeting.second)
                                      : candidateOf(meeting, meeting.second, meeting.first);
       if (!candidate) continue;
-      const auto [entry, isNew] = index.try_emplace(hashOf(meeting.site, isFirst, candidate->truth.cellsId()), all.size());
+      const auto [entry, isNew] =
+          index.try_emplace(hashOf(meeting.site, isFirst, candidate->truth.cellsId()), all.size());
       if (isNew) {
         all.push_back(*candidate);
       } else {
@@ -281,8 +318,11 @@ std::vector<Candidate> byCounter(const Candidate& whole) {
     for (const Cell& cell : summary.input.cells()) {
       const Cell& label = whole.truth.cells()[0];
       const Formula when = conditionOnRow(cell);
-      if (cell.source != label.source || cell.column != label.column || when.is(1) || !whole.meeting->loop) continue;
-      const Formula live = substitute(when, anyOf(whole.meeting->loop).atom(), formulaOf(whole.meeting->loop));
+      if (cell.source != label.source || cell.column != label.column || when.is(1) ||
+          !whole.meeting->loop)
+        continue;
+      const Formula live =
+          substitute(when, anyOf(whole.meeting->loop).atom(), formulaOf(whole.meeting->loop));
       if (live.known() && live != when)
         parts.push_back({whole.meeting, whole.prediction.where(live), whole.truth.where(live)});
     }
@@ -302,21 +342,29 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows) {
   for (const Candidate& candidate : all) {
     // What follows from a comparison of this very row is an error, not a prediction.
     const bool isError = std::ranges::any_of(all, [&](const Candidate& other) {
-      return other.meeting->time < candidate.meeting->time && other.meeting->site != candidate.meeting->site &&
-             (isPlain(other.meeting->contact) || other.truth.cellsId() == candidate.truth.cellsId()) &&
+      return other.meeting->time < candidate.meeting->time &&
+             other.meeting->site != candidate.meeting->site &&
+             (isPlain(other.meeting->contact) ||
+              other.truth.cellsId() == candidate.truth.cellsId()) &&
              other.truth.cells()[0].row == candidate.truth.cells()[0].row &&
-             (candidate.prediction.knows(other.meeting->mark) || candidate.truth.knows(other.meeting->mark)) &&
-             std::ranges::any_of(found, [&](const Evaluation& each) { return each.score == other.meeting->site; });
+             (candidate.prediction.knows(other.meeting->mark) ||
+              candidate.truth.knows(other.meeting->mark)) &&
+             std::ranges::any_of(
+                 found, [&](const Evaluation& each) { return each.score == other.meeting->site; });
     });
-    const bool isCovered = !isPlain(candidate.meeting->contact) && std::ranges::any_of(found, [&](const Evaluation& each) {
-      return std::ranges::includes(each.prediction.learned(), candidate.prediction.learned()) &&
-             each.truth.cellsId() != candidate.truth.cellsId() &&
-             rows.compare(each.heldOut, candidate.truth).overlaps() && !each.truth.knows(candidate.meeting->mark);
-    });
+    const bool isCovered =
+        !isPlain(candidate.meeting->contact) &&
+        std::ranges::any_of(found, [&](const Evaluation& each) {
+          return std::ranges::includes(each.prediction.learned(), candidate.prediction.learned()) &&
+                 each.truth.cellsId() != candidate.truth.cellsId() &&
+                 rows.compare(each.heldOut, candidate.truth).overlaps() &&
+                 !each.truth.knows(candidate.meeting->mark);
+        });
     if (isError || isCovered) continue;
     if (auto evaluation = Assessor(candidate, rows).assess()) {
       found.push_back(std::move(*evaluation));
-    } else if (isPlain(candidate.meeting->contact) && !candidate.prediction.knows(candidate.meeting->mark)) {
+    } else if (isPlain(candidate.meeting->contact) &&
+               !candidate.prediction.knows(candidate.meeting->mark)) {
       for (const Candidate& part : byCounter(candidate))
         if (auto counted = Assessor(part, rows).assess(); counted && !counted->overlaps) {
           found.push_back(std::move(*counted));
@@ -324,7 +372,8 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows) {
         }
     }
   }
-  std::ranges::sort(found, {}, [](const Evaluation& each) { return std::pair(each.time, each.truth.cellsId()); });
+  std::ranges::sort(
+      found, {}, [](const Evaluation& each) { return std::pair(each.time, each.truth.cellsId()); });
   return found;
 }
 

@@ -35,8 +35,10 @@ std::vector<Application> applicationsOf(const Lesson& lesson) {
            });
   };
   for (const Meeting& meeting : trace().meetings)
-    for (const auto& [fit, rows] : {std::pair(meeting.first, meeting.second), {meeting.second, meeting.first}}) {
-      const bool knows = std::ranges::any_of(lesson.summaries, [&](SummaryId id) { return fit.knows(id); });
+    for (const auto& [fit, rows] :
+         {std::pair(meeting.first, meeting.second), {meeting.second, meeting.first}}) {
+      const bool knows =
+          std::ranges::any_of(lesson.summaries, [&](SummaryId id) { return fit.knows(id); });
       if (knows && rows.hasCurrentRow() && std::ranges::none_of(fit.cells(), isOwnTable))
         all.push_back({&meeting, cellsWhere(rows, &Cell::isCurrent).where(meeting.when)});
     }
@@ -74,7 +76,8 @@ std::vector<const Holding*> holdersOf(Deps cells, const std::vector<Holding>& ho
   std::vector<const Holding*> holders;
   if (cells.cells().empty()) return holders;
   for (const Holding& holding : holdings) {
-    Deps held = cellsWhere(holding.rows, [](const Cell& cell) { return cell.strength > Strength::Steering; });
+    Deps held = cellsWhere(holding.rows,
+                           [](const Cell& cell) { return cell.strength > Strength::Steering; });
     if (held.empty() && holding.positions.known()) {
       Cell numbered = cells.cells()[0];
       numbered.row = holding.positions;
@@ -98,37 +101,44 @@ std::string toString(const Facts& facts) {
   std::string text;
   for (std::size_t i = 1; i < trace().sources.size(); ++i) {
     const Source& source = trace().sources[i];
-    text += fmt::format("source S{} {} table {} axis {} '{}'\n", i, place(source.site), source.table,
-                        source.axis, source.name);
+    text += fmt::format("source S{} {} table {} axis {} '{}'\n", i, place(source.site),
+                        source.table, source.axis, source.name);
   }
   for (const auto& [key, site] : trace().loops)
-    text += fmt::format("loop i{} {} count {}\n", key, place(site), toString(formulas().loops[key].count));
+    text += fmt::format("loop i{} {} count {}\n", key, place(site),
+                        toString(formulas().loops[key].count));
   for (std::size_t i = 1; i < trace().summaries.size(); ++i) {
     const Summary& summary = trace().summaries[i];
-    text += fmt::format("summary #{} kind {} {}{} {}\n", i, static_cast<int>(summary.kind),
-                        place(summary.site), summary.staleIn ? " stale" : "", toString(summary.input));
+    text +=
+        fmt::format("summary #{} kind {} {}{} {}\n", i, static_cast<int>(summary.kind),
+                    place(summary.site), summary.staleIn ? " stale" : "", toString(summary.input));
   }
   for (const Meeting& meeting : trace().meetings)
     if (meeting.mark)
       text += fmt::format("meeting {} contact {} {} with {}\n", place(meeting.site),
-                          static_cast<int>(meeting.contact), toString(meeting.first), toString(meeting.second));
+                          static_cast<int>(meeting.contact), toString(meeting.first),
+                          toString(meeting.second));
   for (const Decision& decision : trace().decisions)
-    text += fmt::format("decision {} {} with {}\n", place(decision.site), toString(decision.first), toString(decision.second));
+    text += fmt::format("decision {} {} with {}\n", place(decision.site), toString(decision.first),
+                        toString(decision.second));
   for (const auto& [frame, holdings] : trace().holdings)
     for (const Holding& holding : holdings)
-      text += fmt::format("variable {} {} {} {}\n", holding.name, place(frame), toString(holding.rows), toString(holding.positions));
+      text += fmt::format("variable {} {} {} {}\n", holding.name, place(frame),
+                          toString(holding.rows), toString(holding.positions));
   for (const SiteId site : trace().unfollowed)
     text += fmt::format("no model {} {}\n", place(site), trace().sites[site].node->name);
   for (const Evaluation& each : facts.evaluations) {
     text += fmt::format("evaluation {} split {}{}{} {} truth {}\n", place(each.score),
                         place(each.split.at(0)), each.overlaps ? " overlaps" : "",
-                        each.isCrossValidated ? " folds" : "", toString(each.prediction), toString(each.truth));
+                        each.isCrossValidated ? " folds" : "", toString(each.prediction),
+                        toString(each.truth));
     for (const auto* lessons : {&each.trainers, &each.others})
       for (const Lesson& lesson : *lessons)
-        text += fmt::format("  {} #{} {} relation {}{}{}\n", lessons == &each.trainers ? "trainer" : "other",
-                            fmt::join(lesson.summaries, ","), place(lesson.site),
-                            static_cast<int>(lesson.overlap.relation),
-                            lesson.readsLabels ? " labels" : "", lesson.readsFeatures ? " features" : "");
+        text += fmt::format(
+            "  {} #{} {} relation {}{}{}\n", lessons == &each.trainers ? "trainer" : "other",
+            fmt::join(lesson.summaries, ","), place(lesson.site),
+            static_cast<int>(lesson.overlap.relation), lesson.readsLabels ? " labels" : "",
+            lesson.readsFeatures ? " features" : "");
   }
   return text;
 }

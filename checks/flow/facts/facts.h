@@ -131,7 +131,8 @@ std::vector<SiteId> pathTo(SiteId site);
 SiteId anchorOf(SiteId fault, const std::vector<SiteId>& others);
 
 /// The user's variables that hold these rows and no others, or that number them.
-std::vector<const Holding*> holdersOf(Deps cells, const std::vector<Holding>& holdings, RowOracle& rows);
+std::vector<const Holding*> holdersOf(Deps cells, const std::vector<Holding>& holdings,
+                                      RowOracle& rows);
 
 /// A dump for debugging.
 std::string toString(const Facts& facts);

@@ -30,8 +30,9 @@ Formula anonymous(Formula row) {
 } // namespace
 
 bool isLag(const Cell& cell, const Cell& label) {
-  return cell.source == label.source && cell.row != label.row && cell.strength == Strength::Content &&
-         cell.when == label.when && chancesIn(cell.row) == chancesIn(label.row);
+  return cell.source == label.source && cell.row != label.row &&
+         cell.strength == Strength::Content && cell.when == label.when &&
+         chancesIn(cell.row) == chancesIn(label.row);
 }
 
 bool isSameCut(Deps first, Deps second) {
@@ -50,15 +51,17 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
   const Stamp* earliest = nullptr;
   for (const Cell& cell : heldOut.cells()) {
     for (const Stamp* stamp : trailOf(cell)) {
-      if (!trainingSites.contains(stamp->site) || (earliest && earliest->time <= stamp->time)) continue;
+      if (!trainingSites.contains(stamp->site) || (earliest && earliest->time <= stamp->time))
+        continue;
       const Deps written = rowsAt(*stamp);
       const Deps existing = cellsWhere(stamp->existing, [&](const Cell& old) {
         return old.source == cell.source && rows.shareColumn(old, stamp->cell, false);
       });
       const Overlap again = rows.compare(existing, written);
-      const bool isDrawn = stamp->cell.row.has(Random) && anyAtom(stamp->cell.row, [](const Atom* atom) {
-        return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
-      });
+      const bool isDrawn =
+          stamp->cell.row.has(Random) && anyAtom(stamp->cell.row, [](const Atom* atom) {
+            return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
+          });
       if (stamp->repeats || (isDrawn && rows.repeats(written)) ||
           (again.overlaps() && (!again.isGuess || again.relation != Relation::Partial)))
         earliest = stamp;
@@ -70,7 +73,8 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
   const Cell& label = evaluation.truth.cells()[0];
   if (rows.compare(evaluation.trainingRows, evaluation.heldOut).relation == Relation::Elsewhere)
-    return {trace().sources[label.source].site, trace().sources[evaluation.trainingRows.cells()[0].source].site};
+    return {trace().sources[label.source].site,
+            trace().sources[evaluation.trainingRows.cells()[0].source].site};
 
   const Stamp* earliest = nullptr;
   const auto search = [&](Deps side, Deps other) {
@@ -78,8 +82,10 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
       for (const Stamp* stamp : trailOf(cell)) {
         if (earliest && earliest->time <= stamp->time) break;
         const Deps written = rowsAt(*stamp);
-        const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds) : rows.compare(other, written);
-        const bool parts = evaluation.overlaps ? overlap.relation == Relation::Covers || isSameCut(written, Deps({cell}, {}))
+        const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds)
+                                                 : rows.compare(other, written);
+        const bool parts = evaluation.overlaps ? overlap.relation == Relation::Covers ||
+                                                     isSameCut(written, Deps({cell}, {}))
                                                : overlap.relation == Relation::Disjoint;
         if (parts) earliest = stamp;
       }
@@ -90,12 +96,14 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
   // Positions or pointers may have been dealt out without the rows being copied.
   SiteId dealt = 0;
   anyAtom(label.row, [&](const Atom* atom) {
-    const auto loop = atom->kind == AtomKind::Pick ? trace().loops.find(atom->key) : trace().loops.end();
-    const bool isShared = std::ranges::any_of(evaluation.trainingRows.cells(), [&](const Cell& cell) {
-      return anyAtom(cell.row, [&](const Atom* other) {
-        return other->kind == AtomKind::Pick && other->arguments[0] == atom->arguments[0];
-      });
-    });
+    const auto loop =
+        atom->kind == AtomKind::Pick ? trace().loops.find(atom->key) : trace().loops.end();
+    const bool isShared =
+        std::ranges::any_of(evaluation.trainingRows.cells(), [&](const Cell& cell) {
+          return anyAtom(cell.row, [&](const Atom* other) {
+            return other->kind == AtomKind::Pick && other->arguments[0] == atom->arguments[0];
+          });
+        });
     if (loop != trace().loops.end() && !isShared) dealt = loop->second;
     return dealt != 0;
   });

@@ -20,7 +20,8 @@ void visitSums(Formula formula, const std::function<void(Formula, const Atom*)>&
     const Atom* atom = term.atom;
     if (!seen.insert(atom).second) continue;
     if (atom->kind == AtomKind::Variable) visitSums(loopOf(atom).count, visit, seen, atom);
-    if (atom->kind == AtomKind::Carried) visitSums(formulas().carried[atom->key].step, visit, seen, atom);
+    if (atom->kind == AtomKind::Carried)
+      visitSums(formulas().carried[atom->key].step, visit, seen, atom);
     for (const Formula argument : atom->arguments) visitSums(argument, visit, seen, atom);
   }
 }
@@ -32,10 +33,15 @@ double sizeFor(std::initializer_list<std::span<const Cell>> groups, bool isRow) 
   for (const auto& cells : groups)
     for (const Cell& cell : cells)
       for (const Formula formula : {isRow ? cell.row : cell.column, cell.when})
-        visitSums(formula, [&](Formula sum, const Atom* parent) {
-          const bool isSize = !parent || (parent->kind != AtomKind::Zero && parent->kind != AtomKind::Datum);
-          if (isSize && std::abs(sum->constant) <= mostRows) largest = std::max(largest, std::abs(sum->constant));
-        }, seen);
+        visitSums(
+            formula,
+            [&](Formula sum, const Atom* parent) {
+              const bool isSize =
+                  !parent || (parent->kind != AtomKind::Zero && parent->kind != AtomKind::Datum);
+              if (isSize && std::abs(sum->constant) <= mostRows)
+                largest = std::max(largest, std::abs(sum->constant));
+            },
+            seen);
   if (!isRow) return std::max(usualColumns, std::ceil(largest) + 1);
   return largest >= 100 ? std::ceil(largest) : usualRows;
 }
@@ -45,14 +51,19 @@ std::set<std::uint32_t> guessesIn(Deps deps) {
   std::unordered_set<const Atom*> seen;
   for (const Cell& cell : deps.cells())
     for (const Formula formula : {cell.row, conditionOnRow(cell)})
-      visitSums(formula, [&](Formula sum, const Atom*) {
-        for (const auto& [atom, factor] : sum->terms) {
-          const bool isGuess = atom->kind == AtomKind::Datum ||
-                               (atom->kind == AtomKind::Noise && !(atom->traits & Random)) ||
-                               (atom->kind == AtomKind::Carried && !formulas().carried[atom->key].step.known());
-          if (isGuess) guesses.insert(static_cast<std::uint32_t>(hashOf(atom->key, atom->kind)));
-        }
-      }, seen);
+      visitSums(
+          formula,
+          [&](Formula sum, const Atom*) {
+            for (const auto& [atom, factor] : sum->terms) {
+              const bool isGuess =
+                  atom->kind == AtomKind::Datum ||
+                  (atom->kind == AtomKind::Noise && !(atom->traits & Random)) ||
+                  (atom->kind == AtomKind::Carried && !formulas().carried[atom->key].step.known());
+              if (isGuess)
+                guesses.insert(static_cast<std::uint32_t>(hashOf(atom->key, atom->kind)));
+            }
+          },
+          seen);
   return guesses;
 }
 
@@ -105,10 +116,16 @@ World& RowOracle::world(int number, double size) {
 const RowOracle::Numbers* RowOracle::numbers(const Cell& cell, bool isRow, int number, double size,
                                              const World::Bindings& bound) {
   const Formula formula = isRow ? cell.row : cell.column;
-  std::uint64_t key = hashOf(number, size, formula, cell.when, isRow, cell.when.is(1) ? Formula() : isRow ? cell.column : cell.row);
+  std::uint64_t key = hashOf(number, size, formula, cell.when, isRow,
+                             cell.when.is(1) ? Formula()
+                             : isRow         ? cell.column
+                                             : cell.row);
   for (const auto& [loop, iteration] : bound) key = hashOf(key, loop, iteration);
   const auto [entry, isNew] = numbers_.try_emplace(key);
-  if (isNew) entry->second = world(number, size).values(formula, isRow ? conditionOnRow(cell) : conditionOnColumn(cell), bound);
+  if (isNew)
+    entry->second =
+        world(number, size)
+            .values(formula, isRow ? conditionOnRow(cell) : conditionOnColumn(cell), bound);
   return entry->second ? &*entry->second : nullptr;
 }
 
@@ -144,7 +161,8 @@ bool RowOracle::columnsWithin(const Cell& first, std::span<const Cell> others) {
   const Numbers* mine = first.isLine ? nullptr : numbers(first, false, 0, size, {});
   return mine && std::ranges::all_of(*mine, [&](std::int64_t column) {
            return std::ranges::any_of(others, [&](const Cell& other) {
-             const Numbers* theirs = other.source == first.source ? numbers(other, false, 0, size, {}) : nullptr;
+             const Numbers* theirs =
+                 other.source == first.source ? numbers(other, false, 0, size, {}) : nullptr;
              return theirs && std::ranges::binary_search(*theirs, column);
            });
          });
@@ -173,8 +191,10 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
       std::uint64_t key = 0;
       std::set<std::uint64_t> shapes;
       for (const Cell& each : first.cells())
-        if (byColumn ? each.source == cell.source && shareColumn(each, cell, false) : tableOf(each) == tableOf(cell))
-          if (shapes.insert(hashOf(0, each.row.id(), each.when.id())).second) matching.push_back(each);
+        if (byColumn ? each.source == cell.source && shareColumn(each, cell, false)
+                     : tableOf(each) == tableOf(cell))
+          if (shapes.insert(hashOf(0, each.row.id(), each.when.id())).second)
+            matching.push_back(each);
       for (const std::uint64_t shape : shapes) key = hashOf(key, shape);
       if (matching.empty()) continue;
       auto& [mine, theirs] = pairs[key];
@@ -186,14 +206,16 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
   if (pairs.empty()) return {Relation::Elsewhere};
 
   const double size = sizeFor({first.cells(), second.cells()}, true);
-  Overlap overlap{.touches = true, .isGuess = guessesIn(first) != guessesIn(second), .endsLater = true};
+  Overlap overlap{
+      .touches = true, .isGuess = guessesIn(first) != guessesIn(second), .endsLater = true};
   std::set<Relation> seen;
   for (int number = 0; number < World::count; ++number) {
     for (int sample = 0; sample < (shared.empty() ? 1 : 2); ++sample) {
       World::Bindings bound;
       for (const Atom* loop : shared) {
         const double count = world(number, size).value(loopOf(loop).count, bound).value_or(1);
-        bound.emplace_back(loop, std::max(0.0, sample == 0 ? std::floor(count / 2) : count - 1 - number % 2 * (count - 1)));
+        bound.emplace_back(loop, std::max(0.0, sample == 0 ? std::floor(count / 2)
+                                                           : count - 1 - number % 2 * (count - 1)));
       }
       double mine = 0;
       double theirs = 0;
@@ -206,7 +228,8 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
         mine += static_cast<double>(a->size());
         theirs += static_cast<double>(b->size());
         const auto both = static_cast<double>(countShared(*a, *b));
-        common = both <= 1 && a->size() > 2 && b->size() > 2 ? std::max(common, both) : common + both;
+        common =
+            both <= 1 && a->size() > 2 && b->size() > 2 ? std::max(common, both) : common + both;
         overlap.endsLater &= a->back() > b->back();
         overlap.size = std::max(overlap.size, b->size());
       }
@@ -217,7 +240,7 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
     }
   }
   if (seen.empty()) return {};
-  overlap.relation = seen.size() == 1                   ? *seen.begin()
+  overlap.relation = seen.size() == 1                    ? *seen.begin()
                      : seen.contains(Relation::Disjoint) ? Relation::Unknown
                                                          : Relation::Tangled;
   return overlap;

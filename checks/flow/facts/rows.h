@@ -14,8 +14,8 @@ enum class Relation : std::uint8_t {
   Partial,   ///< Each has rows that the other lacks.
   Covers,    ///< The first has all of the second, and clearly more.
   Same,
-  Within,    ///< The second has all of the first, and clearly more.
-  Tangled,   ///< They overlap, but how depends on sizes that are not known.
+  Within,  ///< The second has all of the first, and clearly more.
+  Tangled, ///< They overlap, but how depends on sizes that are not known.
 };
 
 struct Overlap {

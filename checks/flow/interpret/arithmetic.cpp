@@ -90,7 +90,8 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
   if (isPointer(right) && operation == Operator::Add) std::swap(left, right);
   if (isPointer(left) && !isPointer(right) &&
       (operation == Operator::Add || operation == Operator::Subtract)) {
-    const Formula distance = numberOf(right).known() ? numberOf(right) : unknowable(store().site, 64);
+    const Formula distance =
+        numberOf(right).known() ? numberOf(right) : unknowable(store().site, 64);
     return advance(left, operation == Operator::Add ? distance : 0 - distance, choiceOf(right));
   }
   if (isPointer(left) || isPointer(right)) {
@@ -112,7 +113,8 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
     const Deps second = contentsOf(b);
     const bool hasReal = (a && a->isReal) || (b && b->isReal);
     const bool isCondition = givesCondition(operation);
-    const bool isReal = result == ir::TypeKind::Real || (result != ir::TypeKind::Integer && hasReal && !isCondition);
+    const bool isReal = result == ir::TypeKind::Real ||
+                        (result != ir::TypeKind::Integer && hasReal && !isCondition);
     const Contact contact = contactOf(operation);
     Deps deps = meet(first, second, contact, hasReal);
     if (contact == Contact::Ordering)
@@ -121,7 +123,8 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
 
     Formula number;
     const bool onData = isDatum(numberOf(a)) || isDatum(numberOf(b));
-    const bool isLearned = hasReal && !deps.learned().empty() && (numberOf(a).mask() || numberOf(b).mask());
+    const bool isLearned =
+        hasReal && !deps.learned().empty() && (numberOf(a).mask() || numberOf(b).mask());
     if (!(onData && (isReal || contact == Contact::Ordering)) && !(isReal && isLearned))
       number = calculate(operation, numberOf(a), numberOf(b), isReal);
     if (isCondition && !number.known()) number = unknowable(store().site, 2);

@@ -98,7 +98,8 @@ ValuePtr Interpreter::enterFunction(Frame entered, const Values& arguments) {
   for (std::size_t i = 0; i < function.variables.size(); ++i) {
     access(here.base + i).set = ++clock_;
     if (i >= std::min<std::size_t>(function.parameters, arguments.size())) continue;
-    ValuePtr value = here.modelCall ? arguments[i] : coerce(arguments[i], typeAt(function.variables[i].type));
+    ValuePtr value =
+        here.modelCall ? arguments[i] : coerce(arguments[i], typeAt(function.variables[i].type));
     if (isScalar(value) && value->isTally && !value->formula.known())
       value = changed(value, [](Value& copy) { copy.isTally = false; });
     state_.set(here.base + i, value);
@@ -118,7 +119,9 @@ ValuePtr Interpreter::enterFunction(Frame entered, const Values& arguments) {
       trace().holdings[here.caller] = holdings(here);
   }
   // A result that refers to the frame must outlive it.
-  const auto isLocal = [&](const Place& place) { return !(place.slot & heapBit) && place.slot >= here.base; };
+  const auto isLocal = [&](const Place& place) {
+    return !(place.slot & heapBit) && place.slot >= here.base;
+  };
   if (isReference(result) && std::ranges::any_of(result->places, isLocal)) {
     if (isPointer(result))
       result = changed(result, [&](Value& copy) {
@@ -143,7 +146,8 @@ ValuePtr Interpreter::call(Definition callee, const Values& arguments) {
   if (active >= (steps_ < generousSteps ? 2 : 1)) return nullptr;
   Cost& cost = costs_[callee.function];
   if (steps_ > generousSteps && cost.steps > costlySteps && !cost.touchedData &&
-      std::ranges::all_of(arguments, [&](ValuePtr each) { return reach(each, SummaryKind::Opaque).empty(); }))
+      std::ranges::all_of(arguments,
+                          [&](ValuePtr each) { return reach(each, SummaryKind::Opaque).empty(); }))
     return scalar();
   const std::uint64_t steps = steps_;
   const std::uint64_t reads = dataReads_;
@@ -179,9 +183,11 @@ ValuePtr Interpreter::callNode(const Node& node) {
   if (node.index == ir::Virtual && isLvalue(arguments[0])) {
     for (const Place& place : arguments[0]->places) {
       Values own = arguments;
-      own[0] = changed(arguments[0], [&](Value& copy) { copy.places = {{place.slot, place.path, 1}}; });
+      own[0] =
+          changed(arguments[0], [&](Value& copy) { copy.places = {{place.slot, place.path, 1}}; });
       const ValuePtr object = peek(own[0]);
-      if (const Definition callee = program_.overrider(textOf(isRecord(object) ? object->name : 0), node.name))
+      if (const Definition callee =
+              program_.overrider(textOf(isRecord(object) ? object->name : 0), node.name))
         targets.emplace_back(callee, std::move(own));
     }
   }
@@ -222,7 +228,8 @@ ValuePtr Interpreter::invoke(ValuePtr callable, Values arguments) {
   }
   // A library's function object, such as a comparison or a trained model.
   Deps deps = reach(closure, SummaryKind::Opaque);
-  for (const ValuePtr each : arguments) deps = meet(reach(each, SummaryKind::Opaque), deps, Contact::Sum);
+  for (const ValuePtr each : arguments)
+    deps = meet(reach(each, SummaryKind::Opaque), deps, Contact::Sum);
   return scalar({}, deps, true);
 }
 
@@ -302,14 +309,16 @@ ValuePtr Interpreter::callUnseen(const Node& node, const Values& arguments, bool
                            deps, held.kind == TypeKind::Real));
   }
 
-  if (cells) return zip(cells, scalar({}, deps), [](ValuePtr cell, ValuePtr more) {
+  if (cells)
+    return zip(cells, scalar({}, deps), [](ValuePtr cell, ValuePtr more) {
       return scalar({}, contentsOf(cell) | more->deps, true);
     });
   if (isUsers && holdsRows(type.kind) && deps.empty()) return foreign(type);
   const bool isNumber = type.kind == TypeKind::Integer || type.kind == TypeKind::Real;
   Formula number;
   if (isNumber && deps.empty() && !varies && type.tag != "bool")
-    number = symbolFor(store().site, type.kind == TypeKind::Real ? SymbolKind::Ratio : SymbolKind::Small);
+    number = symbolFor(store().site,
+                       type.kind == TypeKind::Real ? SymbolKind::Ratio : SymbolKind::Small);
   return scalar(number, deps, type.kind != TypeKind::Integer);
 }
 

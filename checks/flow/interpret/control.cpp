@@ -30,9 +30,10 @@ Formula rowsOn(const std::vector<Fork>& path) {
 State merge(State first, const State& second) {
   if (!second.isLive) return first;
   if (!first.isLive) return second;
-  const auto split = std::ranges::mismatch(first.path, second.path, [](const Fork& a, const Fork& b) {
-    return a.condition == b.condition && a.deps == b.deps;
-  });
+  const auto split =
+      std::ranges::mismatch(first.path, second.path, [](const Fork& a, const Fork& b) {
+        return a.condition == b.condition && a.deps == b.deps;
+      });
   const std::size_t shared = split.in1 - first.path.begin();
   const Fork mine = restOf(first.path, shared);
   const Fork other = restOf(second.path, shared);
@@ -40,7 +41,8 @@ State merge(State first, const State& second) {
                   mine.deps | other.deps};
   first.heap.resize(std::max(first.heap.size(), second.heap.size()));
   for (std::size_t i = 0; i < std::min(first.stack.size(), second.stack.size()); ++i)
-    if (first.stack[i] != second.stack[i]) first.stack[i] = join(first.stack[i], second.stack[i], fork);
+    if (first.stack[i] != second.stack[i])
+      first.stack[i] = join(first.stack[i], second.stack[i], fork);
   // An object that only one path allocated is reached only through that path's pointers.
   for (std::size_t i = 0; i < second.heap.size(); ++i)
     if (second.heap[i] && first.heap[i] != second.heap[i])

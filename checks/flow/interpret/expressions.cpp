@@ -34,7 +34,8 @@ SiteId Interpreter::at(const Node& node) {
   const auto [entry, isNew] =
       sites_.try_emplace(hashOf(here.caller, &node, here.round), trace().sites.size());
   if (isNew)
-    trace().sites.push_back({here.caller, here.unit, here.function, &node, here.modelCall != nullptr});
+    trace().sites.push_back(
+        {here.caller, here.unit, here.function, &node, here.modelCall != nullptr});
   allocations_ = 0;
   return store().site = entry->second;
 }
@@ -66,7 +67,8 @@ void Interpreter::declare(const Node& node) {
     at(node);
     ValuePtr held = node.number != 0 ? storage(value) : coerce(value, type);
     if (frame().modelCall && node.number == 0) held = contents(held);
-    if (isScalar(held) && held->isTally) held = changed(held, [](Value& copy) { copy.isTally = false; });
+    if (isScalar(held) && held->isTally)
+      held = changed(held, [](Value& copy) { copy.isTally = false; });
     state_.set(slot, held);
   }
   access(slot).set = ++clock_;
@@ -78,18 +80,21 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
   change = contents(change);
   const TypeKind kind = typeOf(node.parts[0]).kind;
   ValuePtr value = combine(node.operation, old, change, kind);
-  const bool isElement = isLvalue(place) && std::ranges::any_of(place->places, [](const Place& each) {
-    return std::ranges::any_of(each.path, [](const Step& step) { return step.kind != Step::Field; });
-  });
+  const bool isElement =
+      isLvalue(place) && std::ranges::any_of(place->places, [](const Place& each) {
+        return std::ranges::any_of(each.path,
+                                   [](const Step& step) { return step.kind != Step::Field; });
+      });
   if (isScalar(value)) {
     const bool adds = node.operation == Operator::Add || node.operation == Operator::Subtract;
     std::vector<Cell> cells(value->deps.cells().begin(), value->deps.cells().end());
     // Counting the matches of a key makes a statistic of it.
     for (Cell& cell : cells)
       if (cell.strength == Strength::Identity) cell.strength = Strength::Control;
-    const bool wasCounted = !old || old->isTally || std::ranges::none_of(old->deps.cells(), [](const Cell& cell) {
-      return cell.strength == Strength::Content;
-    });
+    const bool wasCounted =
+        !old || old->isTally || std::ranges::none_of(old->deps.cells(), [](const Cell& cell) {
+          return cell.strength == Strength::Content;
+        });
     value = changed(value, [&](Value& copy) {
       copy.deps = copy.deps.withCells(std::move(cells));
       copy.isTally = adds && wasCounted && kind != TypeKind::Text &&
@@ -123,12 +128,17 @@ ValuePtr Interpreter::assignment(const Node& node, bool isUsed) {
   if (node.operation != Operator::None) return accumulate(node, place, value, isUsed);
 
   const ir::Type& type = typeOf(target);
-  const bool rebinds = type.kind == TypeKind::Shared && node.index != ir::Through && !frame().modelCall;
+  const bool rebinds =
+      type.kind == TypeKind::Shared && node.index != ir::Through && !frame().modelCall;
   if (type.kind == TypeKind::View || (type.kind == TypeKind::Shared && !rebinds)) {
     value = settle(contents(value));
     place = storage(place);
   } else {
-    ir::Type plain{.kind = type.kind, .tag = type.tag, .element = type.element, .rows = type.rows, .columns = type.columns};
+    ir::Type plain{.kind = type.kind,
+                   .tag = type.tag,
+                   .element = type.element,
+                   .rows = type.rows,
+                   .columns = type.columns};
     if (type.kind == TypeKind::Record) plain.fields = type.fields;
     value = coerce(value, plain);
     if (frame().modelCall && type.kind == TypeKind::Opaque && storage(place) != place) {
@@ -188,7 +198,8 @@ ValuePtr Interpreter::newObject(const Node& node) {
 
 ValuePtr Interpreter::evaluate(const Node& node) {
   if (!state_.isLive) return nullptr;
-  if (++steps_ > mostSteps) throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
+  if (++steps_ > mostSteps)
+    throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
   if (store().values.size() > mostValues)
     throw OverBudget{fmt::format("{} thousand values", mostValues / 1000)};
   if (++depth_ > deepestNesting)
@@ -202,7 +213,8 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
   switch (node.op) {
   case Op::Number:
     return scalar(node.number, {},
-                  typeAt(node.type).kind == TypeKind::Real || node.number != std::floor(node.number));
+                  typeAt(node.type).kind == TypeKind::Real ||
+                      node.number != std::floor(node.number));
   case Op::Text: return textValue(node.name);
   case Op::Local: return variable(frame().base + node.index);
   case Op::Global: return global(node);
@@ -250,7 +262,8 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
     at(node);
     if (node.operation == Operator::Negate) return combine(Operator::Subtract, scalar(0), operand);
     if (isScalar(operand) && operand->isStream) operand = scalar(likely());
-    return combine(node.operation == Operator::Not ? Operator::Equal : Operator::Bits, operand, scalar(0));
+    return combine(node.operation == Operator::Not ? Operator::Equal : Operator::Bits, operand,
+                   scalar(0));
   }
   case Op::Binary: {
     const ValuePtr left = load(evaluate(node.parts[0]));
@@ -302,7 +315,8 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
     if (!passes_.empty()) leave(passes_.back().breaks);
     return nullptr;
   case Op::Continue: {
-    const auto loop = std::find_if(passes_.rbegin(), passes_.rend(), [](const Pass& pass) { return !pass.isSwitch; });
+    const auto loop = std::find_if(passes_.rbegin(), passes_.rend(),
+                                   [](const Pass& pass) { return !pass.isSwitch; });
     if (loop != passes_.rend()) leave(loop->continues);
     return nullptr;
   }

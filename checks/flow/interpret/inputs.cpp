@@ -48,7 +48,8 @@ Formula Inputs::columnOffset(SourceId source, unsigned item) {
   std::vector<std::uint64_t>& readers = readers_[source];
   const Site& site = trace().sites[visibleSite(store().site)];
   // One call can read several items, and one helper can be called for several.
-  const bool inLoader = site.caller == trace().sites[visibleSite(trace().sources[source].site)].caller;
+  const bool inLoader =
+      site.caller == trace().sites[visibleSite(trace().sources[source].site)].caller;
   const std::uint64_t reader =
       hashOf(item, site.node, inLoader ? nullptr : trace().sites[site.caller].node);
   auto known = std::ranges::find(readers, reader);
@@ -59,9 +60,8 @@ Formula Inputs::columnOffset(SourceId source, unsigned item) {
 
 ValuePtr Inputs::open(ValuePtr name) {
   openedAt_[store().site] = store().loops.size();
-  return make({.name = isScalar(name) ? name->name : 0,
-               .site = name ? store().site : 0,
-               .isStream = true});
+  return make(
+      {.name = isScalar(name) ? name->name : 0, .site = name ? store().site : 0, .isStream = true});
 }
 
 ValuePtr Inputs::streamOver(Deps text) {
@@ -76,8 +76,7 @@ Deps Inputs::token(Deps text, unsigned item) {
     if (cell.strength != Strength::Content) continue;
     cell.isLine = false;
     cell.column = cell.column + columnOffset(cell.source, item);
-    if (innermost && cell.row.mask() && innermost->mask > (cell.row.mask() | cell.column.mask()))
-      {
+    if (innermost && cell.row.mask() && innermost->mask > (cell.row.mask() | cell.column.mask())) {
       cell.column = cell.column + formulaOf(innermost);
       rowLoops_.emplace(innermost, 0);
     }
@@ -102,9 +101,11 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   // A file that is named twice and read by the same code is the same data.
   const std::uint64_t file = stream->name ? hashOf(stream->name) : hashOf(1, stream->site);
   const SiteId loopSite = trace().loops[loops[0]->key];
-  const std::uint64_t key = stream->name ? hashOf(file, trace().sites[loopSite].node) : hashOf(file, loopSite);
+  const std::uint64_t key =
+      stream->name ? hashOf(file, trace().sites[loopSite].node) : hashOf(file, loopSite);
   const SourceId source = newSource(
-      key, {.isFlat = !isLine && loops.size() == 1, .name = textOf(stream->name), .loop = loops[0]}, key);
+      key, {.isFlat = !isLine && loops.size() == 1, .name = textOf(stream->name), .loop = loops[0]},
+      key);
   rowLoops_.emplace(loops[0], source);
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
@@ -123,29 +124,32 @@ ValuePtr Inputs::readAll(ValuePtr stream) {
   if (stream && stream->hasCells)
     return tabulate(count, [&](Formula) { return scalar({}, token(stream->deps), true); });
   const std::uint64_t key = hashOf(2, store().site);
-  const SourceId source = newSource(key, {.isFlat = true, .name = textOf(stream ? stream->name : 0)}, key);
+  const SourceId source =
+      newSource(key, {.isFlat = true, .name = textOf(stream ? stream->name : 0)}, key);
   return tabulate(count, [&](Formula index) { return datum({source, index, 0, 1}); });
 }
 
 Formula Inputs::rowsReadBy(const Atom* loop) const {
   const auto found = rowLoops_.find(loop);
   if (found == rowLoops_.end()) return {};
-  return symbolFor(found->second ? hashOf(3, found->second) : hashOf(4, loop->key), SymbolKind::Count);
+  return symbolFor(found->second ? hashOf(3, found->second) : hashOf(4, loop->key),
+                   SymbolKind::Count);
 }
 
 ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
   const bool isNamed = isScalar(name) && name->name && name->formula.constant();
-  const std::uint64_t file = isNamed ? hashOf(5, name->name) : hashOf(6, store().site, fileKey(name));
+  const std::uint64_t file =
+      isNamed ? hashOf(5, name->name) : hashOf(6, store().site, fileKey(name));
   Source source{.isFile = true, .name = isScalar(name) ? textOf(name->name) : ""};
   const SourceId byLine = newSource(file, source, file);
   const Formula lines = symbolFor(file, SymbolKind::Count);
-  if (isVector)
-    return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
+  if (isVector) return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
   source.axis = 1;
   const SourceId byField = newSource(file + 1, source, file + 1);
   const Formula fields = symbolFor(file + 1, SymbolKind::Count);
   return tabulate(axis == 0 ? Shape{lines, fields} : Shape{fields, lines}, [&](const Shape& at) {
-    return datum({byLine, at[axis], at[1 - axis], 1}, Deps({{byField, at[1 - axis], at[axis], 1}}, {}));
+    return datum({byLine, at[axis], at[1 - axis], 1},
+                 Deps({{byField, at[1 - axis], at[axis], 1}}, {}));
   });
 }
 
@@ -162,14 +166,15 @@ Deps Inputs::generated() {
   Formula row = 0;
   for (std::size_t i = 0; i < loops.size(); ++i) {
     const Formula count = loopOf(loops[i]).count;
-    row = orVague(row * (count.known() ? count : symbolFor(hashOf(4, loops[i]->key), SymbolKind::Count)) +
-                  formulaOf(loops[i]));
+    row = orVague(
+        row * (count.known() ? count : symbolFor(hashOf(4, loops[i]->key), SymbolKind::Count)) +
+        formulaOf(loops[i]));
     const std::size_t inner = loops.size() - 1 - i;
     if (inner >= mostGuessedAxes) continue;
-    const SourceId source = newSource(
-        hashOf(7, store().site, i),
-        {.axis = static_cast<std::uint8_t>(inner), .isGenerated = true, .loop = loops[i]},
-        hashOf(8, loops[i]));
+    const SourceId source =
+        newSource(hashOf(7, store().site, i),
+                  {.axis = static_cast<std::uint8_t>(inner), .isGenerated = true, .loop = loops[i]},
+                  hashOf(8, loops[i]));
     cells.push_back({source, row, inner ? formulaOf(loops[i + 1]) : 0, 1});
   }
   return {std::move(cells), {}};
@@ -217,8 +222,9 @@ ValuePtr Inputs::draw(ValuePtr engine) {
   };
   const std::uint32_t key = use(engine);
   trace().shuffles.emplace(key, store().site);
-  return scalar(makeAtom(AtomKind::Noise, key, {iteration(0), iteration(1), 0}, Random | Fractional),
-                generated(), true);
+  return scalar(
+      makeAtom(AtomKind::Noise, key, {iteration(0), iteration(1), 0}, Random | Fractional),
+      generated(), true);
 }
 
 } // namespace leakproof::flow

@@ -72,6 +72,8 @@ public:
   ValuePtr firstElement(ValuePtr array);
   ValuePtr advance(ValuePtr pointer, Formula distance, Deps choice = {});
   ValuePtr allocate(ValuePtr value);
+  /// The global place with this key.
+  ValuePtr slotFor(std::uint64_t key);
   void modify(ValuePtr place, const Change& change, bool gathers = false);
   void assign(ValuePtr place, ValuePtr value);
   void appendTo(ValuePtr place, ValuePtr element);
@@ -147,7 +149,6 @@ private:
   // memory.cpp
   ValuePtr read(Slot slot);
   ValuePtr peek(ValuePtr place);
-  ValuePtr slotFor(std::uint64_t key);
   /// A real number that is a function of the iteration is made-up data.
   ValuePtr madeUp(ValuePtr value);
   void rearrange(ValuePtr array, int axis, Formula first, Formula second, Deps choice);

@@ -24,7 +24,8 @@ ValuePtr fieldAt(ValuePtr value, std::span<const Name> fields) {
 
 ValuePtr withNumber(ValuePtr value, std::span<const Name> fields, Formula number) {
   if (!fields.empty())
-    return withField(value, fields[0], withNumber(fieldOf(value, fields[0]), fields.subspan(1), number));
+    return withField(value, fields[0],
+                     withNumber(fieldOf(value, fields[0]), fields.subspan(1), number));
   return changed(value, [&](Value& copy) {
     if (copy.kind == ValueKind::Scalar)
       copy.formula = number;
@@ -46,7 +47,8 @@ Formula iterationsOf(Formula condition, const Atom* variable) {
     if (slope == 0 || mentions(start, variable)) continue;
     const bool isWhole = !atom->arguments[0].has(Fractional);
     const auto steps = [&](Formula distance, double size) {
-      return isWhole ? divide(distance + (size - 1), size) : truncate(distance * (1 / size) + 0.999);
+      return isWhole ? divide(distance + (size - 1), size)
+                     : truncate(distance * (1 / size) + 0.999);
     };
     Formula limit;
     if (atom->kind == AtomKind::Zero && sign < 0)
@@ -77,7 +79,8 @@ void LoopRun::clearLocals(State& state) const {
   for (Slot slot = first; slot < first + node_.number; ++slot) state.set(slot, nullptr);
 }
 
-std::vector<LoopRun::Counter> LoopRun::changedNumbers(const State& before, const State& after) const {
+std::vector<LoopRun::Counter> LoopRun::changedNumbers(const State& before,
+                                                      const State& after) const {
   std::vector<Counter> found;
   Counter here;
   const auto compare = [&](const auto& self, ValuePtr old, ValuePtr now) -> void {
@@ -151,7 +154,8 @@ bool LoopRun::runOneByOne() {
     in_.frames_.back().round = hashOf(round, site_, i);
     in_.execute(node_.parts[1]);
     State next = std::move(in_.state_);
-    for (const State& each : std::exchange(in_.passes_.back().continues, {})) next = merge(each, next);
+    for (const State& each : std::exchange(in_.passes_.back().continues, {}))
+      next = merge(each, next);
     in_.resume(std::move(next));
     in_.execute(node_.parts[2]);
   }
@@ -171,8 +175,9 @@ State LoopRun::withCounters(State state) {
     const Formula first = counted(fieldAt(entry_.get(counter.slot), counter.fields));
     if (!first.known() || !fieldAt(state.get(counter.slot), counter.fields)) continue;
     if (!counter.step.known()) formulas().carried[counter.carried].first = first;
-    const Formula now = counter.step.known() ? first + counter.step * iteration
-                                             : makeAtom(AtomKind::Carried, counter.carried, {iteration});
+    const Formula now = counter.step.known()
+                            ? first + counter.step * iteration
+                            : makeAtom(AtomKind::Carried, counter.carried, {iteration});
     state.set(counter.slot, withNumber(state.get(counter.slot), counter.fields, now));
   }
   return state;
@@ -194,11 +199,13 @@ LoopRun::Outcome LoopRun::pass(State start) {
   const bool readsInTest = in_.inputs_.reads() != reads;
   store().site = site_;
   const Fork fork = isTested ? in_.forkOn(test) : Fork{1, {}};
-  for (std::size_t i = decisions; i < trace().decisions.size(); ++i) trace().decisions[i].endsLoop = true;
+  for (std::size_t i = decisions; i < trace().decisions.size(); ++i)
+    trace().decisions[i].endsLoop = true;
   count = iterationsOf(fork.condition, variable_);
   if (!count.known()) count = iterationsByStride(fork.condition, variable_);
   // A limit beside a read is the size of a buffer, not of the data.
-  if (const Formula rows = in_.inputs_.rowsReadBy(variable_); rows.known() && (!count.known() || readsInTest))
+  if (const Formula rows = in_.inputs_.rowsReadBy(variable_);
+      rows.known() && (!count.known() || readsInTest))
     count = rows;
   testDeps_ = count.known() ? Deps() : fork.deps.atMost(Strength::Control);
   outcome.isSkipped = fork.condition.is(0) || count.constant().value_or(1) <= 0;
@@ -222,7 +229,8 @@ LoopRun::Outcome LoopRun::pass(State start) {
 
   outcome.end = std::move(in_.state_);
   outcome.exit = outcome.end;
-  for (const State& each : in_.passes_.back().breaks) outcome.exit = merge(std::move(outcome.exit), each);
+  for (const State& each : in_.passes_.back().breaks)
+    outcome.exit = merge(std::move(outcome.exit), each);
   outcome.exposed = std::move(in_.passes_.back().exposed);
   in_.passes_.pop_back();
   for (State* state : {&outcome.end, &outcome.exit}) {
@@ -265,7 +273,8 @@ bool LoopRun::reviseCounters(const Outcome& outcome) {
       continue;
     const ValuePtr now = fieldAt(outcome.end.get(counter.slot), counter.fields);
     counter.step = stepOf(counter);
-    if (!(now->isTally || isPointer(now)) || !counter.step.known() || mentions(counter.step, variable_))
+    if (!(now->isTally || isPointer(now)) || !counter.step.known() ||
+        mentions(counter.step, variable_))
       carry(counter);
     known_->counters.push_back(counter);
     isRevised = true;
@@ -283,10 +292,12 @@ ValuePtr LoopRun::separate(ValuePtr element, const Outcome& outcome, const State
         const Slot family = in_.slotFor(hashOf(place.slot, site_, 1))->places[0].slot;
         if (!std::ranges::count(families_, family)) {
           families_.push_back(family);
-          const ValuePtr one = make({.kind = ValueKind::Array,
-                                     .formula = orVague(loopOf(variable_).count),
-                                     .segments = {{iteration, iteration + 1, from.get(place.slot)}}});
-          const Closing closing{variable_, false, [&](ValuePtr inner) { return separate(inner, outcome, from, to); }};
+          const ValuePtr one =
+              make({.kind = ValueKind::Array,
+                    .formula = orVague(loopOf(variable_).count),
+                    .segments = {{iteration, iteration + 1, from.get(place.slot)}}});
+          const Closing closing{variable_, false,
+                                [&](ValuePtr inner) { return separate(inner, outcome, from, to); }};
           to.set(family, closing.close(one));
           in_.access(family).allocated = outcome.began;
         }
@@ -302,8 +313,9 @@ State LoopRun::closed(const Outcome& outcome, const State& state, bool continues
   families_.clear();
   store().site = site_;
   store().when = when_;
-  const Closing closing{variable_, continues,
-                        [&](ValuePtr element) { return separate(element, outcome, state, result); }};
+  const Closing closing{variable_, continues, [&](ValuePtr element) {
+                          return separate(element, outcome, state, result);
+                        }};
   const auto closeSlot = [&](Slot slot) {
     const ValuePtr first = entry_.get(slot);
     const ValuePtr value = state.get(slot);
@@ -311,7 +323,8 @@ State LoopRun::closed(const Outcome& outcome, const State& state, bool continues
     ValuePtr done = closing.close(value);
     // A later iteration starts from what the first did, or from what an earlier one left.
     if (continues && first && done && !done->isPending) done = join(done, first, {likely()});
-    if (continues && isScalar(done) && isScalar(first) && done->formula != first->formula && done->isReal)
+    if (continues && isScalar(done) && isScalar(first) && done->formula != first->formula &&
+        done->isReal)
       done = withNumber(done, {}, {});
     result.set(slot, done);
   };
@@ -327,11 +340,14 @@ void LoopRun::finishCounters(const Outcome& outcome, State& after) {
     const Formula start = counted(fieldAt(outcome.start.get(counter.slot), counter.fields));
     const Formula first = counted(fieldAt(entry_.get(counter.slot), counter.fields));
     const Formula step = counted(last) - start;
-    const bool isInduction = mentions(start, variable_) && !start.atom() && !mentions(step, variable_);
+    const bool isInduction =
+        mentions(start, variable_) && !start.atom() && !mentions(step, variable_);
     const bool counts = (last->isTally || isPointer(last) || isInduction) &&
-                        (!start.atom() || start.atom()->kind != AtomKind::Carried || factorOf(step, start.atom()) == 0);
+                        (!start.atom() || start.atom()->kind != AtomKind::Carried ||
+                         factorOf(step, start.atom()) == 0);
     if (!counts) continue;
-    ValuePtr value = withNumber(after.get(counter.slot), counter.fields, first + total(step, variable_, count));
+    ValuePtr value =
+        withNumber(after.get(counter.slot), counter.fields, first + total(step, variable_, count));
     if (counter.fields.empty() && !testDeps_.empty())
       value = addDeps(value, reduce(testDeps_, variable_, {}));
     after.set(counter.slot, value);
@@ -345,7 +361,9 @@ void LoopRun::finishSorts() {
     if (array->mask & variable_->mask) continue;
     const Deps order = reduce(keys, variable_, {SummaryKind::Order});
     in_.modify(array, [&](ValuePtr value) {
-      return isArray(value) ? changed(addDeps(value, order), [](Value& copy) { copy.isSorted = true; }) : value;
+      return isArray(value)
+                 ? changed(addDeps(value, order), [](Value& copy) { copy.isSorted = true; })
+                 : value;
     });
   }
   in_.sorts_.resize(sorts_);
@@ -356,15 +374,19 @@ void LoopRun::closeReturns(const Outcome& outcome) {
   for (std::size_t i = returns_; i < in_.frame().returns.size(); ++i) {
     State state = in_.frames_.back().returns[i];
     Deps choice;
-    for (std::size_t k = entry_.path.size(); k < state.path.size(); ++k) choice |= state.path[k].deps;
+    for (std::size_t k = entry_.path.size(); k < state.path.size(); ++k)
+      choice |= state.path[k].deps;
     // Only the result is taken to depend on why the loop was left: the rest is usually an error.
     if (!isArray(state.get(result)) && !isRecord(state.get(result)))
       state.set(result, addDeps(state.get(result), choice.atMost(Strength::Control)));
     clearLocals(state);
-    const bool isFailure = std::ranges::any_of(state.path, [](const Fork& fork) { return fork.condition == negate(likely()); }) ||
-                           !isScalar(state.get(result)) || state.get(result)->formula.constant();
+    const bool isFailure =
+        std::ranges::any_of(state.path,
+                            [](const Fork& fork) { return fork.condition == negate(likely()); }) ||
+        !isScalar(state.get(result)) || state.get(result)->formula.constant();
     const ValuePtr answer = Closing{variable_}.close(state.get(result));
-    if (isFailure && !isPointer(answer) && !isLvalue(answer) && outcome.exit.isLive) state = outcome.exit;
+    if (isFailure && !isPointer(answer) && !isLvalue(answer) && outcome.exit.isLive)
+      state = outcome.exit;
     state = closed(outcome, state, false);
     finishCounters(outcome, state);
     state.set(result, answer);
@@ -406,17 +428,21 @@ void LoopRun::run() {
     const bool readsOwnWork = std::ranges::any_of(outcome.exposed, [&](Slot slot) {
       return outcome.end.get(slot) != entry_.get(slot) &&
              std::ranges::none_of(known_->counters, [&](const Counter& counter) {
-               return counter.slot == slot && counter.fields.empty() && !outcome.end.get(slot)->hasDeps;
+               return counter.slot == slot && counter.fields.empty() &&
+                      !outcome.end.get(slot)->hasDeps;
              });
     });
     if (readsOwnWork) {
       State later = closed(outcome, outcome.end, true);
       for (const Counter& counter : changedNumbers(entry_, later))
         if (!std::ranges::count(outcome.exposed, counter.slot))
-          later.set(counter.slot, withNumber(later.get(counter.slot), counter.fields,
-                                             counted(fieldAt(entry_.get(counter.slot), counter.fields))));
+          later.set(counter.slot,
+                    withNumber(later.get(counter.slot), counter.fields,
+                               counted(fieldAt(entry_.get(counter.slot), counter.fields))));
       const State again = withCounters(later);
-      if (std::ranges::any_of(outcome.exposed, [&](Slot slot) { return again.get(slot) != outcome.start.get(slot); }))
+      if (std::ranges::any_of(outcome.exposed, [&](Slot slot) {
+            return again.get(slot) != outcome.start.get(slot);
+          }))
         outcome = pass(std::move(later));
     }
   }

@@ -57,9 +57,9 @@ Deps choiceOf(ValuePtr index) {
   if (!index || !index->hasDeps) return {};
   if (!isScalar(index)) return contentsOf(index).atMost(Strength::Control);
   // A position that was counted or drawn says nothing of the data.
-  if (index->formula.known() && (index->isTally || (index->formula.has(Random) &&
-                                                    !index->formula.has(FromData) &&
-                                                    index->deps.learned().empty())))
+  if (index->formula.known() &&
+      (index->isTally || (index->formula.has(Random) && !index->formula.has(FromData) &&
+                          index->deps.learned().empty())))
     return {};
   std::vector<SummaryId> learned;
   std::ranges::copy_if(index->deps.learned(), std::back_inserter(learned), [](SummaryId id) {
@@ -124,7 +124,8 @@ ValuePtr Interpreter::storage(ValuePtr value) {
   if (!isLvalue(value) || value->places.empty()) return value;
   const Place& first = value->places[0];
   const ValuePtr root = state_.get(first.slot);
-  if (!root || !root->hasReferences || (!first.path.empty() && first.path.back().kind > Step::Index))
+  if (!root || !root->hasReferences ||
+      (!first.path.empty() && first.path.back().kind > Step::Index))
     return value;
   const ValuePtr held = load(value);
   return isShared(held) ? asKind(held, ValueKind::Lvalue) : value;
@@ -207,21 +208,25 @@ void Interpreter::modify(ValuePtr place, const Change& change, bool gathers) {
   for (const Place& each : place->places) {
     const ValuePtr old = state_.get(each.slot);
     const ValuePtr updated = update(old, each.path, change, gathers);
-    state_.set(each.slot,
-               place->places.size() == 1 ? updated : join(updated, old, {each.when, steering(place->deps)}));
+    state_.set(each.slot, place->places.size() == 1
+                              ? updated
+                              : join(updated, old, {each.when, steering(place->deps)}));
   }
 }
 
 void Interpreter::assign(ValuePtr place, ValuePtr value) {
   if (isRecord(place)) {
     // `tie(a, b) = ...`
-    for (const auto& [name, field] : place->fields) assign(field, settle(load(fieldOf(value, name))));
+    for (const auto& [name, field] : place->fields)
+      assign(field, settle(load(fieldOf(value, name))));
     return;
   }
   if (!isLvalue(place) || place->places.empty()) return;
-  if (place->appends) return appendTo(changed(place, [](Value& copy) { copy.appends = false; }), value);
+  if (place->appends)
+    return appendTo(changed(place, [](Value& copy) { copy.appends = false; }), value);
   const Place& first = place->places[0];
-  const bool isElement = std::ranges::any_of(first.path, [](const Step& step) { return step.kind != Step::Field; });
+  const bool isElement =
+      std::ranges::any_of(first.path, [](const Step& step) { return step.kind != Step::Field; });
   if (isElement) value = madeUp(value);
   if (isScalar(value) && !value->isStream && (value->isTally || (value->hasCells && programLoop())))
     value = changed(value, [](Value& copy) {
@@ -230,7 +235,7 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
     });
   if (!place->deps.empty())
     value = addDeps(value, place->deps.atMost(value && value->hasCells ? Strength::Steering
-                                                                      : Strength::Identity));
+                                                                       : Strength::Identity));
   // A statistic that replaces a cell of the data is being applied to it.
   if (isElement && isScalar(value) && !value->hasCells && value->hasDeps && !state_.path.empty())
     meet(state_.path.back().deps, value->deps, Contact::Fill);
@@ -259,10 +264,11 @@ void Interpreter::swapPlaces(ValuePtr first, ValuePtr second) {
   if (programLoop() && first->places.size() == 1 && second->places.size() == 1 &&
       first->places[0].slot == second->places[0].slot) {
     const std::vector<Step>& path = first->places[0].path;
-    const auto [mine, other] = std::ranges::mismatch(path, second->places[0].path, [](Step a, Step b) {
-      a.site = b.site = 0;
-      return a == b;
-    });
+    const auto [mine, other] =
+        std::ranges::mismatch(path, second->places[0].path, [](Step a, Step b) {
+          a.site = b.site = 0;
+          return a == b;
+        });
     if (mine != path.end() && other != second->places[0].path.end() && mine->offset.known()) {
       const ValuePtr array = changed(first, [&](Value& copy) {
         copy.places[0].path.resize(mine - path.begin());
@@ -289,7 +295,8 @@ void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula sec
     return modify(array, [&](ValuePtr value) {
       return mapAxis(value, axis, [&](ValuePtr line) {
         const bool isPart = reach.known() && provablyAtMost(reach, sizeOf(line));
-        const bool isPlain = reach.known() && !provablyAtMost(sizeOf(line), reach) && !reach.has(Random);
+        const bool isPlain =
+            reach.known() && !provablyAtMost(sizeOf(line), reach) && !reach.has(Random);
         return permute(line, 0, isPart || isPlain ? reach : sizeOf(line), noise->key, 0, Random);
       });
     });

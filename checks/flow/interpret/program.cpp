@@ -54,7 +54,8 @@ std::vector<Definition> Program::overriders(std::string_view method) const {
   std::vector<Definition> all;
   for (auto each = overrides_.lower_bound({method, ""});
        each != overrides_.end() && each->first.first == method; ++each)
-    if (const Definition target = function(each->second); target && !std::ranges::count(all, target))
+    if (const Definition target = function(each->second);
+        target && !std::ranges::count(all, target))
       all.push_back(target);
   return all;
 }
@@ -88,7 +89,8 @@ std::vector<std::string_view> Program::globalsOf(Definition entry) const {
 std::vector<Definition> Program::entries() const {
   if (const Definition main = function(ir::mainKey)) return {main};
   std::unordered_set<std::string_view> called;
-  for (const Definition& each : inOrder_) addCallees(each.function->body, each.function->key, called);
+  for (const Definition& each : inOrder_)
+    addCallees(each.function->body, each.function->key, called);
   for (const auto& [call, target] : overrides_)
     if (called.contains(call.first)) called.insert(target);
   std::vector<Definition> roots;

@@ -34,8 +34,9 @@ ValuePtr oriented(ValuePtr matrix, const ir::Type& type) {
   if (!isArray(matrix)) return matrix;
   const Shape shape = shapeOf(matrix);
   if (shape.size() == 1 && !shape[0].is(0)) {
-    matrix = type.rows == 1 ? filled(1, matrix)
-                            : mapElements(matrix, [](ValuePtr cell, Formula) { return filled(1, cell); });
+    matrix = type.rows == 1
+                 ? filled(1, matrix)
+                 : mapElements(matrix, [](ValuePtr cell, Formula) { return filled(1, cell); });
   } else if (shape.size() == 2) {
     const bool crosses = (type.columns == 1 && shape[0].is(1) && !shape[1].is(1)) ||
                          (type.rows == 1 && shape[1].is(1) && !shape[0].is(1));
@@ -48,8 +49,8 @@ ValuePtr keyedByFirst(ValuePtr pairs) {
   ValuePtr map = make({.kind = ValueKind::Array, .formula = 0, .isKeyed = true});
   for (const Segment& segment : pairs->segments) {
     const ValuePtr pair = open(segment, segment.low);
-    map = updateElement(map, numberOf(fieldOf(pair, intern("0"))), [&](ValuePtr) { return pair; },
-                        false, false);
+    map = updateElement(
+        map, numberOf(fieldOf(pair, intern("0"))), [&](ValuePtr) { return pair; }, false, false);
   }
   return map;
 }
@@ -65,9 +66,10 @@ ValuePtr textValue(std::string_view text) {
 Formula sizeFrom(ValuePtr number, unsigned which) {
   const Formula size = truncate(numberOf(number));
   const bool isDatum = size.known() && std::ranges::any_of(size->terms, [](const Term& term) {
-    return term.atom->kind == AtomKind::Datum;
-  });
-  return size.known() && !isDatum ? size : symbolFor(hashOf(store().site, which), SymbolKind::Small);
+                         return term.atom->kind == AtomKind::Datum;
+                       });
+  return size.known() && !isDatum ? size
+                                  : symbolFor(hashOf(store().site, which), SymbolKind::Small);
 }
 
 const ir::Type& Interpreter::typeOf(const ir::Node& node) const {
@@ -88,10 +90,10 @@ ValuePtr Interpreter::coerce(ValuePtr value, const ir::Type& type) {
   if (type.kind == TypeKind::Shared) {
     const ValuePtr place = storage(value);
     // Only cells on the heap outlive the variable that they were reached through.
-    const bool isStored = isLvalue(place) && !place->places.empty() &&
-                          (place != value || (place->places[0].slot & heapBit) ||
-                           !place->places[0].path.empty()) &&
-                          (place != value || isArray(load(place)));
+    const bool isStored =
+        isLvalue(place) && !place->places.empty() &&
+        (place != value || (place->places[0].slot & heapBit) || !place->places[0].path.empty()) &&
+        (place != value || isArray(load(place)));
     return changed(isStored ? place : allocate(settle(contents(value))),
                    [](Value& copy) { copy.kind = ValueKind::Shared; });
   }
@@ -100,8 +102,7 @@ ValuePtr Interpreter::coerce(ValuePtr value, const ir::Type& type) {
   switch (type.kind) {
   case TypeKind::Integer:
   case TypeKind::Real: return asNumber(contents(value), type);
-  case TypeKind::Text:
-    return isScalar(value) || !value ? value : asText(value);
+  case TypeKind::Text: return isScalar(value) || !value ? value : asText(value);
   case TypeKind::Matrix: {
     value = oriented(contents(value), type);
     if (typeAt(type.element).kind != TypeKind::Integer) return value;
@@ -146,8 +147,9 @@ ValuePtr Interpreter::blank(const ir::Type& type, bool zeroed, int depth) {
   case TypeKind::Set: return filled(0, nullptr);
   case TypeKind::Map: return make({.kind = ValueKind::Array, .formula = 0, .isKeyed = true});
   case TypeKind::Matrix:
-    return filled(static_cast<double>(std::max<std::int64_t>(type.rows, 0)),
-                  filled(static_cast<double>(std::max<std::int64_t>(type.columns, 0)), scalar({}, {}, true)));
+    return filled(
+        static_cast<double>(std::max<std::int64_t>(type.rows, 0)),
+        filled(static_cast<double>(std::max<std::int64_t>(type.columns, 0)), scalar({}, {}, true)));
   case TypeKind::Shared: return depth == 0 ? coerce(filled(0, nullptr), type) : filled(0, nullptr);
   case TypeKind::Stream: return inputs_.streamOver({});
   case TypeKind::Engine: return inputs_.seeded(scalar(1));
@@ -172,11 +174,14 @@ ValuePtr Interpreter::foreign(const ir::Type& type) {
   const auto walk = [&](const auto& self, const ir::Type& part, Cell cell, int depth) -> ValuePtr {
     const std::uint64_t key = hashOf(site, serial, ++parts);
     const auto elements = [&](const ir::Type& element) {
-      return tabulate(part.rows > 0 ? Formula(static_cast<double>(part.rows)) : symbolFor(key, SymbolKind::Count),
+      return tabulate(part.rows > 0 ? Formula(static_cast<double>(part.rows))
+                                    : symbolFor(key, SymbolKind::Count),
                       [&](Formula index) {
                         Cell inner = cell;
-                        if (cell.source) inner.column = cell.column + index;
-                        else inner = {inputs_.newSource(key, {}, key), index, 0, 1};
+                        if (cell.source)
+                          inner.column = cell.column + index;
+                        else
+                          inner = {inputs_.newSource(key, {}, key), index, 0, 1};
                         return self(self, element, inner, depth + 1);
                       });
     };
@@ -184,7 +189,8 @@ ValuePtr Interpreter::foreign(const ir::Type& type) {
     switch (part.kind) {
     case TypeKind::Sequence: return elements(typeAt(part.element));
     case TypeKind::Pointer:
-      if (part.tag == "chars" || cell.source || typeAt(part.element).kind == TypeKind::Opaque) break;
+      if (part.tag == "chars" || cell.source || typeAt(part.element).kind == TypeKind::Opaque)
+        break;
       if (typeAt(part.element).kind == TypeKind::Record)
         return addressOf(self(self, typeAt(part.element), cell, depth + 2));
       return firstElement(elements(typeAt(part.element)));
@@ -193,12 +199,14 @@ ValuePtr Interpreter::foreign(const ir::Type& type) {
     case TypeKind::Shared:
       if (cell.source) break;
       return coerce(inputs_.table(scalar(symbolFor(key, SymbolKind::Small)), 0,
-                                  part.rows == 1 || part.columns == 1), part);
+                                  part.rows == 1 || part.columns == 1),
+                    part);
     case TypeKind::Record: {
       ValuePtr record = blank(part, false);
       for (const ir::Field& field : part.fields) {
         if (cell.source) cell.column = cell.column + 1e6;
-        record = withField(record, intern(field.name), self(self, typeAt(field.type), cell, depth + 1));
+        record =
+            withField(record, intern(field.name), self(self, typeAt(field.type), cell, depth + 1));
       }
       return record;
     }
@@ -207,8 +215,9 @@ ValuePtr Interpreter::foreign(const ir::Type& type) {
     const bool isReal = part.kind != TypeKind::Integer;
     if (cell.source) return scalar({}, Deps({cell}, {}), isReal);
     if (part.kind == TypeKind::Stream) return inputs_.open(scalar());
-    return scalar(symbolFor(key, part.kind == TypeKind::Real ? SymbolKind::Ratio : SymbolKind::Small),
-                  {}, part.kind == TypeKind::Real);
+    return scalar(
+        symbolFor(key, part.kind == TypeKind::Real ? SymbolKind::Ratio : SymbolKind::Small), {},
+        part.kind == TypeKind::Real);
   };
   return walk(walk, type, {}, 0);
 }

@@ -32,7 +32,8 @@ ValuePtr shaped(const Use& use) {
   const ValuePtr sizes = use.value(1);
   if (!isArray(sizes)) return filled(use.size(1), use.value(0));
   ValuePtr value = use.value(0);
-  for (int axis = static_cast<int>(std::min(6.0, sizeOf(sizes).constant().value_or(2))); axis-- > 0;)
+  for (int axis = static_cast<int>(std::min(6.0, sizeOf(sizes).constant().value_or(2)));
+       axis-- > 0;)
     value = filled(sizeFrom(elementAt(sizes, axis), axis), value);
   return value;
 }
@@ -40,7 +41,8 @@ ValuePtr shaped(const Use& use) {
 ValuePtr endOf(const Use& use, bool isEnd) {
   const ValuePtr value = use.value(0);
   const ValuePtr first = use.in.firstElement(use.place(0));
-  const Formula size = isArray(value) ? sizeOf(value) : symbolFor(hashOf(use.arguments[0]->id), SymbolKind::Small);
+  const Formula size =
+      isArray(value) ? sizeOf(value) : symbolFor(hashOf(use.arguments[0]->id), SymbolKind::Small);
   return isEnd ? use.in.advance(first, size) : first;
 }
 
@@ -48,7 +50,8 @@ ValuePtr range(const Use& use) {
   const ValuePtr first = use.value(0);
   const ValuePtr last = use.value(1);
   if (isScalar(first) && first->isStream) return use.in.inputs().readAll(first);
-  if (!isPointer(first)) return filled(symbolFor(store().site, SymbolKind::Small), elementAt(first, 0));
+  if (!isPointer(first))
+    return filled(symbolFor(store().site, SymbolKind::Small), elementAt(first, 0));
   const Formula length = isPointer(last) ? offsetOf(last) - offsetOf(first) : use.size(1);
   return changed(first, [&](Value& copy) {
     copy.kind = ValueKind::Lvalue;
@@ -56,7 +59,8 @@ ValuePtr range(const Use& use) {
     copy.isKeyed = false;
     for (Place& place : copy.places)
       if (!place.path.empty() && place.path.back().kind == Step::Index)
-        place.path.back() = {Step::Slice, 0, 0, place.path.back().offset, orVague(length), {}, nullptr, store().site};
+        place.path.back() = {Step::Slice,     0,  0,       place.path.back().offset,
+                             orVague(length), {}, nullptr, store().site};
   });
 }
 
@@ -65,10 +69,12 @@ ValuePtr appendOne(const Use& use) {
   // Tokens that a missing library would have cut out of a line are data all the same.
   const Frame& caller = *(use.in.frames().end() - 2);
   if (caller.function->hasErrors && programLoop() && sizeOf(element).is(0) && !element->isKeyed) {
-    const SourceId source = use.in.inputs().newSource(store().site, {.loop = programLoop()}, store().site);
-    element = tabulate(symbolFor(store().site, SymbolKind::Count), [&, row = programLoop()](Formula column) {
-      return scalar({}, Deps({{source, formulaOf(row), column, 1}}, {}), true);
-    });
+    const SourceId source =
+        use.in.inputs().newSource(store().site, {.loop = programLoop()}, store().site);
+    element = tabulate(symbolFor(store().site, SymbolKind::Count),
+                       [&, row = programLoop()](Formula column) {
+                         return scalar({}, Deps({{source, formulaOf(row), column, 1}}, {}), true);
+                       });
   }
   use.in.appendTo(use.place(0), element);
   return nullptr;
@@ -81,13 +87,18 @@ ValuePtr insert(const Use& use) {
     // The order of rows that a loop gathers does not matter; that of a row's columns does.
     const bool gathersRows = programLoop() && !isScalar(elementAt(part, 0)) && !use.has(3);
     if (at == sizeOf(array) || !isArray(array) || gathersRows) return extend(array, part);
-    return concatenate(concatenate(sliceOf(array, 0, at, 0), part), sliceOf(array, at, sizeOf(array) - at, 0));
+    return concatenate(concatenate(sliceOf(array, 0, at, 0), part),
+                       sliceOf(array, at, sizeOf(array) - at, 0));
   };
-  use.in.modify(use.place(0), [&](ValuePtr array) {
-    if (!use.has(3) || use.axis(3, array) == 0) return into(array, more);
-    if (sizeOf(array).is(0)) return more;
-    return mapElements(array, [&](ValuePtr row, Formula index) { return into(row, elementAt(more, index)); });
-  }, true);
+  use.in.modify(
+      use.place(0),
+      [&](ValuePtr array) {
+        if (!use.has(3) || use.axis(3, array) == 0) return into(array, more);
+        if (sizeOf(array).is(0)) return more;
+        return mapElements(
+            array, [&](ValuePtr row, Formula index) { return into(row, elementAt(more, index)); });
+      },
+      true);
   return nullptr;
 }
 
@@ -96,12 +107,17 @@ ValuePtr eraseSome(const Use& use) {
   const Formula length = use.size(2);
   Deps choice = depsOf(at);
   for (const Fork& fork : use.in.state().path) choice |= fork.deps;
-  use.in.modify(use.place(0), [&](ValuePtr array) {
-    return mapAxis(array, use.has(3) ? use.axis(3, array) : 0, [&](ValuePtr line) {
-      const ValuePtr rest = erase(line, numberOf(at).known() ? numberOf(at) : unknowable(store().site, sizeOf(line)), length, choice);
-      return addDeps(rest, choiceOf(at).onlyLearned());
-    });
-  }, true);
+  use.in.modify(
+      use.place(0),
+      [&](ValuePtr array) {
+        return mapAxis(array, use.has(3) ? use.axis(3, array) : 0, [&](ValuePtr line) {
+          const ValuePtr rest = erase(
+              line, numberOf(at).known() ? numberOf(at) : unknowable(store().site, sizeOf(line)),
+              length, choice);
+          return addDeps(rest, choiceOf(at).onlyLearned());
+        });
+      },
+      true);
   return nullptr;
 }
 
@@ -145,11 +161,14 @@ ValuePtr contains(const Use& use) {
   ValuePtr element = elementAt(array, loop.index());
   if (array && array->isKeyed) element = fieldOf(element, intern("0"));
   Formula found;
-  if (!array || array->isPending || array->isKeyed || !numberOf(key).known() || !numberOf(element).mask()) {
+  if (!array || array->isPending || array->isKeyed || !numberOf(key).known() ||
+      !numberOf(element).mask()) {
     if (sizeOf(array).is(0) && store().loops.size() == 1) found = 0;
   } else if (!numberOf(key).has(FromData)) {
-    found = makeAtom(AtomKind::Member, 0,
-                     {numberOf(key), orVague(substitute(numberOf(element), loop.variable(), anyOf(loop.variable()))), 1});
+    found = makeAtom(
+        AtomKind::Member, 0,
+        {numberOf(key),
+         orVague(substitute(numberOf(element), loop.variable(), anyOf(loop.variable()))), 1});
   }
   const Deps held = reduce(contentsOf(element).atMost(Strength::Identity), loop.variable(), {});
   const Deps asked = contentsOf(key).atMost(Strength::Identity);
@@ -184,7 +203,8 @@ ValuePtr distinct(const Use& use) {
 Deps orderOf(const Use& use, ValuePtr array) {
   const CellLoop loop(sizeOf(array));
   const ValuePtr element = elementAt(array, loop.index());
-  const ValuePtr verdict = use.has(1) ? use.in.invoke(use.arguments[1], {element, element}) : nullptr;
+  const ValuePtr verdict =
+      use.has(1) ? use.in.invoke(use.arguments[1], {element, element}) : nullptr;
   const Deps keys = verdict && verdict->hasDeps ? use.in.reach(verdict, SummaryKind::Order)
                                                 : use.in.reach(element, SummaryKind::Order);
   use.in.decide(keys, keys);
@@ -196,7 +216,8 @@ ValuePtr sort(const Use& use) {
   const ValuePtr array = use.value(0);
   if (!isArray(array)) return nullptr;
   const Deps order = orderOf(use, array);
-  const ValuePtr sorted = changed(addDeps(settle(array), order), [](Value& copy) { copy.isSorted = true; });
+  const ValuePtr sorted =
+      changed(addDeps(settle(array), order), [](Value& copy) { copy.isSorted = true; });
   use.in.modify(use.place(0), [&](ValuePtr) { return sorted; });
   return nullptr;
 }
@@ -207,10 +228,91 @@ ValuePtr positionsInOrder(const Use& use) {
   return changed(positions, [](Value& copy) { copy.isSorted = true; });
 }
 
+/// A set keeps of its elements only which they are.
+ValuePtr addKey(const Use& use) {
+  const ValuePtr key = mapLeaves(settle(use.in.load(use.arguments[1])), [](ValuePtr leaf) {
+    return isScalar(leaf)
+               ? changed(leaf,
+                         [](Value& copy) { copy.deps = copy.deps.atMost(Strength::Identity); })
+               : leaf;
+  });
+  if (key && key->hasCells && !numberOf(key).has(Random))
+    use.in.modify(use.place(0), [&](ValuePtr set) {
+      return filled(symbolFor(store().site, SymbolKind::Small),
+                    join(key, elementAt(set, vague()), {}));
+    });
+  else
+    use.in.appendTo(use.place(0), key);
+  return nullptr;
+}
+
+ValuePtr appendEach(const Use& use) {
+  const ValuePtr items = use.value(1);
+  for (std::size_t i = 0; isRecord(items) && i < items->fields.size(); ++i)
+    use.in.modify(use.place(0), [&](ValuePtr array) {
+      return settle(append(array, use.in.load(fieldOf(items, intern(std::to_string(i))))));
+    });
+  return nullptr;
+}
+
+/// A pointer to the least or greatest element.
+ValuePtr best(const Use& use) {
+  const ValuePtr first = use.value(0);
+  const ValuePtr array = use.in.load(range(use));
+  const SiteId site = store().site;
+  Deps keys;
+  {
+    const CellLoop loop(sizeOf(array));
+    const ValuePtr element = elementAt(array, loop.index());
+    const ValuePtr verdict =
+        use.has(2) ? use.in.invoke(use.arguments[2], {element, element}) : nullptr;
+    const ValuePtr key = verdict && verdict->hasDeps ? verdict : element;
+    store().site = site;
+    keys = reduce(use.in.reach(key, SummaryKind::Statistic), loop.variable(),
+                  {.isWholeNumber = isScalar(element) && !element->isReal});
+  }
+  const Formula any = makeAtom(AtomKind::Any, site + (1U << 30), {orVague(sizeOf(array))});
+  return use.in.advance(first, any, use.in.decide(keys, keys).atMost(Strength::Control));
+}
+
+ValuePtr clear(const Use& use) {
+  const auto zero = [](ValuePtr leaf) { return isReference(leaf) ? leaf : scalar(0); };
+  const ValuePtr pointer = use.value(0);
+  const ValuePtr target = offsetOf(pointer).is(0)     ? changed(pointer,
+                                                                [](Value& copy) {
+                                                              copy.kind = ValueKind::Lvalue;
+                                                              for (Place& place : copy.places)
+                                                                place.path.pop_back();
+                                                            })
+                              : offsetOf(pointer).known() ? range(use)
+                                                      : use.in.dereference(pointer);
+  use.in.modify(target, [&](ValuePtr old) { return mapLeaves(old, zero); });
+  return nullptr;
+}
+
+/// The positions up to a size that are not in a list.
+ValuePtr allBut(const Use& use) {
+  const ValuePtr list = asVector(use.value(0));
+  const CellLoop loop(sizeOf(list));
+  const ValuePtr element = elementAt(list, loop.index());
+  const Formula set = substitute(numberOf(element), loop.variable(), anyOf(loop.variable()));
+  const ValuePtr kept = filter(filled(use.size(1), scalar(position(0))), [&](Formula index) {
+    return scalar(set.known() ? negate(makeAtom(AtomKind::Member, 0, {index, set, 1})) : Formula(),
+                  depsOf(element).onlyLearned());
+  });
+  return kept;
+}
+
 constexpr Primitive all[] = {
+    {"add_key", addKey},
+    {"append_each", appendEach},
+    {"best", best},
+    {"clear", clear},
+    {"all_but", allBut},
     {"size", size},
     {"cells", cells},
-    {"rank", [](const Use& use) { return scalar(static_cast<double>(shapeOf(use.value(0)).size())); }},
+    {"rank",
+     [](const Use& use) { return scalar(static_cast<double>(shapeOf(use.value(0)).size())); }},
     {"filled", filledWith},
     {"shaped", shaped},
     {"iota", [](const Use& use) { return filled(use.size(0), scalar(position(0))); }},

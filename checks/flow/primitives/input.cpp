@@ -14,17 +14,21 @@ ValuePtr orSetting(ValuePtr item, bool isReal, unsigned which) {
     const double number = std::strtod(textOf(item->name).c_str(), &end);
     if (*end == 0) return scalar(number, {}, isReal);
   }
-  return scalar(symbolFor(hashOf(store().site, which), isReal ? SymbolKind::Ratio : SymbolKind::Small), {}, isReal);
+  return scalar(
+      symbolFor(hashOf(store().site, which), isReal ? SymbolKind::Ratio : SymbolKind::Small), {},
+      isReal);
 }
 
 ValuePtr streamOf(const Use& use) {
   const ValuePtr stream = use.in.asText(use.arguments[0]);
-  return stream && !stream->isStream && stream->hasCells ? use.in.inputs().streamOver(stream->deps) : stream;
+  return stream && !stream->isStream && stream->hasCells ? use.in.inputs().streamOver(stream->deps)
+                                                         : stream;
 }
 
 ValuePtr read(const Use& use) {
   const ir::Node& call = *use.in.frame().modelCall;
-  const bool isReal = call.parts.size() > 1 && use.in.typeAt(call.parts[1].type).kind == TypeKind::Real;
+  const bool isReal =
+      call.parts.size() > 1 && use.in.typeAt(call.parts[1].type).kind == TypeKind::Real;
   return orSetting(use.in.inputs().read(streamOf(use), false), isReal, 0);
 }
 
@@ -44,8 +48,9 @@ ValuePtr readInto(const Use& use) {
 
 ValuePtr token(const Use& use) {
   const ValuePtr text = use.in.asText(use.arguments[0]);
-  return text && text->hasCells ? use.in.inputs().read(use.in.inputs().streamOver(text->deps), false)
-                                : scalar({}, depsOf(text));
+  return text && text->hasCells
+             ? use.in.inputs().read(use.in.inputs().streamOver(text->deps), false)
+             : scalar({}, depsOf(text));
 }
 
 ValuePtr parse(const Use& use) {
@@ -79,8 +84,15 @@ ValuePtr load(const Use& use) {
   const bool holdsCells = type.kind >= TypeKind::Matrix && type.kind <= TypeKind::Shared;
   if (holdsCells != isArray(value)) value = nullptr;
   if (!value && (holdsCells || type.name.empty()))
-    value = use.in.inputs().table(name, std::min(1, use.axis(2, nullptr)), type.rows == 1 || type.columns == 1);
-  if (value) use.in.assign(use.place(0), type.kind == TypeKind::Matrix ? use.in.coerce(value, {.kind = type.kind, .element = type.element, .rows = type.rows, .columns = type.columns}) : value);
+    value = use.in.inputs().table(name, std::min(1, use.axis(2, nullptr)),
+                                  type.rows == 1 || type.columns == 1);
+  if (value)
+    use.in.assign(use.place(0), type.kind == TypeKind::Matrix
+                                    ? use.in.coerce(value, {.kind = type.kind,
+                                                            .element = type.element,
+                                                            .rows = type.rows,
+                                                            .columns = type.columns})
+                                    : value);
   return scalar(likely());
 }
 
@@ -90,21 +102,69 @@ ValuePtr engineOf(const Use& use, std::size_t i) {
 
 ValuePtr shuffled(const Use& use, ValuePtr array, int axis, std::size_t engine) {
   const std::uint32_t key = use.in.inputs().use(engineOf(use, engine));
-  return mapAxis(array, axis, [&](ValuePtr line) { return permute(line, 0, sizeOf(line), key, 0, Random); });
+  return mapAxis(array, axis,
+                 [&](ValuePtr line) { return permute(line, 0, sizeOf(line), key, 0, Random); });
 }
 
 ValuePtr shuffle(const Use& use) {
-  use.in.modify(use.place(0), [&](ValuePtr array) { return shuffled(use, array, use.axis(1, array), 2); });
+  use.in.modify(use.place(0),
+                [&](ValuePtr array) { return shuffled(use, array, use.axis(1, array), 2); });
   return nullptr;
 }
 
+/// Reads `count` cells to where a pointer points.
+ValuePtr readBytes(const Use& use) {
+  const ValuePtr stream = streamOf(use);
+  const ValuePtr pointer = use.value(1);
+  if (!offsetOf(pointer).known() || use.size(2).is(1)) {
+    use.in.assign(use.in.dereference(pointer),
+                  orSetting(use.in.inputs().read(stream, false), false, 0));
+    return nullptr;
+  }
+  const ValuePtr item = use.in.inputs().read(stream, false);
+  const ValuePtr cells =
+      item->hasCells
+          ? tabulate(use.size(2),
+                     [&](Formula) { return scalar({}, use.in.inputs().token(item->deps), true); })
+          : use.in.inputs().readAll(stream);
+  const ValuePtr array = changed(pointer, [](Value& copy) {
+    copy.kind = ValueKind::Lvalue;
+    for (Place& place : copy.places) place.path.pop_back();
+  });
+  use.in.modify(
+      array, [&](ValuePtr old) { return writeRange(old, offsetOf(pointer), use.size(2), cells); });
+  return nullptr;
+}
+
+/// As `token`; a null pointer goes on with the text that was given last.
+ValuePtr nextToken(const Use& use) {
+  const ValuePtr kept = use.in.slotFor(1);
+  if (const ValuePtr text = use.in.asText(use.arguments[0]); text && text->hasCells)
+    use.in.assign(kept, text);
+  return use.in.inputs().read(use.in.inputs().streamOver(depsOf(use.in.load(kept))), false);
+}
+
+/// The array, or random numbers in its shape where an argument is a constant named rand....
+ValuePtr noiseIfAsked(const Use& use) {
+  for (const ir::Node& argument : use.in.frame().modelCall->parts)
+    if (argument.name.starts_with("rand"))
+      return use.in.inputs().randomArray(shapeOf(use.value(0)));
+  return use.value(0);
+}
+
 constexpr Primitive all[] = {
+    {"read_bytes", readBytes},
+    {"next_token", nextToken},
+    {"noise_if_asked", noiseIfAsked},
     {"open",
      [](const Use& use) {
        const ValuePtr name = use.has(0) ? use.in.asText(use.arguments[0]) : nullptr;
        return use.in.inputs().open(use.has(0) && !name ? scalar() : name);
      }},
-    {"text_stream", [](const Use& use) { return use.in.inputs().streamOver(depsOf(use.in.asText(use.arguments[0]))); }},
+    {"text_stream",
+     [](const Use& use) {
+       return use.in.inputs().streamOver(depsOf(use.in.asText(use.arguments[0])));
+     }},
     {"read", read},
     {"read_line", [](const Use& use) { return use.in.inputs().read(streamOf(use), true); }},
     {"read_into", readInto},
@@ -129,7 +189,8 @@ constexpr Primitive all[] = {
        if (isArray(sizes)) shape = shapeOf(sizes);
        return use.in.inputs().randomArray(shape);
      }},
-    {"permutation", [](const Use& use) { return shuffled(use, filled(use.size(0), scalar(position(0))), 0, 1); }},
+    {"permutation",
+     [](const Use& use) { return shuffled(use, filled(use.size(0), scalar(position(0))), 0, 1); }},
     {"shuffle", shuffle},
 };
 

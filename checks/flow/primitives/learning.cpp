@@ -65,7 +65,8 @@ ValuePtr crossValidate(const Use& use) {
   const ValuePtr rows = predictions(use, {}, samples, axis);
   const Shape labelShape = shapeOf(use.value(1));
   const bool isTable = labelShape.size() > 1 && !labelShape[0].is(1) && !labelShape[1].is(1);
-  const ValuePtr labels = isTable ? predictions(use, {}, use.value(1), axis) : asVector(use.value(1));
+  const ValuePtr labels =
+      isTable ? predictions(use, {}, use.value(1), axis) : asVector(use.value(1));
 
   const Atom*& fold = store().cellLoops[hashOf(store().site)];
   if (!fold) {
@@ -82,7 +83,8 @@ ValuePtr crossValidate(const Use& use) {
   const Deps model = digest(side(rows, false), SummaryKind::Training) |
                      digest(side(labels, false), SummaryKind::Training) |
                      (use.has(3) ? stateOf(use, 3) : Deps());
-  const ValuePtr score = scored(use, addDeps(side(rows, true), model.onlyLearned()), side(labels, true));
+  const ValuePtr score =
+      scored(use, addDeps(side(rows, true), model.onlyLearned()), side(labels, true));
   const Deps overall = reduce(score->deps, fold, {});
   store().loops.pop_back();
   return scalar({}, overall, true);

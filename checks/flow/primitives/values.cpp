@@ -15,7 +15,8 @@ ValuePtr mix(const Use& use) {
   ValuePtr result = scalar();
   for (std::size_t i = 0; i < use.arguments.size(); ++i)
     result = zip(result, use.value(i), [&](ValuePtr a, ValuePtr b) {
-      return scalar({}, meet(depsOf(a), use.in.reach(b, SummaryKind::Statistic), Contact::Sum), true);
+      return scalar({}, meet(depsOf(a), use.in.reach(b, SummaryKind::Statistic), Contact::Sum),
+                    true);
     });
   return result;
 }
@@ -35,7 +36,32 @@ ValuePtr invokeWith(const Use& use) {
   return use.in.invoke(use.arguments[0], arguments);
 }
 
+/// Calls a function of two values. One that the library supplies is taken to compare them.
+ValuePtr compareBy(const Use& use) {
+  const ValuePtr function = use.value(0);
+  if (isRecord(function) && function->name)
+    return use.in.invoke(use.arguments[0], {use.arguments[1], use.arguments[2]});
+  const bool equates = use.type(0).name.find("equal") != std::string::npos;
+  return use.in.combine(equates ? Operator::Equal : Operator::Subtract, use.arguments[1],
+                        use.arguments[2]);
+}
+
+ValuePtr each(const Use& use) {
+  const SiteId site = store().site;
+  return zip(use.value(0), use.has(2) ? use.value(2) : scalar(),
+             [&](ValuePtr cell, ValuePtr other) {
+               store().site = site;
+               const ValuePtr result =
+                   use.in.invoke(use.arguments[1], use.has(2) ? Values{cell, other} : Values{cell});
+               return use.in.load(result);
+             });
+}
+
 constexpr Primitive all[] = {
+    {"many", [](const Use&) { return scalar(symbolFor(store().site, SymbolKind::Count)); }},
+    {"as_text", [](const Use& use) { return use.in.asText(use.arguments[0]); }},
+    {"compare_by", compareBy},
+    {"each", each},
     {"nothing", [](const Use&) -> ValuePtr { return nullptr; }},
     {"unknown", [](const Use&) { return scalar(symbolFor(store().site, SymbolKind::Small)); }},
     {"succeeded", [](const Use&) { return scalar(likely()); }},
@@ -48,8 +74,10 @@ constexpr Primitive all[] = {
          return scalar(truncate(numberOf(cell)), depsOf(cell));
        });
      }},
-    {"least", [](const Use& use) { return use.in.combine(Operator::Minimum, use.value(0), use.value(1)); }},
-    {"most", [](const Use& use) { return use.in.combine(Operator::Maximum, use.value(0), use.value(1)); }},
+    {"least",
+     [](const Use& use) { return use.in.combine(Operator::Minimum, use.value(0), use.value(1)); }},
+    {"most",
+     [](const Use& use) { return use.in.combine(Operator::Maximum, use.value(0), use.value(1)); }},
     {"swap",
      [](const Use& use) -> ValuePtr {
        use.in.swapPlaces(use.arguments[0], use.arguments[1]);

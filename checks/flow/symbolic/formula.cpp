@@ -202,9 +202,10 @@ double factorOf(Formula formula, const Atom* atom) {
 
 std::string toString(Formula formula) {
   static constexpr const char* names[] = {
-      "s",     "i",    "P",    "any",    "b",       "carried",   "mul",   "quot",  "div",    "mod",
-      "major", "minor", "trunc", "min",  "max",     "neg",       "zero",  "both",  "choose", "total",
-      "pick",  "member", "shuffle", "unshuffle", "noise", "datum", "likely", "vague"};
+      "s",      "i",       "P",         "any",   "b",      "carried", "mul",
+      "quot",   "div",     "mod",       "major", "minor",  "trunc",   "min",
+      "max",    "neg",     "zero",      "both",  "choose", "total",   "pick",
+      "member", "shuffle", "unshuffle", "noise", "datum",  "likely",  "vague"};
   if (!formula.known()) return "?";
   std::vector<std::string> terms;
   for (const auto& [atom, factor] : formula->terms) {
@@ -212,12 +213,13 @@ std::string toString(Formula formula) {
     for (const Formula argument : atom->arguments)
       if (argument.known()) arguments.push_back(toString(argument));
     const bool hasKey = atom->key != 0 || atom->kind <= AtomKind::Carried;
-    terms.push_back(fmt::format(
-        "{}{}{}{}", factor == 1 ? "" : fmt::format("{}*", factor),
-        names[static_cast<int>(atom->kind)], hasKey ? std::to_string(atom->key) : "",
-        arguments.empty() ? "" : fmt::format("({})", fmt::join(arguments, ","))));
+    terms.push_back(
+        fmt::format("{}{}{}{}", factor == 1 ? "" : fmt::format("{}*", factor),
+                    names[static_cast<int>(atom->kind)], hasKey ? std::to_string(atom->key) : "",
+                    arguments.empty() ? "" : fmt::format("({})", fmt::join(arguments, ","))));
   }
-  if (formula->constant != 0 || terms.empty()) terms.push_back(fmt::format("{}", formula->constant));
+  if (formula->constant != 0 || terms.empty())
+    terms.push_back(fmt::format("{}", formula->constant));
   return fmt::format("{}", fmt::join(terms, "+"));
 }
 

@@ -47,29 +47,29 @@ private:
 };
 
 enum class AtomKind : std::uint8_t {
-  Symbol,    ///< An unknown that is fixed for the run. key: see Formulas::symbols.
-  Variable,  ///< The iteration, from 0, of loop `key`.
-  Position,  ///< The position in the `key`th enclosing array, the innermost being 0.
-  Any,       ///< Any iteration of a finished loop. Arguments: the number of iterations.
-  Bound,     ///< The variable of the enclosing Total or Pick with the same key.
-  Carried,   ///< A number that a loop carries. key: see Formulas::carried. Arguments: iteration.
+  Symbol,   ///< An unknown that is fixed for the run. key: see Formulas::symbols.
+  Variable, ///< The iteration, from 0, of loop `key`.
+  Position, ///< The position in the `key`th enclosing array, the innermost being 0.
+  Any,      ///< Any iteration of a finished loop. Arguments: the number of iterations.
+  Bound,    ///< The variable of the enclosing Total or Pick with the same key.
+  Carried,  ///< A number that a loop carries. key: see Formulas::carried. Arguments: iteration.
   Multiply,
-  Quotient,  ///< Real division.
-  Divide,    ///< Integer division.
+  Quotient, ///< Real division.
+  Divide,   ///< Integer division.
   Remainder,
-  Major,     ///< The row of a flat position. Arguments: position, width.
-  Minor,     ///< Its column.
+  Major, ///< The row of a flat position. Arguments: position, width.
+  Minor, ///< Its column.
   Truncate,
   Minimum,
   Maximum,
-  Negative,  ///< Whether the argument is below 0.
-  Zero,      ///< Whether the argument is 0.
-  Both,      ///< Two conditions.
-  Choose,    ///< Arguments: condition, then, else.
-  Total,     ///< Arguments: a term over Bound, and how many iterations to add up.
-  Pick,      ///< The iteration in which a Total passes a position. Arguments: term, position, count.
-  Member,    ///< Arguments: a number, then a set as a formula over Any and its condition.
-  Shuffle,   ///< A permutation. Arguments: position, length, seed.
+  Negative, ///< Whether the argument is below 0.
+  Zero,     ///< Whether the argument is 0.
+  Both,     ///< Two conditions.
+  Choose,   ///< Arguments: condition, then, else.
+  Total,    ///< Arguments: a term over Bound, and how many iterations to add up.
+  Pick,     ///< The iteration in which a Total passes a position. Arguments: term, position, count.
+  Member,   ///< Arguments: a number, then a set as a formula over Any and its condition.
+  Shuffle,  ///< A permutation. Arguments: position, length, seed.
   Unshuffle, ///< Its inverse.
   Noise,     ///< Uniform in [0, 1). Arguments: two iterations that it varies with, and a seed.
   Datum,     ///< A class label or other cell of the data. Arguments: row, column.

@@ -17,7 +17,8 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
-template <class T> std::uint64_t bitsOf(const T& part) {
+template <class T>
+std::uint64_t bitsOf(const T& part) {
   if constexpr (std::is_floating_point_v<T>)
     return std::bit_cast<std::uint64_t>(part + 0.0);
   else if constexpr (std::is_pointer_v<T>)
@@ -28,14 +29,16 @@ template <class T> std::uint64_t bitsOf(const T& part) {
     return static_cast<std::uint64_t>(part);
 }
 
-template <class... Parts> std::uint64_t hashOf(std::uint64_t seed, const Parts&... parts) {
+template <class... Parts>
+std::uint64_t hashOf(std::uint64_t seed, const Parts&... parts) {
   ((seed = scramble(seed + 0x9e3779b97f4a7c15ULL + bitsOf(parts))), ...);
   return seed;
 }
 
 /// T has `hash`, `id` and `operator==`. Ids count from 1 in order of creation: unlike addresses,
 /// they order things the same way in every run.
-template <class T> class Interner {
+template <class T>
+class Interner {
 public:
   const T* intern(T&& item) {
     if (const auto known = index_.find(&item); known != index_.end()) return *known;
@@ -56,11 +59,13 @@ private:
 };
 
 /// Remembers recent results of a function of interned things, in fixed memory.
-template <class Result> class Memo {
+template <class Result>
+class Memo {
 public:
   using Key = std::array<const void*, 3>;
 
-  template <class Compute> Result get(const Key& key, Compute compute) {
+  template <class Compute>
+  Result get(const Key& key, Compute compute) {
     const std::size_t slot = hashOf(0, key[0], key[1], key[2]) % entries_.size();
     if (entries_[slot].key == key) return entries_[slot].result;
     const Result result = compute();
@@ -77,7 +82,8 @@ private:
 };
 
 /// Makes one store the thread's own for a while, so that arithmetic needs no store argument.
-template <class Store> class Using {
+template <class Store>
+class Using {
 public:
   explicit Using(Store& store) : outer_(current) { current = &store; }
   ~Using() { current = outer_; }

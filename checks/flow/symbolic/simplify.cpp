@@ -201,7 +201,8 @@ Formula choose(Formula condition, Formula then, Formula otherwise) {
   for (const Term& term : then->terms)
     if (factorOf(otherwise, term.atom) == term.factor)
       common = common + formulaOf(term.atom) * term.factor;
-  if (common.is(0) && gap.known() && provablyAtMost(0, gap) && then->constant == otherwise->constant)
+  if (common.is(0) && gap.known() && provablyAtMost(0, gap) &&
+      then->constant == otherwise->constant)
     common = then->constant;
   return common + makeAtom(AtomKind::Choose, 0, {condition, then - common, otherwise - common},
                            then.has(Fractional) || otherwise.has(Fractional));

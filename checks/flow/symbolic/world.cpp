@@ -88,7 +88,8 @@ double World::equalsZero(const Atom& atom) {
   if (gap.has(FromData) && gap->terms.size() == 1 && std::abs(gap->constant) > 3) {
     const Atom& datum = *gap->terms[0].atom;
     const double row = datum.kind == AtomKind::Datum ? evaluate(datum.arguments[0]) : 0;
-    if (datum.kind == AtomKind::Datum) return skewed(hashOf(datum.key, gap->constant, row), number_) < 0.5;
+    if (datum.kind == AtomKind::Datum)
+      return skewed(hashOf(datum.key, gap->constant, row), number_) < 0.5;
   }
   return std::abs(evaluate(gap)) < 1e-9;
 }
@@ -256,9 +257,9 @@ std::vector<std::int64_t> World::collect(Formula formula, Formula when, bool reb
   std::vector<const Atom*> atoms;
   for (const Formula part : {formula, when})
     for (const Atom* atom : freeAtoms(part)) {
-      const bool isOpen = atom->kind == AtomKind::Any ? rebindAny || !boundTo(atom)
-                                                      : atom->kind == AtomKind::Variable &&
-                                                            !rebindAny && !boundTo(atom);
+      const bool isOpen = atom->kind == AtomKind::Any
+                              ? rebindAny || !boundTo(atom)
+                              : atom->kind == AtomKind::Variable && !rebindAny && !boundTo(atom);
       if (isOpen && !std::ranges::count(atoms, atom)) atoms.push_back(atom);
     }
   std::vector<std::int64_t> out;

@@ -1,0 +1,145 @@
+version: 1
+library: Eigen
+namespaces: [Eigen]
+headers: [/Eigen/src/, /Eigen/CXX11/]
+
+classes:
+  - {class: Matrix, is: matrix, element: template 0, rows: template 1, columns: template 2, row_major: template 3}
+  - {class: Array, is: matrix, tag: array, element: template 0, rows: template 1, columns: template 2, row_major: template 3}
+  - {class: [Map, Ref], is: view, like: template 0}
+  - {class: CwiseNullaryOp, is: view, like: template 1}
+  - {class: [SparseMatrix, DiagonalMatrix], is: matrix}
+  - {class: ArrayBase, is: view, tag: array}
+  - {class: [PermutationMatrix, PermutationBase], is: matrix, tag: permutation, columns: 1}
+  - {class: VectorwiseOp, is: view, tag: vectorwise}
+  - {class: [SolverBase, SVDBase, LLT, LDLT, SelfAdjointEigenSolver, EigenSolver, HouseholderQR,
+             ColPivHouseholderQR, FullPivHouseholderQR, CompleteOrthogonalDecomposition, FullPivLU,
+             PartialPivLU, JacobiSVD, BDCSVD], is: matrix, tag: solver}
+  - {class: [EigenBase, DenseBase, MatrixBase, NoAlias], is: view}
+  - {class: [ArithmeticSequence], is: sequence}
+
+calls:
+  # Making matrices.
+  - {constructor: Map, args: "pointer cells, rows, columns", returns: "fold(cells, rows, columns, storage_order())"}
+  - {constructor: Map, args: "pointer cells, n", returns: "storage_order() ? fold(cells, 1, n, 1) : fold(cells, n, 1, 0)"}
+  - {constructor: permutation, args: integer n, returns: iota(n)}
+  - {constructor: solver, args: "cells x, ...", returns: x}
+  - {constructor: view, args: cells x, returns: x}
+  - {constructor: matrix, args: "integer rows, integer columns", returns: "filled(0.0, rows, columns)"}
+  - {constructor: matrix, args: integer n, returns: "filled(0.0, n)"}
+  - {constructor: matrix, args: "number x, number y, ...", does: ["let all = filled(x, 1)", "append(all, y)", "append_each(all, rest)"], returns: all}
+  - {constructor: matrix, args: sequence rows, returns: rows}
+  - {function: Map, args: "pointer cells, rows, columns", returns: "fold(cells, rows, columns, storage_order())"}
+  - {function: Map, args: "pointer cells, n", returns: "fold(cells, n, 1, 0)"}
+  - {function: [Zero, Ones, Identity], args: "rows, columns", returns: "filled(mix(0), rows, columns)"}
+  - {function: [Zero, Ones], args: n, returns: "as_vector(filled(mix(0), n))"}
+  - {function: Constant, args: "rows, columns, value", returns: "filled(value, rows, columns)"}
+  - {function: Constant, args: "n, value", returns: "as_vector(filled(value, n))"}
+  - {function: Random, args: "rows, columns", returns: "random(rows, columns)"}
+  - {function: Random, args: n, returns: as_vector(random(n))}
+  - {function: LinSpaced, args: "n, low, high", returns: as_vector(iota(n) + low)}
+  - {function: NullaryExpr, args: "rows, columns, f",
+     does: ["let all = filled(0.0, rows, columns)", "repeat(i, rows, repeat(j, columns, all[i][j] = invoke(f, i, j)))"], returns: all}
+  - {method: [resize, setZero, setOnes, setIdentity], args: "rows, columns", does: "this = filled(mix(0), rows, columns)", returns: this}
+  - {method: setIdentity, of: permutation, args: ..., does: "this = iota(size(this))"}
+  - {method: [resize, setZero, setOnes], args: n, does: "this = filled(mix(0), n)", returns: this}
+  - {method: [setZero, setOnes, setIdentity], does: this = mix(0), returns: this}
+  - {method: [setConstant, fill], args: value, does: this = value, returns: this}
+  - {method: setRandom, does: this = random(this), returns: this}
+  - {method: conservativeResize, args: "integer rows, NoChange_t columns", does: "resize(this, rows, filled(0.0, size(this, 1)))"}
+  - {method: conservativeResize, args: "NoChange_t rows, integer columns", does: "resize(this, columns, 0.0, 1)"}
+  - {method: conservativeResize, args: "rows, columns",
+     does: ["resize(this, rows, filled(0.0, columns))", "resize(this, columns, 0.0, 1)"]}
+  - {method: conservativeResize, args: n, does: "size(this, 0) == 1 ? resize(this, n, 0.0, 1) : resize(this, n, filled(0.0, 1))"}
+  - {function: operator<<, args: "cells target, block", returns: "next_block(target, block)"}
+  - {function: "operator,", args: "state, block", returns: "next_block(state, block)"}
+  - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
+  - {method: finished, returns: "*this.target"}
+
+  # Sizes and cells.
+  - {method: rows, returns: "size(this, 0)"}
+  - {method: cols, returns: "size(this, 1)"}
+  - {method: size, returns: cells(this)}
+  - {method: [operator(), coeff, coeffRef], args: "integer i, integer j", returns: "at(this, i, j)"}
+  - {method: [operator(), "operator[]", coeff, coeffRef], args: integer i, returns: "at(this, i)"}
+  - {method: operator(), args: "integer i, columns", returns: "gather(slice(this, 0, i, 1), 1, columns)"}
+  - {method: operator(), args: "rows, integer j", returns: "gather(slice(this, 1, j, 1), 0, rows)"}
+  - {method: operator(), args: "rows, columns", returns: "gather(gather(this, 0, rows), 1, columns)"}
+  - {method: [operator(), "operator[]"], args: positions, returns: "gather(this, size(this, 0) == 1 ? 1 : 0, positions)"}
+  - {function: seq, args: "integer first, integer last", returns: iota(last - first + 1) + first}
+  - {function: seq, args: "integer first, last", returns: iota(many() - first) + first}
+  - {function: seqN, args: "integer first, integer n", returns: iota(n) + first}
+  - {method: [x, value], returns: "at(this, 0)"}
+  - {method: [data, begin, cbegin], returns: "begin(flatten(this, storage_order()))"}
+  - {method: [end, cend], returns: "end(flatten(this, storage_order()))"}
+
+  # Blocks.
+  - {method: row, args: i, returns: "slice(this, 0, i, 1)"}
+  - {method: col, args: j, returns: "slice(this, 1, j, 1)"}
+  - {method: topRows, args: n, returns: "slice(this, 0, 0, n)"}
+  - {method: bottomRows, args: n, returns: "slice(this, 0, size(this, 0) - n, n)"}
+  - {method: middleRows, args: "first, n", returns: "slice(this, 0, first, n)"}
+  - {method: leftCols, args: n, returns: "slice(this, 1, 0, n)"}
+  - {method: rightCols, args: n, returns: "slice(this, 1, size(this, 1) - n, n)"}
+  - {method: middleCols, args: "first, n", returns: "slice(this, 1, first, n)"}
+  - {method: block, args: "i, j, rows, columns", returns: "slice(slice(this, 0, i, rows), 1, j, columns)"}
+  - {method: topLeftCorner, args: "rows, columns", returns: "slice(slice(this, 0, 0, rows), 1, 0, columns)"}
+  - {method: topRightCorner, args: "rows, columns",
+     returns: "slice(slice(this, 0, 0, rows), 1, size(this, 1) - columns, columns)"}
+  - {method: bottomLeftCorner, args: "rows, columns",
+     returns: "slice(slice(this, 0, size(this, 0) - rows, rows), 1, 0, columns)"}
+  - {method: bottomRightCorner, args: "rows, columns",
+     returns: "slice(slice(this, 0, size(this, 0) - rows, rows), 1, size(this, 1) - columns, columns)"}
+  - {method: head, args: n, returns: "slice(this, long_axis(this), 0, n)"}
+  - {method: tail, args: n, returns: "slice(this, long_axis(this), cells(this) - n, n)"}
+  - {method: segment, args: "first, n", returns: "slice(this, long_axis(this), first, n)"}
+  - {method: [transpose, adjoint], returns: transpose(this)}
+  - {method: transposeInPlace, does: this = copy(transpose(this))}
+  - {method: [array, matrix, derived, noalias, eval, cast, real, reverse, indices, sparseView, toDense,
+              selfadjointView, triangularView], returns: this}
+  - {method: diagonal, returns: "slice(this, 1, 0, 1)"}
+  - {method: asDiagonal, returns: diagonal(this)}
+  - {method: replicate, args: "down, across", returns: "repeated(this, down, across)"}
+  - {method: reshaped, args: "rows, columns", returns: "fold(copy(flatten(this)), rows, columns, 0)"}
+  - {method: reshaped, returns: column(this)}
+  - {method: swap, args: other, does: "swap(this, other)"}
+
+  # Arithmetic. Functions that work cell by cell need no model.
+  - {method: colwise, returns: "along(this, 0)"}
+  - {method: rowwise, returns: "along(this, 1)"}
+  - {function: operator*, args: "permutation order, cells x", returns: "copy(gather(x, 0, order))"}
+  - {function: operator*, args: "cells x, permutation order", returns: "copy(gather(x, 1, order))"}
+  - {function: operator*, args: "array|vectorwise a, b", returns: a * b}
+  - {function: operator*, args: "cells a, cells b", returns: "product(a, b)"}
+  - {function: operator*=, args: "array|vectorwise a, b", does: a = a * b}
+  - {function: operator*=, args: "cells a, cells b", does: "a = product(a, b)"}
+  - {method: [cwiseProduct], args: other, returns: this * other}
+  - {method: [cwiseQuotient], args: other, returns: this / other}
+  - {method: [cwiseEqual, cwiseNotEqual], args: other, returns: this == other}
+  - {method: [cwiseMin, min], args: other, returns: "least(this, other)"}
+  - {method: [cwiseMax, max], args: other, returns: "most(this, other)"}
+  - {method: select, args: "then, otherwise", returns: "fill_where(otherwise, this, then)"}
+  - {method: unaryExpr, args: f, returns: "each(this, f)"}
+  - {method: binaryExpr, args: "other, f", returns: "each(this, f, other)"}
+  - {method: dot, args: other, returns: reduce(column(this) * column(other))}
+  - {method: [sum, mean, prod, norm, squaredNorm, stableNorm, lpNorm, count, trace, determinant, redux],
+     args: ..., returns: reduce(this)}
+  - {method: [all, any, hasNaN, allFinite], returns: succeeded()}
+  - {method: [minCoeff, maxCoeff], returns: extreme(this)}
+  - {method: [minCoeff, maxCoeff], args: index, does: "*index = arg_extreme(this)", returns: reduce(this)}
+  - {method: [minCoeff, maxCoeff], args: "i, j", does: ["*i = arg_extreme(this)", "*j = *i"], returns: reduce(this)}
+  - {method: normalized, returns: this / reduce(this)}
+  - {method: normalize, does: this = this / reduce(this)}
+
+  # Solvers. A decomposition stands for its matrix, and every cell of a result depends on all of it.
+  - {method: [ldlt, llt, lu, partialPivLu, fullPivLu, householderQr, colPivHouseholderQr, fullPivHouseholderQr,
+              completeOrthogonalDecomposition, jacobiSvd, bdcSvd], args: ..., returns: copy(this)}
+  - {method: compute, of: solver, args: "x, ...", does: this = x, returns: this}
+  - {method: solve, args: b, returns: "filled(mix(reduce(this), reduce(b)), size(this, 1), size(b, 1))"}
+  - {method: inverse, of: array, returns: mix(this)}
+  - {method: [inverse, pseudoInverse], returns: "filled(reduce(this), size(this, 1), size(this, 0))"}
+  - {method: [eigenvectors, matrixV, matrixL, operatorSqrt, operatorInverseSqrt],
+     returns: "filled(reduce(this), size(this, 1), size(this, 1))"}
+  - {method: matrixU, returns: "product(this, filled(reduce(this), size(this, 1), size(this, 1)))"}
+  - {method: [eigenvalues, singularValues], returns: "filled(reduce(this), size(this, 1), 1)"}
+  - {method: info, returns: "!succeeded()"}
