@@ -65,7 +65,7 @@ class Bench:
     def best(self, *runs: Callable[[], Cost], times: int = 1) -> list[Cost]:
         """The fastest of each, taken in turns so that a busy spell slows all alike."""
         rounds = [[run() for run in runs] for _ in range(self.options.repeat * times)]
-        return [min(costs) for costs in zip(*rounds)]
+        return [min(costs) for costs in zip(*rounds, strict=True)]
 
     def one_file(self, library: str, part: str) -> tuple[Path, list[str]]:
         folder = self.folder(f"{part}-{library}")
