@@ -100,7 +100,7 @@ calls:
   - {method: [operator(), submat], args: "integer i, integer j, SizeMat shape",
      returns: "slice(slice(this, 0, i, shape.rows), 1, j, shape.columns)"}
   - {method: [operator(), submat], args: "cells rows, cells columns", returns: "gather(gather(this, 0, rows), 1, columns)"}
-  - {method: [operator(), elem], args: cells positions, returns: "gather(flatten(this), 0, positions)"}
+  - {method: [operator(), elem], args: cells positions, returns: "fold(gather(flatten(this), 0, positions), cells(positions), 1, 0)"}
   - {method: row, args: i, returns: "slice(this, 0, i, 1)"}
   - {method: [col, unsafe_col], args: j, returns: "slice(this, 1, j, 1)"}
   - {method: slice, args: k, returns: "select(this, 2, k)"}

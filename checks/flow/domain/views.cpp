@@ -207,9 +207,10 @@ ValuePtr transposed(ValuePtr matrix) {
                   [&](const Shape& at) { return elementAt(elementAt(matrix, at[1]), at[0]); });
 }
 
-ValuePtr mapAxis(ValuePtr value, int axis, const Change& change) {
+ValuePtr mapAxis(ValuePtr value, int axis, const Change& change, SiteId site) {
   if (axis <= 0 || !isArray(value)) return change(value);
-  return mapElements(value, [&](ValuePtr row, Formula) { return mapAxis(row, axis - 1, change); });
+  return mapElements(
+      value, [&](ValuePtr row, Formula) { return mapAxis(row, axis - 1, change, site); }, site);
 }
 
 ValuePtr zip(ValuePtr first, ValuePtr second,
@@ -229,6 +230,12 @@ ValuePtr zip(ValuePtr first, ValuePtr second,
         mapElements(second, [&](ValuePtr each, Formula) { return zip(first, each, combine); }));
   const Shape mine = shapeOf(first);
   const Shape other = shapeOf(second);
+  // A plain run of cells goes with a column of the same length.
+  const auto isColumnFor = [](const Shape& column, const Shape& run) {
+    return column.size() == 2 && column[1].is(1) && run.size() == 1 && !run[0].is(1);
+  };
+  if (isColumnFor(mine, other)) return zip(first, fitted(second, mine), combine);
+  if (isColumnFor(other, mine)) return zip(fitted(first, other), second, combine);
   Shape shape = mine.size() >= other.size() ? mine : other;
   const Shape& shorter = mine.size() >= other.size() ? other : mine;
   for (std::size_t axis = 0; axis < shorter.size(); ++axis)
@@ -260,7 +267,9 @@ ValuePtr follow(ValuePtr value, const Step& step) {
   if (step.kind == Step::Field) return fieldOf(value, step.name);
   if (step.kind == Step::Index) return indexInto(value, step.offset);
   if (!isArray(value) && step.kind != Step::Fold) return value;
-  const auto along = [&](const Change& change) { return mapAxis(value, step.axis, change); };
+  const auto along = [&](const Change& change) {
+    return mapAxis(value, step.axis, change, step.site);
+  };
   switch (step.kind) {
   case Step::Slice:
     return along(

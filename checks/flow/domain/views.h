@@ -20,7 +20,7 @@ ValuePtr broadcastAt(ValuePtr value, const Shape& shape, const Shape& indices);
 ValuePtr transposed(ValuePtr matrix);
 
 /// Applies `change` to each of the arrays that lie along `axis`.
-ValuePtr mapAxis(ValuePtr value, int axis, const Change& change);
+ValuePtr mapAxis(ValuePtr value, int axis, const Change& change, SiteId site = 0);
 
 /// Combines two values cell by cell.
 ValuePtr zip(ValuePtr first, ValuePtr second,

@@ -45,9 +45,21 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   return candidate;
 }
 
+/// Windows that were dealt out are named by where they start, whatever they reach.
+Deps withoutLags(Deps deps) {
+  std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
+  for (Cell& cell : cells)
+    for (const Term& term : cell.row->terms)
+      if (term.factor == 1 &&
+          (term.atom->kind == AtomKind::Shuffle || term.atom->kind == AtomKind::Pick))
+        cell.row = formulaOf(term.atom);
+  return deps.withCells(std::move(cells));
+}
+
 class Assessor {
 public:
-  Assessor(const Candidate& candidate, RowOracle& rows) : candidate_(candidate), rows_(rows) {
+  Assessor(const Candidate& candidate, const std::vector<Evaluation>& earlier, RowOracle& rows)
+      : candidate_(candidate), earlier_(earlier), rows_(rows) {
     result_.score = candidate.meeting->site;
     result_.loop = candidate.meeting->loop;
     result_.mark = candidate.meeting->mark;
@@ -63,6 +75,7 @@ private:
   bool isOwn(const Cell& cell) const;
   bool isRelevant(const Cell& cell) const;
   bool isLabel(const Cell& cell);
+  Deps throughChoices(Deps deps) const;
   std::vector<Lesson> lessons();
   void measure(Lesson& lesson);
   bool isApart(const Lesson& lesson) const;
@@ -71,6 +84,7 @@ private:
   void findFolds();
 
   const Candidate& candidate_;
+  const std::vector<Evaluation>& earlier_;
   RowOracle& rows_;
   Evaluation result_;
 };
@@ -124,9 +138,10 @@ void Assessor::measure(Lesson& lesson) {
   };
   lesson.alsoElsewhere = own(lesson.input) != lesson.input.onlyCells();
   const Atom* live = lesson.staleIn ? loopOf(lesson.staleIn).outer : result_.loop;
-  // In a series one column is both, so the label's rows are those of the latest cell.
-  lesson.overlap = own(labels).empty() ? rows_.compare(lesson.input, result_.heldOut, live)
-                                       : rows_.compare(own(labels), result_.truth, live);
+  const auto anchored = [&](Deps deps) { return result_.isSeries ? withoutLags(deps) : deps; };
+  lesson.overlap = own(labels).empty()
+                       ? rows_.compare(anchored(lesson.input), anchored(result_.heldOut), live)
+                       : rows_.compare(anchored(own(labels)), anchored(result_.truth), live);
   const bool grazes = result_.isSeries && lesson.overlap.share < 0.4 &&
                       !result_.truth.cells()[0].row.has(Random) &&
                       (lesson.overlap.relation == Relation::Partial ||
@@ -134,7 +149,24 @@ void Assessor::measure(Lesson& lesson) {
   if (grazes) lesson.overlap.relation = Relation::Disjoint;
 }
 
+/// A choice that no held-out score went into, such as a ranking of features, is learned like all
+/// else.
+Deps Assessor::throughChoices(Deps deps) const {
+  for (Deps before; before != deps;) {
+    before = deps;
+    for (const SummaryId id : before.learned()) {
+      const Summary& choice = trace().summaries[id];
+      if (choice.kind == SummaryKind::Choice && !choice.input.knows(result_.mark) &&
+          std::ranges::none_of(
+              earlier_, [&](const Evaluation& each) { return choice.input.knows(each.mark); }))
+        deps |= choice.input;
+    }
+  }
+  return deps;
+}
+
 std::vector<Lesson> Assessor::lessons() {
+  result_.prediction = throughChoices(result_.prediction);
   std::map<std::uint64_t, Lesson> bySite;
   for (const SummaryId id : result_.prediction.learned()) {
     const Summary& summary = trace().summaries[id];
@@ -153,7 +185,7 @@ std::vector<Lesson> Assessor::lessons() {
                 .time = summary.time,
                 .staleIn = summary.staleIn};
     lesson.summaries.push_back(id);
-    lesson.input |= cells | summary.input.onlyLearned();
+    lesson.input |= cells | throughChoices(summary.input.onlyLearned());
     lesson.shapesLabels |= result_.truth.knows(id);
   }
   std::vector<Lesson> all;
@@ -170,7 +202,7 @@ std::vector<Lesson> Assessor::lessons() {
 /// other rows, as the program's author meant them to be.
 bool Assessor::isApart(const Lesson& lesson) const {
   if (lesson.overlap.isApart() || trace().summaries[lesson.summaries[0]].isOutOfFold) return true;
-  if (lesson.overlap.relation == Relation::Partial) return lesson.overlap.isGuess;
+  if (lesson.overlap.relation == Relation::Partial) return lesson.overlap.isGuess();
   if (lesson.overlap.relation != Relation::Unknown) return false;
   const auto isLost = [](const Cell& cell) { return cell.row.has(Lost) || cell.when.has(Lost); };
   return std::ranges::none_of(lesson.input.cells(), isLost) &&
@@ -215,6 +247,11 @@ std::optional<Evaluation> Assessor::assess() {
                                [&](const Cell& label) { return isLag(cell, label); });
   });
   std::vector<Lesson> all = lessons();
+  if (std::getenv("LPDBG"))
+    for (auto& l : all)
+      fprintf(stderr, "cand line %d lesson #%d kind %d rel %d L%d F%d S%d\n",
+              trace().sites[pathTo(result_.score).back()].node->where.line, l.summaries[0],
+              (int)l.kind, (int)l.overlap.relation, l.readsLabels, l.readsFeatures, l.shapesLabels);
   const auto canTrain = [](const Lesson& lesson) {
     return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally &&
            !lesson.shapesLabels;
@@ -256,7 +293,8 @@ std::optional<Evaluation> Assessor::assess() {
       const bool hasMore = each->overlap.relation == Relation::Covers ||
                            (each->overlap.relation == Relation::Same && each->alsoElsewhere) ||
                            isTrainedOnAllInEachFold(*each);
-      if (!hasMore || each->overlap.isGuess || each->staleIn || each->kind == SummaryKind::Running)
+      if (!hasMore || each->overlap.secondIsFiltered || each->staleIn ||
+          each->kind == SummaryKind::Running)
         return std::nullopt;
       trainers.push_back(each);
     }
@@ -361,12 +399,12 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows) {
                  !each.truth.knows(candidate.meeting->mark);
         });
     if (isError || isCovered) continue;
-    if (auto evaluation = Assessor(candidate, rows).assess()) {
+    if (auto evaluation = Assessor(candidate, found, rows).assess()) {
       found.push_back(std::move(*evaluation));
     } else if (isPlain(candidate.meeting->contact) &&
                !candidate.prediction.knows(candidate.meeting->mark)) {
       for (const Candidate& part : byCounter(candidate))
-        if (auto counted = Assessor(part, rows).assess(); counted && !counted->overlaps) {
+        if (auto counted = Assessor(part, found, rows).assess(); counted && !counted->overlaps) {
           found.push_back(std::move(*counted));
           break;
         }

@@ -85,8 +85,7 @@ std::vector<const Holding*> holdersOf(Deps cells, const std::vector<Holding>& ho
       held = Deps({numbered}, {});
     }
     const Overlap overlap = rows.compare(held, cells);
-    if (overlap.relation == Relation::Same && rows.compare(cells, held).relation == Relation::Same)
-      holders.push_back(&holding);
+    if (overlap.share > 0.97 && rows.compare(cells, held).share > 0.97) holders.push_back(&holding);
   }
   return holders;
 }

@@ -63,7 +63,7 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
             return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
           });
       if (stamp->repeats || (isDrawn && rows.repeats(written)) ||
-          (again.overlaps() && (!again.isGuess || again.relation != Relation::Partial)))
+          (again.overlaps() && (!again.isGuess() || again.relation != Relation::Partial)))
         earliest = stamp;
     }
   }

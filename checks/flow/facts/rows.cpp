@@ -9,6 +9,7 @@ namespace {
 
 constexpr double usualRows = 600;
 constexpr double usualColumns = 12;
+constexpr double fewestRows = 20;
 constexpr double mostRows = 2e5;
 
 /// Calls `visit` for the formula and everything in it, the counts of its loops included.
@@ -206,8 +207,13 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
   if (pairs.empty()) return {Relation::Elsewhere};
 
   const double size = sizeFor({first.cells(), second.cells()}, true);
-  Overlap overlap{
-      .touches = true, .isGuess = guessesIn(first) != guessesIn(second), .endsLater = true};
+  const std::set<std::uint32_t> myGuesses = guessesIn(first);
+  const std::set<std::uint32_t> theirGuesses = guessesIn(second);
+  Overlap overlap{.touches = true,
+                  .firstIsFiltered = !std::ranges::includes(theirGuesses, myGuesses),
+                  .secondIsFiltered = !std::ranges::includes(myGuesses, theirGuesses),
+                  .endsLater = true};
+  const bool isThinned = !myGuesses.empty() || !theirGuesses.empty();
   std::set<Relation> seen;
   for (int number = 0; number < World::count; ++number) {
     for (int sample = 0; sample < (shared.empty() ? 1 : 2); ++sample) {
@@ -233,8 +239,17 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
         overlap.endsLater &= a->back() > b->back();
         overlap.size = std::max(overlap.size, b->size());
       }
-      if (theirs == 0) continue;
-      seen.insert(relationOf(mine, theirs, common));
+      // A guess that leaves a handful of rows says nothing, unless one row is all that is meant.
+      if (theirs == 0 || (isThinned && (mine < fewestRows ||
+                                        (theirs < fewestRows && (theirs > 1 || shared.empty())))))
+        continue;
+      Relation relation = relationOf(mine, theirs, common);
+      if (overlap.firstIsFiltered && !overlap.secondIsFiltered) {
+        if (relation == Relation::Within) relation = Relation::Same;
+        if (relation == Relation::Partial)
+          relation = common <= 0.6 * mine ? Relation::Covers : Relation::Same;
+      }
+      seen.insert(relation);
       overlap.touches &= common > 0;
       overlap.share = std::max(overlap.share, common / theirs);
     }

@@ -22,8 +22,9 @@ struct Overlap {
   Relation relation = Relation::Unknown;
   /// They share a row in every run, if only one.
   bool touches = false;
-  /// The answer rests on a guess at what the data holds.
-  bool isGuess = false;
+  /// Which sets a test on the data has thinned out, in a way that the other has not been.
+  bool firstIsFiltered = false;
+  bool secondIsFiltered = false;
   /// The largest share of the second set that the first has in any run.
   double share = 0;
   /// The first set reaches past the second's last row in every run.
@@ -31,6 +32,8 @@ struct Overlap {
   /// The most rows that the second set has in any run.
   std::size_t size = 0;
 
+  /// Two tests on the data may well be each other's opposite.
+  bool isGuess() const { return firstIsFiltered && secondIsFiltered; }
   bool isApart() const { return relation == Relation::Elsewhere || relation == Relation::Disjoint; }
   bool overlaps() const { return relation >= Relation::Partial; }
 };

@@ -144,13 +144,9 @@ ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
   const SourceId byLine = newSource(file, source, file);
   const Formula lines = symbolFor(file, SymbolKind::Count);
   if (isVector) return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
-  source.axis = 1;
-  const SourceId byField = newSource(file + 1, source, file + 1);
   const Formula fields = symbolFor(file + 1, SymbolKind::Count);
-  return tabulate(axis == 0 ? Shape{lines, fields} : Shape{fields, lines}, [&](const Shape& at) {
-    return datum({byLine, at[axis], at[1 - axis], 1},
-                 Deps({{byField, at[1 - axis], at[axis], 1}}, {}));
-  });
+  return tabulate(axis == 0 ? Shape{lines, fields} : Shape{fields, lines},
+                  [&](const Shape& at) { return datum({byLine, at[axis], at[1 - axis], 1}); });
 }
 
 void Inputs::save(ValuePtr name, ValuePtr value) { files_[fileKey(name)] = value; }

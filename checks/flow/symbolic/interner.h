@@ -31,6 +31,7 @@ std::uint64_t bitsOf(const T& part) {
 
 template <class... Parts>
 std::uint64_t hashOf(std::uint64_t seed, const Parts&... parts) {
+  seed = scramble(seed);
   ((seed = scramble(seed + 0x9e3779b97f4a7c15ULL + bitsOf(parts))), ...);
   return seed;
 }
