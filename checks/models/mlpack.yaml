@@ -2,7 +2,8 @@
 version: 1
 library: mlpack
 namespaces: [mlpack, ens, cereal, rapidjson]
-headers: [/mlpack/core/, /mlpack/methods/, /ensmallen_bits/, /cereal/, /rapidjson/]
+headers: [/mlpack/core/, /mlpack/methods/, /mlpack.hpp, /mlpack/core.hpp, /mlpack/prereqs.hpp,
+          /ensmallen.hpp, /ensmallen_bits/, /cereal/, /rapidjson/]
 samples: columns
 
 classes:

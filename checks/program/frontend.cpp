@@ -197,7 +197,8 @@ std::vector<std::string> includedFiles(const clang::SourceManager& sources,
         clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
       continue;
     const llvm::StringRef name = entry.getFile().getName();
-    if (!catalog.isLibraryHeader(name) && isFile(name)) files.insert(canonicalPath(name));
+    if (!catalog.isLibraryHeader(name) && !hasNoExtension(name) && isFile(name))
+      files.insert(canonicalPath(name));
   }
   return {files.begin(), files.end()};
 }

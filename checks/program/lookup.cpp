@@ -86,7 +86,8 @@ std::optional<Located> locateInTree(const Directive& include, const std::string&
     if (file == includer || (include.angled && !isSure) ||
         (tree.isLibrary(file) && shared < 2 && length > 1))
       continue;
-    if (!isHeaderName(file) && !isSourceName(file) && shared < 2 && !tree.isLibrary(file)) continue;
+    // A built program has no extension either.
+    if (hasNoExtension(file) && shared < 2 && !isFolder(file + "_bits")) continue;
     const std::tuple rank{length - shared, distanceBetween(includer, file), located.folder.empty()};
     if (best && rank >= bestRank) continue;
     best = located;
@@ -110,7 +111,8 @@ std::optional<Located> locateInstalled(const Directive& include,
     for (const std::string& folder : folders) {
       const auto path = findIgnoringCase(folder, llvm::ArrayRef<std::string>(parts).slice(skipped));
       const bool isPlainWord = parts.size() - skipped == 1 && (skipped > 0 || !include.angled);
-      if (!path || (isPlainWord && !catalog.isLibraryHeader(*path))) continue;
+      if (!path || (isPlainWord && !catalog.isLibraryHeader(*path) && !hasNoExtension(*path)))
+        continue;
       if (!isPlainWord || path->find("/c++/") == std::string::npos) return Located{*path, {}};
     }
   return std::nullopt;

@@ -65,6 +65,8 @@ std::size_t distanceBetween(std::string_view from, std::string_view to) {
   return stepUp * std::count(restOfFrom, from.end(), '/') + std::count(restOfTo, to.end(), '/');
 }
 
+bool hasNoExtension(std::string_view path) { return !llvm::sys::path::has_extension(path); }
+
 bool isSourceName(std::string_view path) {
   static constexpr std::array endings{".cpp", ".cc", ".cxx", ".c++", ".cp", ".c"};
   return llvm::is_contained(endings, llvm::sys::path::extension(path).lower());

@@ -33,6 +33,8 @@ std::vector<std::string> namesIn(std::string_view folder);
 /// How far apart two files are. A step up from `from` counts for more than any number down.
 std::size_t distanceBetween(std::string_view from, std::string_view to);
 
+/// Only libraries name headers without an extension, such as Eigen/Dense and armadillo.
+bool hasNoExtension(std::string_view path);
 bool isSourceName(std::string_view path);
 bool isHeaderName(std::string_view path);
 

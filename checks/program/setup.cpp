@@ -85,6 +85,10 @@ private:
     bool isSystem = false;
   };
 
+  bool isLibrary(const std::string& path) const {
+    return hasNoExtension(path) || planner_.catalog_.isLibraryHeader(path);
+  }
+
   void visit(const std::string& file, bool conditional) {
     const Outline& outline = tree_.outline(file);
     for (const Directive& directive : outline.directives) {
@@ -105,7 +109,7 @@ private:
   void include(Directive directive, const std::string& includer, bool conditional) {
     directive.conditional = conditional;
     const std::optional<Found> found = resolve(directive, includer);
-    if (found && !found->isSystem && !planner_.catalog_.isLibraryHeader(found->path)) {
+    if (found && !found->isSystem && !isLibrary(found->path)) {
       const std::string file = canonicalPath(found->path);
       if (setup_.headers.insert(file).second) visit(file, conditional);
       return;
@@ -163,8 +167,7 @@ private:
       }
       return aliases_[directive.name] = Found{located.path, {}, isSystem};
     }
-    const bool quotedOnly =
-        !isSystem && !directive.angled && !planner_.catalog_.isLibraryHeader(located.path);
+    const bool quotedOnly = !isSystem && !directive.angled && !isLibrary(located.path);
     addFolder({located.folder, quotedOnly, isSystem});
     return {located.path, quotedOnly ? "" : located.folder, isSystem};
   }

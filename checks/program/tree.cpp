@@ -22,9 +22,8 @@ bool holdsAny(const std::string& folder, std::initializer_list<std::string_view>
   return llvm::any_of(names, [&](auto name) { return fs::exists(joinPath(folder, name)); });
 }
 
-// Libraries name headers such as Eigen/Dense.
 bool mayBeIncluded(const std::string& name) {
-  return isSourceName(name) || isHeaderName(name) || name.find('.') == std::string::npos;
+  return isSourceName(name) || isHeaderName(name) || hasNoExtension(name);
 }
 
 std::vector<std::string> valuesOf(const std::multimap<std::string, std::string>& index,
