@@ -76,12 +76,6 @@ bool settle(Need& need, const SourcePointer& candidate, Image& image) {
 
 } // namespace
 
-bool definesMain(const Source& source) {
-  return source.unit && llvm::any_of(source.unit->functions, [](const ir::Function& function) {
-           return function.key == ir::mainKey;
-         });
-}
-
 bool isWholeProgram(const Source& source) {
   return definesMain(source) && source.unit->needs.empty();
 }

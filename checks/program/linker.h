@@ -12,8 +12,6 @@ namespace leakproof::program {
 
 using CommandsFor = std::function<std::vector<CompileCommand>(const std::string& file)>;
 
-bool definesMain(const Source& source);
-
 /// Whether it defines `main`, and everything of the user's that it uses.
 bool isWholeProgram(const Source& source);
 

@@ -87,6 +87,15 @@ std::vector<std::string> builtFiles(const Database& database, const std::string&
   return files;
 }
 
+/// Whether one matters is for the engine to say, in a gap of its own.
+void addProblems(const ir::Unit& unit, std::vector<Gap>& gaps) {
+  for (const ir::Problem& problem : unit.problems)
+    gaps.push_back({{unit.files[problem.where.file], problem.where.line, problem.where.column},
+                    problem.isMissingHeader
+                        ? problem.message + "; install it, or add its folder with -- -IFOLDER"
+                        : "could not be read: " + problem.message});
+}
+
 void analyseProgram(Program& program, const models::Catalog& catalog) {
   Units units;
   for (const auto& source : program.sources)
@@ -99,10 +108,12 @@ void analyseProgram(Program& program, const models::Catalog& catalog) {
     program.analysis = std::move(analysis);
   else
     addGap(*program.sources.front(), "the analysis crashed; please report this with the source");
-  for (const auto& source : program.sources)
-    if (!source->unit)
+  for (const auto& source : program.sources) {
+    if (!source->failure.empty())
       addGap(*source, "this file cannot be parsed: " + source->failure +
                           "; check that it compiles with the same flags");
+    if (source->unit) addProblems(*source->unit, program.analysis.gaps);
+  }
 }
 
 std::vector<Program> analyseAll(std::vector<std::vector<SourcePointer>> found,

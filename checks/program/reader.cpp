@@ -153,7 +153,9 @@ Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) 
   llvm::append_range(source.assumptions, assumptions);
   if (!best.result.unit) return source;
   source.unit = std::make_shared<const ir::Unit>(std::move(*best.result.unit));
-  if (cache_.enabled())
+  if (setup.seemsToHaveMain && !best.result.errors.empty() && !definesMain(source))
+    source.failure = "its errors hide 'main'";
+  else if (cache_.enabled())
     cache_.writeRecord(
         cache_.key(setup.identity),
         {std::move(provenance),

@@ -73,6 +73,7 @@ public:
     setup_.preamble.whole = whole_.text();
     setup_.preamble.shared = shared_.text();
     setup_.preamble.flags = preambleFlags();
+    setup_.seemsToHaveMain = tree_.outline(command_.file).alwaysHasMain;
     describe();
     return std::move(setup_);
   }

@@ -35,6 +35,7 @@ struct Setup {
   std::set<std::string> headers;
   /// The name of each library header that it includes, found or not.
   std::set<std::string> libraryIncludes;
+  bool seemsToHaveMain = false;
   PreambleText preamble;
   /// Whatever decides how it parses, apart from the contents of files.
   std::vector<std::string> identity;

@@ -4,6 +4,7 @@
 #include "checks/ir/ir.h"
 #include "checks/program/command.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct Source {
   Flags addedFlags;
   /// Null when the file could not be parsed at all.
   std::shared_ptr<const ir::Unit> unit;
-  /// Why there is no unit.
+  /// Why there is no unit, or why its `main` is lost.
   std::string failure;
   /// Sorted: the canonical paths of the user's files that it includes.
   std::vector<std::string> headers;
@@ -24,5 +25,10 @@ struct Source {
   std::vector<std::string> assumptions;
   bool fromCache = false;
 };
+
+inline bool definesMain(const Source& source) {
+  return source.unit &&
+         std::ranges::count(source.unit->functions, ir::mainKey, &ir::Function::key) > 0;
+}
 
 } // namespace leakproof::program

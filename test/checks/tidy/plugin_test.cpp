@@ -29,16 +29,16 @@ protected:
                 {"main.cpp -Iinclude", "src/prepare.cpp -Iinclude", "src/load.cpp -Iinclude"});
   }
 
-  static std::string loaded(const std::string& program) {
-    return program + "-" + std::to_string(GetParam()) + " -load \"$(leakproof --print-plugin)\" ";
+  static std::string loaded() {
+    return "clang-tidy-" + std::to_string(GetParam()) + " -load \"$(leakproof --print-plugin)\" ";
   }
   Output tidy(const std::string& arguments) const {
-    return run(loaded("clang-tidy") + "-checks='-*,leakproof-*' " + arguments);
+    return run(loaded() + "-checks='-*,leakproof-*' " + arguments);
   }
 
   /// Expects the same from both doors, under the workspace's own .clang-tidy.
   void expectBoth(const Strings& findings) const {
-    const Output plugin = run(loaded("clang-tidy") + "-p build src/prepare.cpp");
+    const Output plugin = run(loaded() + "-p build src/prepare.cpp");
     EXPECT_EQ(plugin.findings(), findings) << plugin.out << plugin.err;
     EXPECT_EQ(run("leakproof check").findings(), findings);
   }
@@ -58,8 +58,10 @@ TEST_P(Plugin, SaysWhatCheckSaysAcrossUnits) {
   EXPECT_EQ(tidy("-p build -warnings-as-errors='*' src/prepare.cpp").status, 1);
 }
 
+// The script that comes with LLVM 14 has no -load.
 TEST_P(Plugin, ReportsAFindingOnceOverSeparateProcesses) {
-  const Output all = run(loaded("run-clang-tidy") + "-checks='-*,leakproof-*' -p build -j1 | " +
+  const Output all = run("run-clang-tidy-19 -clang-tidy-binary " + loaded() +
+ "-checks='-*,leakproof-*' -p build -j1 | " +
                          R"(sed 's/\x1b\[[0-9;]*m//g')");
   EXPECT_EQ(all.findings(), Strings{leakInPrepare}) << all.out << all.err;
 }

@@ -77,6 +77,11 @@ TEST_F(Check, DoesNotPassWhenAMissingHeaderHidesThePipeline) {
   expectRefusal("leakproof check main.cpp", "table.h");
 }
 
+TEST_F(Check, DoesNotPassWhenAnErrorSwallowsMain) {
+  edit("main.cpp", "int main", "PLOT_STYLE(dark)\nint main");
+  expectRefusal("leakproof check main.cpp", "its errors hide 'main'");
+}
+
 TEST_F(Check, ExplainsBadInput) {
   put("notes.txt", "");
   put("broken/compile_commands.json", "[{");
