@@ -60,9 +60,9 @@ TEST_P(Plugin, SaysWhatCheckSaysAcrossUnits) {
 
 // The script that comes with LLVM 14 has no -load.
 TEST_P(Plugin, ReportsAFindingOnceOverSeparateProcesses) {
-  const Output all = run("run-clang-tidy-19 -clang-tidy-binary " + loaded() +
- "-checks='-*,leakproof-*' -p build -j1 | " +
-                         R"(sed 's/\x1b\[[0-9;]*m//g')");
+  const Output all =
+      run("run-clang-tidy-19 -clang-tidy-binary " + loaded() +
+          "-checks='-*,leakproof-*' -p build -j1 | " + R"(sed 's/\x1b\[[0-9;]*m//g')");
   EXPECT_EQ(all.findings(), Strings{leakInPrepare}) << all.out << all.err;
 }
 

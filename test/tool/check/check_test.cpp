@@ -78,7 +78,7 @@ TEST_F(Check, DoesNotPassWhenAMissingHeaderHidesThePipeline) {
 }
 
 TEST_F(Check, DoesNotPassWhenAnErrorSwallowsMain) {
-  edit("main.cpp", "int main", "PLOT_STYLE(dark)\nint main");
+  edit("main.cpp", "int main", "int PLOT_API main");
   expectRefusal("leakproof check main.cpp", "its errors hide 'main'");
 }
 
