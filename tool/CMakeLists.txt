@@ -8,10 +8,14 @@ leakproof_library(
   SOURCES check/check.cpp check/input_options.cpp check/results.cpp check/text.cpp
           check/tidy_config.cpp
   LINKS leakproof_program leakproof_command_line ${LEAKPROOF_CLANG_TIDY} leakproof_llvm)
+target_sources(leakproof_check PRIVATE check/baseline.cpp check/baseline_file.cpp
+                                       check/exclusions.cpp check/gate.cpp)
+add_subdirectory(output)
 
 add_executable(leakproof main.cpp)
 leakproof_configure(leakproof)
 target_compile_definitions(leakproof PRIVATE LEAKPROOF_VERSION="${PROJECT_VERSION}"
                                              LEAKPROOF_PLUGIN="../lib/leakproof/leakproof-tidy.so")
+add_subdirectory(integrations)
 target_link_libraries(leakproof PRIVATE leakproof_check)
 

@@ -1,8 +1,10 @@
 #include "tool/check/check.h"
 
+#include "tool/check/gate.h"
 #include "tool/check/input_options.h"
 #include "tool/check/results.h"
 #include "tool/check/text.h"
+#include "tool/output/options.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -20,21 +22,32 @@ Examples:
   leakproof check
   leakproof check -p build src/train.cpp
   leakproof check train.cpp -- -std=c++20 -Iinclude -DFOLDS=5
+  leakproof check --format sarif --output leakproof.sarif
+  leakproof check --baseline .leakproof-baseline.json --exclude experiments
 )";
 
 } // namespace
 
 int runCheck(const Arguments& arguments) {
   InputOptions inputs;
+  GateOptions gate(arguments);
+  output::OutputOptions outputs;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
+  if (llvm::Error error = outputs.settle()) return fail(std::move(error));
+  if (llvm::Error error = gate.settle()) return outputs.fail("check", std::move(error));
 
-  llvm::Expected<program::Project> project = analyseInputs(inputs.request(arguments));
-  if (!project) return fail(project.takeError());
-  const Results results = gatherResults(*project);
-  printFindings(results, llvm::outs());
-  llvm::outs().flush();
+  const program::Request request = inputs.request(arguments);
+  llvm::Expected<program::Project> project = analyseInputs(request);
+  if (!project) return outputs.fail("check", project.takeError());
+  Results results = gatherResults(*project);
+  if (llvm::Error error = gate.apply(request, *project, results))
+    return outputs.fail("check", std::move(error));
+
+  const int status =
+      outputs.write(output::makeReport("check", *project, results),
+                    [&](std::string_view, llvm::raw_ostream& out) { printFindings(results, out); });
   printSummary(results, llvm::errs());
-  return exitCodeFor(results);
+  return status;
 }
 
 } // namespace leakproof::tool

@@ -1,5 +1,6 @@
 #include "tool/check/input_options.h"
 
+#include "tool/check/exclusions.h"
 #include "tool/check/tidy_config.h"
 
 namespace leakproof::tool {
@@ -12,6 +13,11 @@ program::Request InputOptions::request(const Arguments& arguments) const {
   request.modelFiles.assign(models.begin(), models.end());
   request.useCache = !noCache;
   request.jobs = jobs;
+  if (!excludes.empty())
+    request.excludes = [patterns = std::vector<std::string>(excludes.begin(), excludes.end())](
+                           const std::string& file) {
+      return llvm::any_of(patterns, [&](auto& each) { return matchesExclusion(each, file); });
+    };
   return request;
 }
 
@@ -19,8 +25,14 @@ llvm::Expected<program::Project> analyseInputs(program::Request request) {
   TidyConfig config;
   request.adjust = [&](program::CompileCommand& command) { config.addExtraArguments(command); };
   llvm::Expected<program::Project> project = program::analyseProject(request);
-  if (project)
-    for (program::Program& program : project->programs) config.dropSuppressed(program);
+  if (!project) return project;
+  for (program::Program& program : project->programs) {
+    config.dropSuppressed(program);
+    // An excluded file is still read when a program needs it.
+    if (request.excludes)
+      std::erase_if(program.analysis.findings,
+                    [&](const Finding& finding) { return request.excludes(finding.where.file); });
+  }
   return project;
 }
 

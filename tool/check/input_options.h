@@ -15,6 +15,8 @@ struct InputOptions {
                                        llvm::cl::desc("The folder with compile_commands.json")};
   llvm::cl::list<std::string> models{"models", llvm::cl::value_desc("file"),
                                      llvm::cl::desc("A YAML file that describes your own library")};
+  llvm::cl::list<std::string> excludes{"exclude", llvm::cl::value_desc("pattern"),
+                                       llvm::cl::desc("Leave out these files or folders")};
   llvm::cl::opt<bool> noCache{"no-cache", llvm::cl::desc("Neither read nor write the cache")};
   llvm::cl::opt<unsigned> jobs{"jobs", llvm::cl::value_desc("n"),
                                llvm::cl::desc("How much to do at once (default: one per core)")};
@@ -25,7 +27,7 @@ struct InputOptions {
 };
 
 /// program::analyseProject, under the user's .clang-tidy files: with their extra arguments, and
-/// without the findings that they or a NOLINT comment switch off.
+/// without the findings that they, a NOLINT comment or --exclude switch off.
 llvm::Expected<program::Project> analyseInputs(program::Request request);
 
 } // namespace leakproof::tool

@@ -1,0 +1,30 @@
+# Fills leakproof.1.in with what the program says of each command, so that the two cannot differ.
+# cmake -DPROGRAM=... -DVERSION=... -DOUTPUT=... -P manual_page.cmake
+function(help_of result)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+string(REGEX MATCH "Commands:(\n  [^\n]+)+" listing "${overview}")
+string(REGEX MATCHALL "\n  [a-z-]+" commands "${listing}")
+list(TRANSFORM commands STRIP)
+
+set(COMMANDS "")
+foreach(command IN LISTS commands)
+  help_of(text ${command})
+  string(REPLACE "\\" "\\e" text "\n${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  string(REGEX REPLACE "\n  (-[^\n ]+( <[^\n>]+>)?) +- " "\n.TP\n.B \\1\n" text "${text}")
+  # Usage lines and examples keep their line breaks.
+  string(REGEX REPLACE "\n(Usage: [^\n]+(\n +[^\n]+)*)" "\n.nf\n\\1\n.fi" text "${text}")
+  string(REGEX REPLACE "\n([^\n]+:)((\n  [^\n]+)+)" "\n\\1\n.nf\\2\n.fi" text "${text}")
+  string(REPLACE "\nOptions:\n" "\n" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n.PP\n" text "${text}")
+  string(REPLACE ".PP\n.TP" ".TP" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(APPEND COMMANDS ".SS leakproof ${command}${text}")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/leakproof.1.in ${OUTPUT} @ONLY)
+file(TOUCH ${OUTPUT})
