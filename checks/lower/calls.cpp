@@ -52,6 +52,14 @@ QualType templateType(QualType type, unsigned index) {
   return argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType();
 }
 
+/// The first template argument of the class, or of the first base that has one.
+QualType heldType(const CXXRecordDecl& record) {
+  const QualType own = templateType(QualType(record.getTypeForDecl(), 0), 0);
+  if (!own.isNull() || !record.hasDefinition() || record.getNumBases() == 0) return own;
+  const CXXRecordDecl* base = record.bases_begin()->getType()->getAsCXXRecordDecl();
+  return base ? heldType(*base) : own;
+}
+
 } // namespace
 
 std::vector<Node> FunctionLowering::expressions(const Arguments& sources) {
@@ -77,6 +85,7 @@ std::optional<Node> FunctionLowering::modelled(const Decl& callee, Form form,
     const ir::TypeId id = context_.typeOf(object);
     site.owners.push_back(context_.unit.types[id].tag);
     site.owners.emplace_back(models::wordFor(context_.unit.types[id].kind));
+    site.owners.push_back("holding-" + context_.unit.types[context_.unit.types[id].element].tag);
   } else if (const auto* scope = dyn_cast<NamedDecl>(callee.getDeclContext())) {
     site.owners.push_back(nameOf(*scope));
   }
@@ -139,6 +148,14 @@ Node FunctionLowering::construct(QualType type, const CXXConstructorDecl* constr
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record) return typed(arguments.size() == 1 ? Op::Convert : Op::List, expressions(arguments));
+
+  // A holder makes what it points to from its own arguments, unless it is given a pointer.
+  if (context_.unit.types[context_.typeOf(type)].tag == "holder") {
+    if (arguments.size() == 1 &&
+        context_.unit.types[context_.typeOf(arguments[0]->getType())].kind == TypeKind::Pointer)
+      return typed(Op::Convert, expressions(arguments));
+    return typed(Op::New, parts(construct(heldType(*record), nullptr, arguments, source)));
+  }
 
   if (context_.isUsers(*record)) {
     if (!constructor) constructor = pickConstructor(*record, arguments);

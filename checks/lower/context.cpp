@@ -252,10 +252,13 @@ void Context::describeDispatch(const CXXRecordDecl& declared) {
   CXXFinalOverriderMap overriders;
   record->getFinalOverriders(overriders);
   for (const auto& [method, subobjects] : overriders) {
-    if (isa<CXXDestructorDecl>(method) || !isUsers(*method)) continue;
+    if (isa<CXXDestructorDecl>(method)) continue;
     for (const auto& [number, targets] : subobjects)
       for (const UniqueVirtualMethod& target : targets)
-        unit.overrides.push_back({name, keyOf(*method), use(*target.Method)});
+        // Models call a library's virtual method by its plain name.
+        if (isUsers(*method) || isUsers(*target.Method))
+          unit.overrides.push_back(
+              {name, isUsers(*method) ? keyOf(*method) : nameOf(*method), use(*target.Method)});
   }
 }
 

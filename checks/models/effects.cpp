@@ -140,6 +140,11 @@ private:
       rest_.remove_prefix(end - rest_.begin());
       return number;
     }
+    if (take("'")) {
+      Node text{.op = Op::Text, .name = word()};
+      expect("'");
+      return text;
+    }
     const std::string name = word();
     if (take("(")) return name == "repeat" ? repeat() : call(name);
     const auto known = std::ranges::find(function_.variables, name, &ir::Variable::name);

@@ -17,3 +17,26 @@ modelled: false
 namespaces: [shogun]
 headers: [/shogun/base/, /shogun/classifier/, /shogun/features/, /shogun/labels/, /shogun/lib/, /shogun/machine/,
           /shogun/multiclass/, /shogun/preprocessor/, /shogun/regression/]
+---
+version: 1
+library: tiny-dnn
+modelled: false
+namespaces: [tiny_dnn]
+headers: [/tiny_dnn/]
+---
+version: 1
+library: TensorFlow
+modelled: false
+namespaces: [tensorflow]
+headers: [/tensorflow/cc/, /tensorflow/core/]
+---
+version: 1
+library: Flashlight
+modelled: false
+headers: [/flashlight/fl/]
+---
+version: 1
+library: oneDAL
+modelled: false
+namespaces: [daal]
+headers: [/daal.h, /oneapi/dal/]

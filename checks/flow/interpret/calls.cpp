@@ -233,6 +233,12 @@ ValuePtr Interpreter::invoke(ValuePtr callable, Values arguments) {
   return scalar({}, deps, true);
 }
 
+ValuePtr Interpreter::callOverride(const std::string& method, const Values& arguments) {
+  const ValuePtr object = load(arguments[0]);
+  const Definition callee = program_.overrider(textOf(isRecord(object) ? object->name : 0), method);
+  return callee ? call(callee, arguments) : nullptr;
+}
+
 ValuePtr Interpreter::callModel(const Node& node) {
   const models::CallModel& model = catalog_.call(node.index);
   Values arguments = evaluateAll(node.parts);

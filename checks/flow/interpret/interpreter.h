@@ -101,6 +101,8 @@ public:
 
   // calls.cpp
   ValuePtr invoke(ValuePtr callable, Values arguments);
+  /// Calls what the object, the first argument, has in place of a library's virtual method.
+  ValuePtr callOverride(const std::string& method, const Values& arguments);
   std::vector<Holding> holdings(const Frame& frame);
 
   const Frame& frame() const { return frames_.back(); }

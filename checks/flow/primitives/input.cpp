@@ -112,6 +112,19 @@ ValuePtr shuffle(const Use& use) {
   return nullptr;
 }
 
+/// The positions of the two sides of a split, whose second side has `share` of the rows.
+ValuePtr partition(const Use& use) {
+  const Formula count = use.size(0);
+  const Formula share = numberOf(use.value(1));
+  const Formula cut =
+      count -
+      truncate(count * (share.known() ? share : symbolFor(store().site, SymbolKind::Ratio)));
+  ValuePtr order = filled(count, scalar(position(0)));
+  if (!numberOf(use.value(2)).is(0)) order = shuffled(use, order, 0, 3);
+  return withField(withField(nullptr, intern("0"), sliceOf(order, 0, cut, store().site)),
+                   intern("1"), sliceOf(order, cut, count - cut, store().site));
+}
+
 /// Reads `count` cells to where a pointer points.
 ValuePtr readBytes(const Use& use) {
   const ValuePtr stream = streamOf(use);
@@ -192,6 +205,7 @@ constexpr Primitive all[] = {
     {"permutation",
      [](const Use& use) { return shuffled(use, filled(use.size(0), scalar(position(0))), 0, 1); }},
     {"shuffle", shuffle},
+    {"partition", partition},
 };
 
 } // namespace

@@ -166,21 +166,6 @@ ValuePtr product(const Use& use) {
   });
 }
 
-ValuePtr joined(ValuePtr first, ValuePtr second, int axis) {
-  if (sizeOf(first).is(0) || !first) return second;
-  if (axis == 0) return concatenate(first, second);
-  return mapElements(
-      first,
-      [&](ValuePtr row, Formula index) { return joined(row, elementAt(second, index), axis - 1); },
-      store().site);
-}
-
-ValuePtr where(const Use& use) {
-  const ValuePtr mask = asVector(use.value(0));
-  return filter(filled(sizeOf(mask), scalar(position(0))),
-                [&](Formula index) { return elementAt(mask, index); });
-}
-
 ValuePtr fillWhere(const Use& use) {
   const ValuePtr marked = zip(use.value(0), use.value(1), [](ValuePtr cell, ValuePtr test) {
     return addDeps(cell, depsOf(test).atMost(Strength::Control));
@@ -311,7 +296,7 @@ constexpr Primitive all[] = {
      [](const Use& use) {
        return joined(use.value(0), settle(use.value(1)), use.axis(2, use.value(1)));
      }},
-    {"where", where},
+    {"where", [](const Use& use) { return positionsWhere(asVector(use.value(0))); }},
     {"fill_where", fillWhere},
     {"next_block", nextBlock},
 };
@@ -331,6 +316,20 @@ ValuePtr reduceAxis(ValuePtr value, int axis, SummaryKind kind) {
     return filled(1, substitute(close(close, elementAt(array, loop.index())), loop.variable(), 0));
   });
   return isArray(reduced) ? changed(reduced, [](Value& copy) { copy.along = -1; }) : reduced;
+}
+
+ValuePtr joined(ValuePtr first, ValuePtr second, int axis) {
+  if (sizeOf(first).is(0) || !first) return second;
+  if (axis == 0) return concatenate(first, second);
+  return mapElements(
+      first,
+      [&](ValuePtr row, Formula index) { return joined(row, elementAt(second, index), axis - 1); },
+      store().site);
+}
+
+ValuePtr positionsWhere(ValuePtr mask) {
+  return filter(filled(sizeOf(mask), scalar(position(0))),
+                [&](Formula index) { return elementAt(mask, index); });
 }
 
 std::span<const Primitive> matrixPrimitives() { return all; }

@@ -31,10 +31,18 @@ std::span<const Primitive> containerPrimitives();
 std::span<const Primitive> matrixPrimitives();
 std::span<const Primitive> inputPrimitives();
 std::span<const Primitive> learningPrimitives();
+std::span<const Primitive> tensorPrimitives();
+std::span<const Primitive> objectPrimitives();
 
 ValuePtr runPrimitive(const Use& use);
 
 /// The value with `axis` summarised to length 1.
 ValuePtr reduceAxis(ValuePtr value, int axis, SummaryKind kind);
+
+/// `second` after `first` along `axis`.
+ValuePtr joined(ValuePtr first, ValuePtr second, int axis);
+
+/// The positions at which a vector is true.
+ValuePtr positionsWhere(ValuePtr mask);
 
 } // namespace leakproof::flow

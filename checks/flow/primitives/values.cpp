@@ -105,8 +105,9 @@ int Use::axis(std::size_t i, ValuePtr array) const {
 ValuePtr runPrimitive(const Use& use) {
   static const auto table = [] {
     std::vector<ValuePtr (*)(const Use&)> functions(std::size(ir::primitives));
-    for (const auto group : {valuePrimitives(), containerPrimitives(), matrixPrimitives(),
-                             inputPrimitives(), learningPrimitives()})
+    for (const auto group :
+         {valuePrimitives(), containerPrimitives(), matrixPrimitives(), inputPrimitives(),
+          learningPrimitives(), tensorPrimitives(), objectPrimitives()})
       for (const Primitive& each : group)
         functions.at(std::ranges::find(ir::primitives, each.name, &ir::PrimitiveInfo::name) -
                      std::begin(ir::primitives)) = each.run;

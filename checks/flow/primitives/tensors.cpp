@@ -1,0 +1,231 @@
+// Effects on arrays of any rank, whose axes are named by numbers and lists.
+#include "checks/flow/primitives/primitives.h"
+
+#include <algorithm>
+
+namespace leakproof::flow {
+namespace {
+
+constexpr double longestList = 8;
+
+/// The items of a short list or of a call's remaining arguments. A single value is a list of one.
+Values itemsOf(const Use& use, ValuePtr list) {
+  Values items;
+  if (isRecord(list)) {
+    for (std::size_t i = 0; i < list->fields.size(); ++i)
+      items.push_back(use.in.contents(fieldOf(list, intern(std::to_string(i)))));
+  } else if (isArray(list)) {
+    const auto count = static_cast<int>(std::min(sizeOf(list).constant().value_or(0), longestList));
+    for (int i = 0; i < count; ++i) items.push_back(use.in.contents(elementAt(list, i)));
+  } else if (list) {
+    items.push_back(list);
+  }
+  return items;
+}
+
+/// The arguments from `first` on, or the items of that argument if it is the last.
+Values listFrom(const Use& use, std::size_t first) {
+  if (use.arguments.size() == first + 1) return itemsOf(use, use.value(first));
+  Values items;
+  for (std::size_t i = first; use.has(i); ++i) items.push_back(use.value(i));
+  return items;
+}
+
+/// A position that is plainly negative counts from the end.
+Formula fromEnd(Formula position, Formula size) {
+  if (!position.known()) return unknowable(store().site, size);
+  const bool isNegative =
+      position->constant <= 0 && !position.is(0) &&
+      std::ranges::all_of(position->terms, [](const Term& term) { return term.factor < 0; });
+  return isNegative ? size + position : position;
+}
+
+ValuePtr subscripted(const Use& use, const Values& items) {
+  ValuePtr part = use.place(0);
+  const Shape shape = shapeOf(use.value(0));
+  std::size_t given = 0;
+  int axis = 0;
+  for (std::size_t i = 0; i < items.size() && given < shape.size(); ++i, ++given, ++axis) {
+    const ValuePtr item = items[i];
+    const auto bound = [&](const char* name, Formula otherwise) {
+      const ValuePtr value = fieldOf(item, intern(name));
+      return numberOf(value).known() || (value && value->hasDeps)
+                 ? fromEnd(truncate(numberOf(value)), shape[given])
+                 : otherwise;
+    };
+    const auto take = [&](Step step, Deps choice) {
+      step.axis = axis;
+      step.site = store().site;
+      part = use.in.partOf(part, step, choice);
+    };
+    if (isArray(item)) {
+      const ValuePtr list = settle(asVector(item));
+      const bool isMask = isCondition(numberOf(elementAt(list, vague())));
+      take({.kind = Step::Gather, .indices = isMask ? positionsWhere(list) : list}, {});
+    } else if (isRecord(item) && fieldOf(item, intern("others"))) {
+      const std::size_t skipped = shape.size() - std::min(shape.size(), items.size());
+      given += skipped;
+      axis += static_cast<int>(skipped);
+    } else if (isRecord(item)) {
+      const Formula first = bound("first", 0);
+      take({.kind = Step::Slice, .offset = first, .length = bound("last", shape[given]) - first},
+           choiceOf(fieldOf(item, intern("first"))));
+    } else if (numberOf(item).known() || (item && item->hasDeps)) {
+      const Formula position = fromEnd(numberOf(item), shape[given]);
+      if (axis == 0)
+        part = use.in.indexed(part, changed(item, [&](Value& copy) { copy.formula = position; }));
+      else
+        take({.kind = Step::Select, .offset = position}, choiceOf(item));
+      --axis;
+    }
+  }
+  return part;
+}
+
+ValuePtr subscript(const Use& use) {
+  Values items;
+  for (std::size_t i = 1; use.has(i); ++i) items.push_back(use.value(i));
+  return subscripted(use, items);
+}
+
+ValuePtr withoutAxis(ValuePtr value, int axis) {
+  return follow(value, {.kind = Step::Select, .axis = axis, .offset = 0});
+}
+
+ValuePtr squeezed(const Use& use) {
+  ValuePtr value = use.value(0);
+  const Shape shape = shapeOf(value);
+  const int only = use.has(1) ? use.axis(1, value) : -1;
+  for (int axis = static_cast<int>(shape.size()); axis-- > 0;)
+    if (shape[axis].is(1) && (only < 0 || axis == only)) value = withoutAxis(value, axis);
+  return value;
+}
+
+ValuePtr withAxis(ValuePtr value, int axis) {
+  return mapAxis(value, axis, [](ValuePtr part) { return filled(1, part); });
+}
+
+ValuePtr unsqueezed(const Use& use) {
+  const bool isFromEnd = numberOf(use.value(1)).constant().value_or(0) < 0;
+  return withAxis(use.value(0), use.axis(1, use.value(0)) + isFromEnd);
+}
+
+/// Only the first axis is followed exactly: how one row is laid out matters to no check.
+ValuePtr reshaped(const Use& use) {
+  const ValuePtr value = settle(use.value(0));
+  const Shape old = shapeOf(value);
+  Shape wanted;
+  for (const ValuePtr size : listFrom(use, 1)) wanted.push_back(sizeFrom(size, wanted.size()));
+  if (old.empty() || wanted.empty()) return value;
+  const auto productOf = [](const Shape& shape, std::size_t first) {
+    Formula product = 1;
+    for (std::size_t i = first; i < shape.size(); ++i)
+      if (!shape[i].is(-1)) product = product * shape[i];
+    return product;
+  };
+  const Formula width = productOf(wanted, 1);
+  const bool isLine = productOf(old, 1).is(1) || (old.size() == 2 && old[0].is(1));
+  if (wanted.size() == 1) return asVector(value, 1);
+  if (wanted[0].is(1)) return old[0].is(1) ? value : filled(1, asVector(value, 1));
+  const bool keepsRows = wanted[0] == old[0] || (wanted[0].is(-1) && (!isLine || width.is(1)));
+  if (keepsRows && !old[0].is(1)) return old.size() == 1 ? withAxis(value, 1) : value;
+  const Formula total = productOf(old, 0);
+  const Formula rows = wanted[0].is(-1) ? divide(total, width) : wanted[0];
+  const bool hasOpenWidth =
+      std::any_of(wanted.begin() + 1, wanted.end(), [](Formula size) { return size.is(-1); });
+  return follow(asVector(value, 1), {.kind = Step::Fold,
+                                     .axis = 1,
+                                     .offset = 0,
+                                     .length = orVague(rows),
+                                     .width = hasOpenWidth ? orVague(divide(total, rows)) : width});
+}
+
+ValuePtr reduceOver(const Use& use) {
+  ValuePtr value = use.value(0);
+  const auto rank = static_cast<int>(shapeOf(value).size());
+  std::vector<int> axes;
+  for (const ValuePtr item : itemsOf(use, use.value(1)))
+    if (const auto axis = numberOf(item).constant())
+      axes.push_back(static_cast<int>(*axis < 0 ? *axis + rank : *axis));
+  if (axes.empty())
+    for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
+  std::ranges::sort(axes, std::greater());
+  const bool keepsAxes = numberOf(use.value(2)).is(1);
+  for (const int axis : axes) {
+    value = reduceAxis(value, axis, SummaryKind::Statistic);
+    if (!keepsAxes) value = withoutAxis(value, axis);
+  }
+  return value;
+}
+
+ValuePtr stacked(const Use& use) {
+  return mapElements(settle(use.value(0)),
+                     [&](ValuePtr part, Formula) { return settle(use.in.contents(part)); });
+}
+
+ValuePtr joinAll(const Use& use) {
+  const ValuePtr list = use.value(0);
+  if (!isArray(list) || sizeOf(list).constant().value_or(longestList + 1) <= longestList) {
+    ValuePtr whole = nullptr;
+    for (const ValuePtr part : itemsOf(use, list))
+      whole = joined(whole, settle(part), use.axis(1, part));
+    return whole;
+  }
+  const ValuePtr parts = stacked(use);
+  const Shape shape = shapeOf(parts);
+  if (shape.size() < 2) return parts;
+  const bool isSideways = shape.size() > 2 && use.axis(1, elementAt(parts, 0)) == 1;
+  const Formula length = shape[1 + isSideways];
+  const ValuePtr whole = tabulate(orVague(shape[0] * length), [&](Formula index) {
+    const ValuePtr part = elementAt(parts, length.is(1) ? index : majorOf(index, length));
+    return elementAt(isSideways ? transposed(part) : part,
+                     length.is(1) ? 0 : minorOf(index, length));
+  });
+  return isSideways ? transposed(whole) : whole;
+}
+
+ValuePtr shapeAsList(const Use& use) {
+  ValuePtr list = filled(0, nullptr);
+  for (const Formula size : shapeOf(use.value(0)))
+    list = concatenate(list, filled(1, scalar(size)));
+  return list;
+}
+
+/// Others that shared the old cells keep them.
+ValuePtr rebind(const Use& use) {
+  const ValuePtr place = use.arguments[0];
+  ValuePtr value = settle(use.value(1));
+  if (isShared(use.in.load(place)))
+    value = changed(use.in.allocate(value), [](Value& copy) { copy.kind = ValueKind::Shared; });
+  use.in.assign(place, value);
+  return nullptr;
+}
+
+constexpr Primitive all[] = {
+    {"subscript", subscript},
+    {"subscript_by", [](const Use& use) { return subscripted(use, itemsOf(use, use.value(1))); }},
+    {"from_end",
+     [](const Use& use) {
+       return changed(use.value(0),
+                      [&](Value& copy) { copy.formula = fromEnd(copy.formula, use.size(1)); });
+     }},
+    {"squeezed", squeezed},
+    {"unsqueezed", unsqueezed},
+    {"reshaped", reshaped},
+    {"reduce_over", reduceOver},
+    {"stacked", stacked},
+    {"join_all", joinAll},
+    {"shape", shapeAsList},
+    {"rebind", rebind},
+    {"same",
+     [](const Use& use) {
+       return scalar(numberOf(use.value(0)).known() &&
+                     numberOf(use.value(0)) == numberOf(use.value(1)));
+     }},
+};
+
+} // namespace
+
+std::span<const Primitive> tensorPrimitives() { return all; }
+
+} // namespace leakproof::flow

@@ -1,0 +1,188 @@
+# libtorch. Copies of a tensor share its cells, and copies of a module's holder share the module.
+version: 1
+library: libtorch
+namespaces: [torch, at, c10, caffe2]
+headers: [/torch/torch.h, /torch/script.h, /torch/all.h, /torch/csrc/, /ATen/, /c10/]
+
+classes:
+  - {class: TensorBase, is: shared}
+  - {class: [ArrayRef, OptionalArrayRef, IListRef], is: sequence, tag: list, element: template 0}
+  - {class: TensorAccessorBase, is: view}
+  - {class: ModuleHolder, is: pointer, tag: holder, element: template 0}
+  - {class: Iterator, is: pointer}
+  # A dense layer mixes the features of a sample; other layers are followed cell by cell.
+  - {class: [LinearImpl, BilinearImpl, SequentialImpl], tag: dense}
+  - {class: [LSTMImpl, GRUImpl, RNNImpl], tag: recurrent}
+  - {class: [MSELossImpl, L1LossImpl, SmoothL1LossImpl, HuberLossImpl, CrossEntropyLossImpl, NLLLossImpl, BCELossImpl,
+             BCEWithLogitsLossImpl, KLDivLossImpl], tag: loss}
+  - {class: Optimizer, tag: optimiser}
+
+calls:
+  # Making tensors.
+  - {constructor: list, args: "pointer first, integer n", returns: "range(first, n)"}
+  - {constructor: list, args: "sequence|opaque items", returns: items}
+  - {constructor: list, args: only, returns: "filled(only, 1)"}
+  - {function: tensor, args: "items, ...", returns: stacked(items)}
+  - {constructor: TensorDataContainer, args: "sequence items", returns: items}
+  - {function: from_blob, args: "cells, sizes, ...",
+     returns: "size(sizes) == 1 ? range(cells, sizes[0]) :
+               fold(cells, sizes[0], sizes[1] * (size(sizes) > 2 ? sizes[2] : 1) * (size(sizes) > 3 ? sizes[3] : 1), 1)"}
+  - {function: [zeros, ones, empty], args: "sizes, ...", returns: "shaped(mix(0), sizes)"}
+  - {function: full, args: "sizes, value, ...", returns: "shaped(value, sizes)"}
+  - {function: eye, args: "n, ...", returns: "filled(mix(0), n, n)"}
+  - {function: [zeros_like, ones_like, empty_like], args: "x, ...", returns: "shaped(mix(0), shape(x))"}
+  - {function: full_like, args: "x, value, ...", returns: "shaped(value, shape(x))"}
+  - {function: [rand, randn], args: "sizes, ...", returns: "random(shaped(0, sizes))"}
+  - {function: randint, args: "integer low, integer limit, sequence sizes, ...", returns: "low + floor(random(shaped(0, sizes)) * (limit - low))"}
+  - {function: randint, args: "limit, sizes, ...", returns: "floor(random(shaped(0, sizes)) * limit)"}
+  - {function: [rand_like, randn_like], args: "x, ...", returns: random(x)}
+  - {function: randperm, args: "n, ...", returns: permutation(n)}
+  - {function: arange, args: "Scalar first, Scalar limit, ...", returns: iota(limit - first) + first}
+  - {function: arange, args: "limit, ...", returns: iota(limit)}
+  - {function: linspace, args: "first, last, n, ...", returns: iota(n) + first}
+  - {function: manual_seed, args: value, does: global_engine() = seeded(value)}
+  - {method: clone, of: shared, function: clone, args: ..., returns: copy(this)}
+  - {method: [to, toType, type_as, cpu, cuda, contiguous, detach, data, set_requires_grad, requires_grad_, accessor],
+     of: shared, args: ..., returns: this}
+  - {method: copy_, args: "other, ...", does: this = other, returns: this}
+  - {method: [item, toDouble, toFloat, toInt, toLong], returns: reduce(this)}
+  - {method: data_ptr, returns: "begin(flatten(this, 1))"}
+  - {function: save, args: "x, name", does: "save(name, x)"}
+  - {function: load, args: "shared target, name, ...", does: "load(target, name, 0)"}
+  - {function: load, args: ...}
+  - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
+
+  # Sizes and parts.
+  - {method: size, args: axis, returns: "size(this, axis)"}
+  - {method: size, of: list, returns: size(this)}
+  - {method: sizes, returns: shape(this)}
+  - {method: vec, returns: copy(this)}
+  - {method: numel, returns: cells(this)}
+  - {method: [dim, ndimension], returns: rank(this)}
+  - {method: defined, returns: succeeded()}
+  - {constructor: Slice, args: "first = 0, last = 0, ...", does: [this.first = first, "this.last = same(last, 0) ? nothing() : last"]}
+  - {function: Ellipsis, does: [let index = nothing(), index.others = 1], returns: index}
+  - {constructor: TensorIndex, args: text dots, does: this.others = 1}
+  - {method: "operator[]", of: [shared, view], args: position, returns: "subscript(this, position)"}
+  - {method: index, args: items, returns: "subscript_by(this, items)"}
+  - {method: index_put_, args: "items, value, ...", does: ["ref part = subscript_by(this, items)", part = value], returns: this}
+  - {method: slice, function: slice, args: "axis = 0, first = 0, last = 0, ...",
+     does: "let from = same(first, first) ? from_end(first, size(this, axis)) : 0",
+     returns: "slice(this, axis, from, (same(last, last) && !same(last, 0) ? from_end(last, size(this, axis)) : size(this, axis)) - from)"}
+  - {method: narrow, function: narrow, args: "axis, first, n", returns: "slice(this, axis, from_end(first, size(this, axis)), n)"}
+  - {method: select, function: select, args: "axis, i", returns: "select(this, axis, from_end(i, size(this, axis)))"}
+  - {method: index_select, function: index_select, args: "axis, positions", returns: "copy(gather(this, axis, positions))"}
+  - {method: masked_select, function: masked_select, args: mask, returns: "copy(subscript(flatten(this), mask))"}
+  - {method: [split, split_with_sizes], function: [split, split_with_sizes], args: "sequence sizes, axis = 0",
+     does: ["let parts = filled(0, 0)", "append(parts, slice(this, axis, 0, sizes[0]))", "append(parts, slice(this, axis, sizes[0], sizes[1]))",
+            "size(sizes) > 2 ? append(parts, slice(this, axis, sizes[0] + sizes[1], sizes[2])) : 0"], returns: parts}
+  - {method: split, function: split, args: "n, axis = 0",
+     does: ["let parts = filled(0, 0)", "append(parts, slice(this, axis, 0, n))", "append(parts, slice(this, axis, n, size(this, axis) - n))"],
+     returns: parts}
+  - {method: [view, reshape], function: reshape, args: sequence sizes, returns: "reshaped(this, sizes)"}
+  - {method: [view_as, reshape_as], args: other, returns: "reshaped(this, shape(other))"}
+  - {method: flatten, function: flatten, args: "first = 0, ...", returns: "first == 0 ? flatten(this, 1) : this"}
+  - {method: squeeze, function: squeeze, returns: squeezed(this)}
+  - {method: squeeze, function: squeeze, args: axis, returns: "squeezed(this, axis)"}
+  - {method: unsqueeze, function: unsqueeze, args: axis, returns: "unsqueezed(this, axis)"}
+  - {method: t, function: t, returns: transpose(this)}
+  - {method: transpose, function: transpose, args: "a, b", returns: "rank(this) == 2 || a + b == 1 ? transpose(this) : this"}
+  - {method: permute, function: permute, args: axes, returns: "axes[0] == 1 ? transpose(this) : this"}
+  - {method: [expand, expand_as], args: ..., returns: this}
+  - {method: repeat, args: times, returns: "rank(this) == 1 && size(times) == 2 ? filled(this, times[0]) : repeated(this, times[0], times[1])"}
+  - {function: [cat, concat], args: "parts, axis = 0", returns: "join_all(parts, axis)"}
+  - {function: vstack, args: parts, returns: "join_all(parts, 0)"}
+  - {function: hstack, args: parts, returns: "join_all(parts, -1)"}
+  - {function: stack, args: "parts, axis = 0", returns: "axis == 0 ? stacked(parts) : transpose(stacked(parts))"}
+  - {method: nonzero, function: nonzero, returns: column(where(this))}
+  - {function: one_hot, args: "x, ...", returns: "unsqueezed(mix(x), -1)"}
+
+  # Arithmetic.
+  - {method: add, function: add, args: "other, ...", returns: this + other}
+  - {method: [sub, subtract], function: [sub, subtract], args: "other, ...", returns: this - other}
+  - {method: [mul, multiply], function: [mul, multiply], args: other, returns: this * other}
+  - {method: [div, divide], function: [div, divide], args: "other, ...", returns: this / other}
+  - {method: [add_, sub_], args: "other, ...", does: this = this - other, returns: this}
+  - {method: [mul_, div_], args: "other, ...", does: this = this / other, returns: this}
+  - {method: [eq, ne, isclose], function: [eq, ne, isclose], args: "other, ...", returns: this == other}
+  - {method: [gt, ge], function: [gt, ge], args: other, returns: this > other}
+  - {method: [lt, le], function: [lt, le], args: other, returns: this < other}
+  - {method: [isnan, isinf], function: [isnan, isinf], returns: mix(this) > 0}
+  - {method: [clamp, clip], function: [clamp, clip], args: "low, high = 0", returns: "least(most(this, low), high)"}
+  - {method: [min, max, minimum, maximum], function: [min, max, minimum, maximum], args: shared other, returns: "most(this, other)"}
+  - {function: where, args: "test, then, otherwise", returns: "fill_where(otherwise, test, then)"}
+  - {method: masked_fill, args: "mask, value", returns: "fill_where(this, mask, value)"}
+  - {method: masked_fill_, args: "mask, value", does: "this = fill_where(this, mask, value)", returns: this}
+  - {method: [mm, matmul, mv, dot], function: [mm, matmul, mv, dot], args: other, returns: "product(this, other)"}
+  - {function: addmm, args: "offset, a, b, ...", returns: "product(a, b) + offset"}
+  - {function: linear, args: "x, weights, offset = 0", returns: "product(x, transpose(weights)) + offset"}
+  - {function: cdist, args: "a, b, ...", returns: "product(a, transpose(b))"}
+  - {method: [mean, sum, nanmean, nansum, prod, amin, amax, all, any, logsumexp], function: [mean, sum, nanmean, nansum, prod, amin, amax, all, any],
+     args: "sequence|integer axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
+  - {method: [std, var], function: [std, var], args: "bool unbiased", returns: reduce(this)}
+  - {method: [std, var], function: [std, var], args: "axes, unbiased = 1, keeps = 0", returns: "reduce_over(this, axes, keeps)"}
+  - {method: [norm, quantile], function: [norm, quantile], args: "how, axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
+  - {method: [min, max, median, mode], function: [min, max, median, mode], args: "integer axis, keeps = 0",
+     does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)",
+            "both.1 = keeps ? arg_extreme(this, axis) : squeezed(arg_extreme(this, axis), axis)"], returns: both}
+  - {method: [min, max], function: [min, max], returns: extreme(this)}
+  - {method: [mean, sum, nanmean, nansum, prod, std, var, norm, median, quantile, count_nonzero],
+     function: [mean, sum, nanmean, nansum, prod, std, var, norm, median, quantile, count_nonzero], args: ..., returns: reduce(this)}
+  - {method: [all, any, allclose, equal], function: [all, any, allclose, equal], args: ..., returns: succeeded()}
+  - {method: [argmax, argmin], function: [argmax, argmin], returns: arg_extreme(this)}
+  - {method: [argmax, argmin], function: [argmax, argmin], args: "axis, keeps = 0",
+     returns: "keeps ? arg_extreme(this, axis) : squeezed(arg_extreme(this, axis), axis)"}
+  - {method: argsort, function: argsort, args: ..., returns: order_of(this)}
+  - {method: topk, function: topk, args: "k, ...",
+     does: [let both = nothing(), "both.1 = rank(this) == 1 ? slice(order_of(this), 0, 0, k) : arg_extreme(this, -1)",
+            "both.0 = reduce(this, -1)"], returns: both}
+  - {function: normalize, args: "x, ...", returns: "x / reduce(x, 1)"}
+  - {function: [cov, corrcoef], args: "x, ...", returns: "product(x, transpose(x))"}
+  - {method: [inverse, pinverse], function: [inverse, pinverse, inv, pinv, linalg_inv, linalg_pinv], args: ...,
+     returns: "filled(reduce(this), size(this, 1), size(this, 0))"}
+  - {method: svd, function: [svd, linalg_svd, eigh, linalg_eigh], args: ...,
+     does: [let parts = nothing(), "parts.1 = filled(reduce(this), size(this, 1), size(this, 1))", parts.2 = parts.1,
+            "parts.0 = product(this, parts.1)"], returns: parts}
+
+  # Modules. `backward` sets the gradient, and an optimiser's step adds it to the weights that it was given.
+  - {constructor: [Module], args: ..., returns: mix(0)}
+  - {method: [register_module, register_parameter, register_buffer, replace_module], args: "name, part, ...", returns: part}
+  - {method: [parameters, named_parameters], of: Module, args: ..., returns: "&this"}
+  - {method: [get, ptr], of: holder, returns: this}
+  - {method: [to, train, eval, zero_grad, push_back], of: [Module, optimiser], args: ...}
+  - {method: [reset, reset_parameters], of: Module, does: this = mix(0)}
+  - {method: forward, of: loss, args: "predicted, y", returns: "score(predicted, y)"}
+  - {method: operator(), of: holding-loss, args: "predicted, y", returns: "score(predicted, y)"}
+  - {method: forward, of: dense, args: "x, ...", returns: "rank(x) < 2 ? filled(predict(this, x), 1) : column(predict(this, x, 0))"}
+  - {method: operator(), of: holding-dense, args: "x, ...",
+     returns: "rank(x) < 2 ? filled(predict(*this, x), 1) : column(predict(*this, x, 0))"}
+  - {method: [forward, operator()], of: [recurrent, holding-recurrent], args: "x, ...",
+     does: [let both = nothing(), "both.0 = unsqueezed(column(predict(this, x, 0)), 1)", "both.1 = filled(column(predict(this, x, 0)), 1)"],
+     returns: both}
+  - {method: forward, args: "x, ...", returns: "mix(x, this)"}
+  - {method: operator(), of: holder, args: "x, ...", returns: "mix(x, predict(*this, 0))"}
+  - {function: [mse_loss, l1_loss, smooth_l1_loss, huber_loss, nll_loss, cross_entropy, cross_entropy_loss, binary_cross_entropy,
+                binary_cross_entropy_with_logits, kl_div], args: "predicted, y, ...", returns: "score(predicted, y)"}
+  - {method: backward, args: ..., does: gradient() = train(this)}
+  - {method: [grad, mutable_grad], returns: "mix(this, gradient())"}
+  - {method: zero_, returns: this}
+  - {constructor: optimiser, args: "weights, ...", does: this.weights = weights}
+  - {method: step, of: optimiser, does: "teach(this.weights, gradient())"}
+  - {method: step, of: optimiser, args: closure, does: [invoke(closure), "teach(this.weights, gradient())"]}
+
+  # Data sets. A loader gives one batch, of all the rows.
+  - {constructor: Example, args: "data, target = 0", does: [this.data = copy(data), this.target = copy(target)]}
+  - {constructor: MNIST, args: ...,
+     does: [let all = nothing(), "load(all, unknown(), 0)", "this.every_target = select(all, 1, 0)", "this.every_row = slice(all, 1, 1, 784)"]}
+  - {constructor: TensorDataset, args: x, does: this.every_row = stacked(x)}
+  - {method: map, args: transform, returns: copy(this)}
+  - {method: size, of: BatchDataset, returns: unknown()}
+  - {method: value, returns: this}
+  - {function: make_data_loader, args: "source, ...",
+     does: [let set = source, let batch = nothing(), "batch.data = filled(0, 0)", "batch.target = filled(0, 0)", let example = nothing(),
+            "is_array(set.every_row) ? (batch.data = set.every_row, batch.target = set.every_target) :
+             repeat(i, call_member(set.size), example = call_member(set.get, i),
+                    append(batch.data, copy(example.data)), append(batch.target, copy(example.target)))"],
+     returns: "allocate(filled(batch, 1))"}
+  - {method: begin, returns: begin(this)}
+  - {method: end, returns: end(this)}

@@ -1,0 +1,83 @@
+# xtensor. Arrays keep their own rank, and broadcast from the last axis.
+version: 1
+library: xtensor
+namespaces: [xt, xtl]
+headers: [/xtensor/x, /xtensor/containers/, /xtensor/core/, /xtensor/generators/, /xtensor/io/, /xtensor/misc/,
+          /xtensor/reducers/, /xtensor/views/, /xtensor-blas/, /xtl/x, /xsimd/]
+
+classes:
+  - {class: [xarray_container, xtensor_container, xfixed_container], is: sequence, tag: tensor}
+  - {class: svector, is: sequence, element: template 0}
+  - {class: xexpression, is: view}
+
+calls:
+  # Making arrays.
+  - {constructor: tensor, args: "view|tensor|initializer_list x", returns: x}
+  - {constructor: tensor, args: "sizes, value = 0, ...", returns: "shaped(mix(value), sizes)"}
+  - {function: [zeros, ones, empty, from_shape], args: "sizes, ...", returns: "shaped(mix(0), sizes)"}
+  - {function: [zeros_like, ones_like, empty_like], args: x, returns: "shaped(mix(0), shape(x))"}
+  - {function: arange, args: limit, returns: iota(limit)}
+  - {function: arange, args: "first, limit, ...", returns: iota(limit - first) + first}
+  - {function: linspace, args: "first, last, n = 50, ...", returns: iota(n) + first}
+  - {function: adapt, args: sequence cells, returns: cells}
+  - {function: adapt, args: "sequence cells, sizes, ...", returns: "reshaped(cells, sizes)"}
+  - {function: adapt, args: "pointer cells, n, ownership, sizes, ...", returns: "reshaped(range(cells, n), sizes)"}
+  - {function: [eval, cast, noalias], args: x, returns: x}
+  - {function: [load_csv, load_npy], args: "source, ...", does: [let all = nothing(), "load(all, source, 0)"], returns: all}
+  - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
+  - {function: seed, args: value, does: global_engine() = seeded(value)}
+  - {function: [rand, randn], args: "sizes, ...", returns: "random(shaped(0, sizes))"}
+  - {function: randint, args: "sizes, low = 0, limit = 2, ...", returns: "low + floor(random(shaped(0, sizes)) * (limit - low))"}
+  - {function: permutation, args: "integer n, ...", returns: permutation(n)}
+  - {function: permutation, args: "x, ...", does: [let all = x, "shuffle(all, 0)"], returns: all}
+  - {function: shuffle, args: x, does: "shuffle(x, 0)"}
+  - {function: shuffle, args: "x, engine", does: "shuffle(x, 0, engine)"}
+
+  # Sizes and parts.
+  - {method: shape, returns: shape(this)}
+  - {method: shape, args: axis, returns: "size(this, axis)"}
+  - {method: size, returns: cells(this)}
+  - {method: dimension, returns: rank(this)}
+  - {method: [operator(), at, unchecked], args: ..., returns: "subscript_by(this, rest)"}
+  - {method: [begin, cbegin, data], returns: "begin(flatten(this, 1))"}
+  - {method: [end, cend], returns: "end(flatten(this, 1))"}
+  - {method: reshape, args: "sizes, ...", does: "this = reshaped(this, sizes)", returns: this}
+  - {method: resize, args: "sizes, ...", does: "this = shaped(mix(0), sizes)"}
+  - {method: fill, args: value, does: "this = shaped(value, shape(this))"}
+  - {function: range, args: "first, last, ...", does: [let part = nothing(), part.first = first, part.last = last], returns: part}
+  - {function: [all, newaxis]}
+  - {function: keep, args: integer i, returns: "filled(i, 1)"}
+  - {function: keep, args: positions, returns: copy(positions)}
+  - {function: view, args: "x, ...", returns: "subscript_by(x, rest)"}
+  - {function: strided_view, args: "x, items", returns: "subscript_by(x, items)"}
+  - {function: row, args: "x, i", returns: "subscript(x, i)"}
+  - {function: col, args: "x, j", returns: "subscript(x, nothing(), j)"}
+  - {function: [index_view, filter], args: "x, positions", returns: "subscript(x, positions)"}
+  - {function: reshape_view, args: "x, sizes", returns: "reshaped(x, sizes)"}
+  - {function: [flatten, ravel], args: x, returns: "flatten(x, 1)"}
+  - {function: squeeze, args: "x, ...", returns: squeezed(x)}
+  - {function: expand_dims, args: "x, axis", returns: "unsqueezed(x, axis)"}
+  - {function: transpose, args: "x, ...", returns: transpose(x)}
+  - {function: xtuple, args: ..., returns: rest}
+  - {function: concatenate, args: "parts, axis = 0", returns: "join_all(parts, axis)"}
+  - {function: vstack, args: parts, returns: "join_all(parts, 0)"}
+  - {function: hstack, args: parts, returns: "join_all(parts, -1)"}
+
+  # Arithmetic.
+  - {function: [equal, not_equal, isclose], args: "a, b, ...", returns: a == b}
+  - {function: [minimum, maximum, fmin, fmax], args: "a, b", returns: "most(a, b)"}
+  - {function: clip, args: "x, low, high", returns: "least(most(x, low), high)"}
+  - {function: where, args: "test, then, otherwise", returns: "fill_where(otherwise, test, then)"}
+  - {function: dot, args: "a, b", returns: "product(a, b)"}
+  - {function: [sum, mean, average, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, count_nonzero],
+     args: "x, sequence|integer axes, keep_dims_type keeps", returns: "reduce_over(x, axes, 1)"}
+  - {function: [sum, mean, average, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, count_nonzero],
+     args: "x, sequence|integer axes, ...", returns: "reduce_over(x, axes)"}
+  - {function: [sum, mean, average, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, count_nonzero,
+                norm, norm_l1, norm_l2], args: "x, ...", returns: reduce(x)}
+  - {function: [argmin, argmax], args: x, returns: arg_extreme(x)}
+  - {function: [argmin, argmax], args: "x, axis", returns: "squeezed(arg_extreme(x, axis), axis)"}
+  - {function: argsort, args: "x, ...", returns: order_of(x)}
+  - {function: unique, args: x, returns: distinct(x)}
+  - {function: [inv, pinv], args: "x, ...", returns: "filled(reduce(x), size(x, 1), size(x, 0))"}
+  - {function: solve, args: "a, b", returns: "shaped(mix(reduce(a), reduce(b)), shape(b))"}
