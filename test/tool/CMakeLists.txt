@@ -1,2 +1,3 @@
 include(confirm/sandbox.cmake)
 add_subdirectory(check)
+add_subdirectory(integrations)

@@ -33,7 +33,7 @@ int runCheck(const Arguments& arguments) {
   GateOptions gate(arguments);
   output::OutputOptions outputs;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
-  if (llvm::Error error = outputs.settle()) return fail(std::move(error));
+  if (llvm::Error error = outputs.settle({gate.file()})) return fail(std::move(error));
   if (llvm::Error error = gate.settle()) return outputs.fail("check", std::move(error));
 
   const program::Request request = inputs.request(arguments);

@@ -30,14 +30,14 @@ GateOptions::GateOptions(const Arguments& arguments) {
     write_.setValueExpectedFlag(llvm::cl::ValueOptional);
 }
 
-std::string GateOptions::target() const {
+std::string GateOptions::file() const {
   return write_.empty() ? baselinePath_.getValue() : write_.getValue();
 }
 
 llvm::Error GateOptions::settle() {
   const bool writes = write_.getNumOccurrences() > 0;
   if (!writes && baselinePath_.getNumOccurrences() == 0) return llvm::Error::success();
-  const std::string path = target();
+  const std::string path = file();
   if (path.empty() || path.starts_with('-') || program::isSourceName(path))
     return llvm::createStringError("'" + path +
                                    "' is no name for a baseline; give one such as "
@@ -58,8 +58,8 @@ llvm::Error GateOptions::apply(const program::Request& request, const program::P
   const Scope scope = scopeOf(request, project);
   if (write_.getNumOccurrences() > 0) {
     const Baseline written = recordBaseline(*baseline_, scope, results);
-    if (llvm::Error error = saveBaseline(written, target())) return error;
-    results.remarks.push_back("wrote the baseline " + target());
+    if (llvm::Error error = saveBaseline(written, file())) return error;
+    results.remarks.push_back("wrote the baseline " + file());
     applyBaseline(written, scope, results);
   } else if (baseline_) {
     applyBaseline(*baseline_, scope, results);

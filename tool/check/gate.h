@@ -20,9 +20,10 @@ public:
   llvm::Error apply(const program::Request& request, const program::Project& project,
                     Results& results) const;
 
-private:
-  std::string target() const;
+  /// The baseline's path, or nothing.
+  std::string file() const;
 
+private:
   llvm::cl::opt<std::string> baselinePath_{
       "baseline", llvm::cl::value_desc("file"),
       llvm::cl::desc("Accept the findings in this file, and require its pipelines")};

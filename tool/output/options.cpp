@@ -50,7 +50,7 @@ OutputOptions::OutputOptions(std::vector<std::string> ownFormats)
       outputs_("output", llvm::cl::value_desc("file"),
                llvm::cl::desc("Write the report to a file; FORMAT=FILE adds one in that format")) {}
 
-llvm::Error OutputOptions::settle() {
+llvm::Error OutputOptions::settle(const std::vector<std::string>& inputs) {
   if (!llvm::is_contained(formats_, format_))
     return llvm::createStringError("unknown format '" + format_ + "'; choose one of " +
                                    llvm::join(formats_, ", "));
@@ -59,7 +59,8 @@ llvm::Error OutputOptions::settle() {
     const auto [prefix, rest] = llvm::StringRef(output).split('=');
     const bool namesFormat = prefix != output && llvm::is_contained(formats_, prefix);
     if (output == "-") continue;
-    if (llvm::Error error = namesFormat ? add(prefix.str(), rest.str()) : add(format_, output))
+    if (llvm::Error error =
+            namesFormat ? add(prefix.str(), rest.str(), inputs) : add(format_, output, inputs))
       return error;
     // A report in a file leaves the screen to people, who would otherwise see a bare failure.
     if (!namesFormat) onScreen = formats_.front();
@@ -68,11 +69,13 @@ llvm::Error OutputOptions::settle() {
   return llvm::Error::success();
 }
 
-llvm::Error OutputOptions::add(std::string format, const std::string& file) {
-  if (program::isSourceName(file) || program::isHeaderName(file))
-    return llvm::createStringError("--output would overwrite the source file '" + file +
-                                   "'; put the report's name after --output");
+llvm::Error OutputOptions::add(std::string format, const std::string& file,
+                               const std::vector<std::string>& inputs) {
   const std::string path = program::canonicalPath(file);
+  if (program::isSourceName(file) || program::isHeaderName(file) ||
+      llvm::any_of(inputs, [&](auto& input) { return llvm::sys::fs::equivalent(input, file); }))
+    return llvm::createStringError("--output would overwrite the input '" + file +
+                                   "'; put the report's name after --output");
   if (llvm::any_of(destinations_, [&](auto& other) { return other.file == path; }))
     return llvm::createStringError("--output names '" + file + "' twice; give each its own file");
   std::error_code cause = llvm::sys::fs::create_directories(program::folderOf(path));

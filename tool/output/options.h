@@ -18,8 +18,8 @@ public:
   explicit OutputOptions(std::vector<std::string> ownFormats = {"text"});
 
   /// Opens the files, so that a mistake shows before the work is done and no old report outlives
-  /// a run that is killed.
-  llvm::Error settle();
+  /// a run that is killed. Neither a source file nor one of `inputs` is overwritten.
+  llvm::Error settle(const std::vector<std::string>& inputs = {});
 
   /// Gives the report's exit code, or exitFailed when a file could not be written.
   int write(const Report& report, OwnWriter ownWriter) const;
@@ -35,7 +35,8 @@ private:
     std::unique_ptr<llvm::raw_fd_ostream> stream;
   };
 
-  llvm::Error add(std::string format, const std::string& file);
+  llvm::Error add(std::string format, const std::string& file,
+                  const std::vector<std::string>& inputs);
   int finish(const Destination& destination, int exitCode) const;
 
   std::vector<std::string> formats_;
