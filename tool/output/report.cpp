@@ -3,6 +3,8 @@
 #include "checks/program/paths.h"
 #include "checks/program/tree.h"
 
+#include <llvm/Support/FileSystem.h>
+
 namespace leakproof::tool::output {
 
 Report makeReport(std::string command, const program::Project& project, const Results& results) {
@@ -22,7 +24,9 @@ Report makeReport(std::string command, const program::Project& project, const Re
 
 std::string repositoryOf(const program::Project& project) {
   const std::string around = program::rootAbove(program::canonicalPath("."));
-  return around != "/" && program::isInside(project.root, around) ? around : project.root;
+  // The project's top is a submodule's when only files of that submodule are named.
+  const bool isRepository = llvm::sys::fs::exists(program::joinPath(around, ".git"));
+  return isRepository && program::isInside(project.root, around) ? around : project.root;
 }
 
 std::string relativeTo(const std::string& root, const std::string& file) {

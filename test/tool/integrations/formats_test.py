@@ -84,6 +84,13 @@ class Formats(Workspace):
         [issue] = json.loads(done.stdout)
         self.assertEqual(issue["location"], {"path": "src/prepare.cpp", "lines": {"begin": 14}})
         self.assertEqual((issue["check_name"], issue["severity"]), (CHECK, "major"))
+        outside = self.check("--format=gitlab", "project", status=1, cwd=self.home)
+        self.assertEqual(outside.stdout, done.stdout)
+
+        self.put("module/.git", "gitdir: ../.git/modules/module\n")
+        self.put("module/a.cpp", self.whole_program())
+        [issue] = json.loads(self.report("gitlab", "module"))
+        self.assertEqual(issue["location"]["path"], "module/a.cpp")
 
     def test_fingerprints_survive_edits_and_tell_findings_apart(self) -> None:
         before = self.sarif()["results"][0]["partialFingerprints"]["leakproof/v1"]
