@@ -37,9 +37,14 @@ Leaks targetInFeatures(const Question& question) {
         std::ranges::any_of(evaluation.prediction.cells(), [&](const Cell& cell) {
           return cell.row != label.row || !question.rows.columnsWithin(cell, labels.cells());
         });
+    // A neighbour search turns every input into a choice, and takes the columns wholesale.
+    const auto isInput = [&](const Cell& cell) {
+      return cell.strength == Strength::Content ||
+             (cell.strength == Strength::Control && !question.rows.isOneColumn(cell));
+    };
     for (const Cell& feature : evaluation.prediction.cells())
       if (hasOtherInputs && feature.source == label.source && feature.row == label.row &&
-          feature.strength == Strength::Content && question.rows.shareColumn(feature, label, true))
+          isInput(feature) && question.rows.shareColumn(feature, label, true))
         return {
             {.faults = {whereItBecameAFeature(feature, label, evaluation)},
              .readsLabels = true,

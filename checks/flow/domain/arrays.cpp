@@ -35,15 +35,22 @@ ValuePtr readSegments(const Value& array, Formula index) {
     candidates.emplace_back(&segment, inside);
     if (inside.is(1)) break;
   }
+  // Where no segment hides another, each needs only its own condition.
+  const bool areApart =
+      candidates.size() > 1 && !array.isKeyed &&
+      std::ranges::adjacent_find(candidates, [](const auto& later, const auto& earlier) {
+        return !provablyAtMost(earlier.first->high, later.first->low);
+      }) == candidates.end();
   ValuePtr result = nullptr;
   for (const auto& [segment, inside] : candidates | std::views::reverse) {
-    const ValuePtr element = open(*segment, index);
+    const ValuePtr element =
+        restrict(open(*segment, index), areApart && inside.known() ? structuralPart(inside) : 1);
     // Cells that were filled with data are taken to be the ones that are read.
     const bool replaces = element && element->hasCells && !(result && result->hasDeps) &&
                           !isPoint(*segment) && segment->low.is(0);
     result = !result || replaces
                  ? element
-                 : join(element, result, {isCondition(inside) ? inside : Formula()});
+                 : join(element, result, {isCondition(inside) ? inside : Formula(), {}, areApart});
   }
   return result;
 }

@@ -168,6 +168,21 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added,
   const Formula count = continues ? iteration : loopOf(variable).count;
   const SiteId site = added.front().site;
 
+  // A line that is cut up letter by letter gives columns, as many as there may be.
+  const auto isPiece = [&](const Segment& segment) {
+    return isScalar(segment.value) && segment.value->hasCells &&
+           std::ranges::all_of(segment.value->deps.cells(), [&](const Cell& cell) {
+             return cell.isLine && !mentions(cell.row, variable);
+           });
+  };
+  if (std::ranges::all_of(added, isPiece)) {
+    const Formula end = start + (continues ? iteration : symbolFor(site, SymbolKind::Count) - 1);
+    std::vector<Cell> cells;
+    for (Cell cell : added.front().value->deps.cells())
+      cells.push_back({cell.source, cell.row, cell.column + position(0) + 1, 1, cell.strength});
+    return finishAppend(array, {start, end, scalar({}, Deps(std::move(cells), {}), true)}, site);
+  }
+
   Value block{.kind = ValueKind::Array, .formula = orVague(array.formula)};
   const Deps existing = contentsOf(changed(make(array), [&](Value& old) { old.formula = start; }));
   for (Segment& segment : added) {
@@ -203,13 +218,16 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added,
   }
   element = substitute(element, loop.variable(), position(0) - start);
 
+  finishAppend(array, {start, end, element}, site);
+}
+
+void Closing::finishAppend(Value& array, Segment all, SiteId site) const {
   const Atom* outer = loopOf(variable).outer;
-  const Segment::Role role = continues ? Segment::Earlier
-                             : outer   ? Segment::Appended
-                                       : Segment::Settled;
-  array.segments.push_back({start, end, element, role, continues ? variable : outer,
-                            role == Segment::Settled ? 0 : site});
-  array.formula = end;
+  all.role = continues ? Segment::Earlier : outer ? Segment::Appended : Segment::Settled;
+  all.loop = continues ? variable : outer;
+  all.site = all.loop ? site : 0;
+  array.segments.push_back(all);
+  array.formula = all.high;
 }
 
 ValuePtr Closing::closeRemoval(ValuePtr array, const Segment& marker) const {

@@ -24,6 +24,7 @@ private:
   void spread(Value& array, const Segment& segment) const;
   void scatter(Value& array, const Segment& segment, const Term& term) const;
   void closeAppended(Value& array, std::vector<Segment> added, const Segment* earlier) const;
+  void finishAppend(Value& array, Segment all, SiteId site) const;
   ValuePtr closeRemoval(ValuePtr array, const Segment& marker) const;
   ValuePtr perIteration(ValuePtr element) const;
 };

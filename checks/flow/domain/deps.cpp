@@ -10,6 +10,33 @@ namespace {
 
 auto placeOf(const Cell& cell) { return std::tuple(cell.source, cell.row.id(), cell.column.id()); }
 
+template <class Keep>
+Formula partsWhere(Formula condition, Keep keep);
+
+/// A cell that comes under many conditions keeps only what they have in common. This bounds the
+/// sets, and errs towards more columns; where it would be more rows, the rows count as lost.
+void mergeVariants(std::vector<Cell>& cells) {
+  constexpr std::ptrdiff_t mostVariants = 4;
+  for (auto first = cells.begin(); first != cells.end();) {
+    const auto last = std::find_if(
+        first, cells.end(), [&](const Cell& cell) { return placeOf(cell) != placeOf(*first); });
+    if (last - first > mostVariants) {
+      const auto isCommon = [&](Formula part) {
+        return std::all_of(first, last, [&](const Cell& cell) {
+          return std::ranges::count(conjuncts(cell.when), part);
+        });
+      };
+      Formula common = partsWhere(first->when, isCommon);
+      const Formula onRow = conditionOnRow({.row = first->row, .when = common});
+      if (!first->when.is(1) &&
+          std::all_of(first, last, [&](const Cell& cell) { return conditionOnRow(cell) != onRow; }))
+        common = orVague(both(common, vague()));
+      for (auto cell = first; cell != last; ++cell) cell->when = common;
+    }
+    first = last;
+  }
+}
+
 const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   std::erase_if(cells, [](const Cell& cell) { return cell.when.is(0); });
   if (cells.empty()) return nullptr;
@@ -17,6 +44,7 @@ const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   std::ranges::sort(cells, {}, [](const Cell& cell) {
     return std::tuple(placeOf(cell), !cell.when.is(1), cell.when.id(), cell.trail);
   });
+  mergeVariants(cells);
   InternedSet<Cell> set;
   for (const Cell& cell : cells) {
     Cell* last = set.items.empty() ? nullptr : &set.items.back();
@@ -91,6 +119,15 @@ bool shareLoop(Formula first, Formula second) {
 Deps::Deps(std::vector<Cell> cells, std::vector<SummaryId> learned)
     : cells_(internCells(std::move(cells))), learned_(internLearned(std::move(learned))) {}
 
+void Cell::restrict(Formula condition) {
+  // Columns are worth telling apart only in data, and only while that stays simple.
+  constexpr unsigned deepestCondition = 6;
+  const bool isOnRow = (condition.mask() & row.mask()) || condition.is(0);
+  const bool isCheap = !trace().sources[source].isGenerated && when->depth < deepestCondition &&
+                       condition.known() && condition->depth < deepestCondition;
+  if (isOnRow || isCheap) when = orVague(both(when, condition));
+}
+
 bool Deps::knows(SummaryId summary) const { return std::ranges::binary_search(learned(), summary); }
 
 bool Deps::hasCurrentRow() const {
@@ -109,7 +146,7 @@ Deps Deps::atMost(Strength limit) const {
 
 Deps Deps::where(Formula condition) const {
   if (condition.is(1)) return *this;
-  return changeCells(*this, [&](Cell& cell) { cell.when = orVague(both(cell.when, condition)); });
+  return changeCells(*this, [&](Cell& cell) { cell.restrict(condition); });
 }
 
 Deps Deps::substitute(const Atom* target, Formula with) const {

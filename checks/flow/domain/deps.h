@@ -36,6 +36,7 @@ struct Cell {
 
   /// Whether the row is that of a loop that is running, or of a position in an array.
   bool isCurrent() const { return row.mask() != 0; }
+  void restrict(Formula condition);
   bool operator==(const Cell&) const = default;
 };
 

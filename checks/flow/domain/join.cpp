@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t mostPlaces = 12;
 constexpr std::size_t mostSegments = 96;
 
-Fork reversed(const Fork& fork) { return {negate(fork.condition), fork.deps}; }
+Fork reversed(const Fork& fork) { return {negate(fork.condition), fork.deps, fork.isRestricted}; }
 
 /// The cells of `mine`; those that `other` lacks, only where `condition` holds.
 Deps ownedUnder(Deps mine, Deps other, Formula condition) {
@@ -23,12 +23,13 @@ Deps ownedUnder(Deps mine, Deps other, Formula condition) {
       return each.source == cell.source && each.row == cell.row && each.column == cell.column &&
              each.when == cell.when && each.strength >= cell.strength;
     });
-    if (!shared) cell.when = orVague(both(cell.when, part));
+    if (!shared) cell.restrict(part);
   }
   return mine.withCells(std::move(cells));
 }
 
 Deps joinDeps(Deps first, Deps second, const Fork& fork) {
+  if (fork.isRestricted) return first | second;
   return ownedUnder(first, second, fork.condition) |
          ownedUnder(second, first, negate(fork.condition));
 }
@@ -101,14 +102,15 @@ Segment joinLone(Segment segment, ValuePtr other, const Fork& fork) {
     const Formula taken = fork.condition.known() ? fork.condition : unknowable(store().site, 2);
     segment.high = segment.low + choose(taken, segment.high - segment.low, 0);
     segment.high = orVague(segment.high);
-    segment.value = addDeps(segment.value, steering(fork.deps));
+    segment.value = steer(segment.value, fork.deps);
     return segment;
   }
   return mapSegment(segment, [&](ValuePtr element, Formula index) {
     const ValuePtr old = elementAt(other, index);
     // A row that is put in a free place was not computed from what decided to put it there.
     const bool moves = element && element->hasCells && !(old && old->hasCells);
-    return join(element, old, {fork.condition, moves ? steering(fork.deps) : fork.deps});
+    return moves ? join(steer(element, fork.deps), old, {fork.condition})
+                 : join(element, old, fork);
   });
 }
 
@@ -156,16 +158,20 @@ ValuePtr joinArrays(ValuePtr first, ValuePtr second, const Fork& fork) {
 
 } // namespace
 
-Deps steering(Deps choice) {
-  if (choice.cells().empty()) return choice;
-  const Atom* innermost = programLoop();
+ValuePtr steer(ValuePtr value, Deps choice) {
+  if (choice.cells().empty()) return addDeps(value, choice);
+  return mapLeaves(value, [&](ValuePtr leaf) {
+    Mask own = programLoop() ? programLoop()->mask : 0;
+    for (const Cell& cell : depsOf(leaf).cells()) own |= cell.row.mask();
+    return addDeps(leaf, steering(choice, own));
+  });
+}
+
+Deps steering(Deps choice, Mask own) {
   std::vector<Cell> cells(choice.cells().begin(), choice.cells().end());
   // In a neighbour search, the row that is asked about does shape which rows are kept.
-  const bool aboutTwoRows = innermost && std::ranges::any_of(cells, [&](const Cell& cell) {
-                              return mentions(cell.row, innermost);
-                            });
   for (Cell& cell : cells) {
-    const bool isOther = aboutTwoRows && cell.isCurrent() && !mentions(cell.row, innermost);
+    const bool isOther = cell.isCurrent() && own && !(std::bit_floor(cell.row.mask()) & own);
     cell.strength = std::min(cell.strength, isOther ? Strength::Control : Strength::Steering);
   }
   return choice.withCells(std::move(cells));
@@ -176,7 +182,7 @@ ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork) {
   if (!first) return join(second, first, reversed(fork));
   if (!second) {
     if (!first->hasCells) return addDeps(first, isScalar(first) ? fork.deps : Deps());
-    return addDeps(restrict(first, structuralPart(fork.condition)),
+    return addDeps(restrict(first, fork.isRestricted ? 1 : structuralPart(fork.condition)),
                    fork.deps.atMost(Strength::Control));
   }
   if (isReference(first) && isReference(second)) return joinReferences(first, second, fork);

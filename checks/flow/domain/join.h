@@ -11,11 +11,17 @@ struct Fork {
   Formula condition;
   /// What the choice depended on.
   Deps deps;
+  /// Each side already says where its cells apply.
+  bool isRestricted = false;
 };
 
 ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork);
 
-/// The part of a choice's dependences that a row takes on by being kept or dropped.
-Deps steering(Deps choice);
+/// The part of a choice's dependences that a row of the loops `own` takes on by being kept or
+/// dropped.
+Deps steering(Deps choice, Mask own);
+
+/// The value, as kept or placed by a choice.
+ValuePtr steer(ValuePtr value, Deps choice);
 
 } // namespace leakproof::flow

@@ -156,10 +156,19 @@ Deps reduce(Deps deps, const Atom* variable, const Reduction& how) {
   std::vector<Cell> read;
   for (const Cell& cell : deps.cells())
     (mentions(cell.row, variable) && !isWindow(cell.row, variable) ? read : kept).push_back(cell);
+  // Which of this loop's iterations took a whole run of columns no longer matters.
+  for (Cell& cell : kept)
+    if (!cell.column.constant() && !mentions(cell.column, variable) &&
+        !mentions(cell.row, variable) && mentions(cell.when, variable)) {
+      const std::vector<Formula> parts = conjuncts(std::exchange(cell.when, 1));
+      for (const Formula part : parts)
+        if (!mentions(part, variable) || (part.mask() & cell.row.mask()))
+          cell.when = orVague(both(cell.when, part));
+    }
   // A first row that an extreme started from belongs to the same summary.
   std::erase_if(kept, [&](const Cell& cell) {
     const bool joins = !cell.isCurrent() && std::ranges::count(read, cell.source, &Cell::source);
-    if (joins) read.push_back(cell);
+    if (joins && !cell.row.constant()) read.push_back(cell);
     return joins;
   });
   const Deps rest = deps.withCells(std::move(kept)).substitute(variable, anyOf(variable));

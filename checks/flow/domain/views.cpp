@@ -95,8 +95,11 @@ ValuePtr scattered(ValuePtr array, ValuePtr indices, ValuePtr part) {
         element = substitute(element, each.variable(), unknowable(store().site, sizeOf(indices)));
         if (element && !element->hasCells)
           meet(contentsOf(old), contentsOf(element), Contact::Fill);
-        return join(element, old,
-                    {set.known() ? makeAtom(AtomKind::Member, 0, {at, set, 1}) : Formula()});
+        // Cells that are filled in keep their rows, whichever rows the data makes those.
+        const bool fills = element && element->hasDeps && !element->hasCells;
+        return join(
+            element, old,
+            {set.known() && !fills ? makeAtom(AtomKind::Member, 0, {at, set, 1}) : Formula()});
       },
       store().site);
 }

@@ -120,7 +120,9 @@ bool Assessor::isLabel(const Cell& cell) {
     if (mine.isGenerated)
       return trace().sites[pathTo(mine.site).back()].node ==
              trace().sites[pathTo(theirs.site).back()].node;
-    return rows_.shareColumn(cell, label, false) && mine.isFlat == theirs.isFlat;
+    return (rows_.shareColumn(cell, label, false) ||
+            (cell.column.has(FromData) && label.column.has(FromData))) &&
+           mine.isFlat == theirs.isFlat;
   });
 }
 

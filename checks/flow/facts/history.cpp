@@ -62,7 +62,8 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
           stamp->cell.row.has(Random) && anyAtom(stamp->cell.row, [](const Atom* atom) {
             return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
           });
-      if (stamp->repeats || (isDrawn && rows.repeats(written)) ||
+      if ((stamp->repeats && !cell.isLine && rows.repeats(Deps({cell}, {}) | training)) ||
+          (isDrawn && rows.repeats(written)) ||
           (again.overlaps() && (!again.isGuess() || again.relation != Relation::Partial)))
         earliest = stamp;
     }

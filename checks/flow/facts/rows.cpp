@@ -59,13 +59,21 @@ std::set<std::uint32_t> guessesIn(Deps deps) {
               const bool isGuess =
                   atom->kind == AtomKind::Datum ||
                   (atom->kind == AtomKind::Noise && !(atom->traits & Random)) ||
-                  (atom->kind == AtomKind::Carried && !formulas().carried[atom->key].step.known());
+                  (atom->kind == AtomKind::Carried && !formulas().carried[atom->key].step.known() &&
+                   !formulas().carried[atom->key].settled);
               if (isGuess)
                 guesses.insert(static_cast<std::uint32_t>(hashOf(atom->key, atom->kind)));
             }
           },
           seen);
   return guesses;
+}
+
+std::set<std::uint32_t> lookupsIn(Formula column) {
+  std::set<std::uint32_t> keys;
+  for (const Term& term : column->terms)
+    if (term.atom->kind == AtomKind::Datum) keys.insert(term.atom->key);
+  return keys;
 }
 
 std::size_t countShared(const std::vector<std::int64_t>& a, const std::vector<std::int64_t>& b) {
@@ -146,6 +154,11 @@ std::optional<RowOracle::Numbers> RowOracle::rowsOf(const std::vector<Cell>& cel
 
 bool RowOracle::shareColumn(const Cell& first, const Cell& second, bool surely) {
   if (first.isLine || second.isLine) return !surely;
+  // A column that was looked up, as by its name, is the same as another only by the same lookup.
+  if (first.column.has(FromData) || second.column.has(FromData))
+    if (const auto mine = lookupsIn(first.column), other = lookupsIn(second.column);
+        !mine.empty() || !other.empty())
+      return !surely && mine == other;
   if (first.column == second.column && first.when.is(1) && second.when.is(1)) return true;
   const double size = sizeFor({{&first, 1}, {&second, 1}}, false);
   for (int number = 0; number < (surely ? World::count : 1); ++number) {
@@ -159,6 +172,12 @@ bool RowOracle::shareColumn(const Cell& first, const Cell& second, bool surely) 
 
 bool RowOracle::columnsWithin(const Cell& first, std::span<const Cell> others) {
   const double size = sizeFor({{&first, 1}, others}, false);
+  if (!lookupsIn(first.column).empty() || std::ranges::any_of(others, [](const Cell& other) {
+        return !lookupsIn(other.column).empty();
+      }))
+    return std::ranges::any_of(others, [&](const Cell& other) {
+      return other.source == first.source && shareColumn(first, other, false);
+    });
   const Numbers* mine = first.isLine ? nullptr : numbers(first, false, 0, size, {});
   return mine && std::ranges::all_of(*mine, [&](std::int64_t column) {
            return std::ranges::any_of(others, [&](const Cell& other) {

@@ -87,6 +87,8 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
                               ir::TypeKind result) {
   left = contents(left);
   right = contents(right);
+  for (ValuePtr* side : {&left, &right})
+    if (isScalar(*side) && (*side)->isStream) *side = scalar(likely());
   if (isPointer(right) && operation == Operator::Add) std::swap(left, right);
   if (isPointer(left) && !isPointer(right) &&
       (operation == Operator::Add || operation == Operator::Subtract)) {

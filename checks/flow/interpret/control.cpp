@@ -19,6 +19,11 @@ Fork restOf(const std::vector<Fork>& path, std::size_t from) {
   return all;
 }
 
+bool alwaysStops(const Node& node) {
+  return node.op == Op::Stop ||
+         (node.op == Op::Block && std::ranges::any_of(node.parts, alwaysStops));
+}
+
 Formula rowsOn(const std::vector<Fork>& path) {
   Formula when = 1;
   for (const Fork& fork : path) when = orVague(both(when, structuralPart(fork.condition)));
@@ -119,7 +124,11 @@ ValuePtr Interpreter::branch(const Node& node) {
     execute(side);
     return nullptr;
   };
-  if (const auto known = fork.condition.constant()) return run(node.parts[*known != 0 ? 1 : 2]);
+  if (const auto known = fork.condition.constant()) {
+    // A check that seems always to fail has been misread: the program is meant to get past it.
+    const Node& taken = node.parts[*known != 0 ? 1 : 2];
+    return run(alwaysStops(taken) ? node.parts[*known != 0 ? 2 : 1] : taken);
+  }
 
   const State before = state_;
   const auto departures = [&] {

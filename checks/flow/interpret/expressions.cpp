@@ -200,7 +200,7 @@ ValuePtr Interpreter::evaluate(const Node& node) {
   if (!state_.isLive) return nullptr;
   if (++steps_ > mostSteps)
     throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
-  if (store().values.size() > mostValues)
+  if (store().values.size() + formulas().sums.size() / 4 > mostValues)
     throw OverBudget{fmt::format("{} thousand values", mostValues / 1000)};
   if (++depth_ > deepestNesting)
     throw OverBudget{fmt::format("{} nested calls and expressions", deepestNesting)};
@@ -261,14 +261,15 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
     ValuePtr operand = contents(evaluate(node.parts[0]));
     at(node);
     if (node.operation == Operator::Negate) return combine(Operator::Subtract, scalar(0), operand);
-    if (isScalar(operand) && operand->isStream) operand = scalar(likely());
+
     return combine(node.operation == Operator::Not ? Operator::Equal : Operator::Bits, operand,
                    scalar(0));
   }
   case Op::Binary: {
     const ValuePtr left = load(evaluate(node.parts[0]));
     if (node.operation == Operator::And || node.operation == Operator::Or)
-      if (const Formula known = truth(numberOf(left)); known.is(node.operation == Operator::Or))
+      if (const Formula known = left && !left->isStream ? truth(numberOf(left)) : Formula();
+          known.is(node.operation == Operator::Or))
         return scalar(known);
     const ValuePtr right = evaluate(node.parts[1]);
     at(node);

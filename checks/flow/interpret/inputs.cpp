@@ -60,8 +60,10 @@ Formula Inputs::columnOffset(SourceId source, unsigned item) {
 
 ValuePtr Inputs::open(ValuePtr name) {
   openedAt_[store().site] = store().loops.size();
-  return make(
-      {.name = isScalar(name) ? name->name : 0, .site = name ? store().site : 0, .isStream = true});
+  return make({.formula = numberOf(name).constant() ? numberOf(name) : Formula(),
+               .name = isScalar(name) ? name->name : 0,
+               .site = name ? store().site : 0,
+               .isStream = true});
 }
 
 ValuePtr Inputs::streamOver(Deps text) {
@@ -99,10 +101,10 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   if (loops.empty()) return scalar();
 
   // A file that is named twice and read by the same code is the same data.
-  const std::uint64_t file = stream->name ? hashOf(stream->name) : hashOf(1, stream->site);
   const SiteId loopSite = trace().loops[loops[0]->key];
-  const std::uint64_t key =
-      stream->name ? hashOf(file, trace().sites[loopSite].node) : hashOf(file, loopSite);
+  const std::uint64_t key = stream->name && stream->formula.known()
+                                ? hashOf(stream->name, trace().sites[loopSite].node)
+                                : hashOf(1, stream->site, loopSite);
   const SourceId source = newSource(
       key, {.isFlat = !isLine && loops.size() == 1, .name = textOf(stream->name), .loop = loops[0]},
       key);

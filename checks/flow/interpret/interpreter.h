@@ -153,6 +153,7 @@ private:
   ValuePtr peek(ValuePtr place);
   /// A real number that is a function of the iteration is made-up data.
   ValuePtr madeUp(ValuePtr value);
+  void finishSorts(std::size_t first, const Atom* loop);
   void rearrange(ValuePtr array, int axis, Formula first, Formula second, Deps choice);
 
   // loops.cpp

@@ -207,7 +207,8 @@ LoopRun::Outcome LoopRun::pass(State start) {
   if (const Formula rows = in_.inputs_.rowsReadBy(variable_);
       rows.known() && (!count.known() || readsInTest))
     count = rows;
-  testDeps_ = count.known() ? Deps() : fork.deps.atMost(Strength::Control);
+  testDeps_ =
+      count.known() && !fork.deps.hasCurrentRow() ? Deps() : fork.deps.atMost(Strength::Control);
   outcome.isSkipped = fork.condition.is(0) || count.constant().value_or(1) <= 0;
 
   if (!outcome.isSkipped) in_.execute(node_.parts[1]);
@@ -262,7 +263,12 @@ bool LoopRun::reviseCounters(const Outcome& outcome) {
       continue;
     }
     const Atom* self = makeAtom(AtomKind::Carried, counter.carried, {formulaOf(variable_)}).atom();
-    formulas().carried[counter.carried].step = factorOf(step, self) == 0 ? step : Formula();
+    CarriedInfo& carried = formulas().carried[counter.carried];
+    const Formula next = step + formulaOf(self);
+    const Formula second = substitute(next, self, carried.first);
+    const bool settles = second.constant() && substitute(next, self, second) == second;
+    carried.settled = settles ? second.constant() : std::nullopt;
+    carried.step = factorOf(step, self) == 0 && !settles ? step : Formula();
   }
   for (Counter& counter : changedNumbers(outcome.start, outcome.end)) {
     const bool isKnown = std::ranges::any_of(known_->counters, [&](const Counter& old) {
@@ -321,8 +327,6 @@ State LoopRun::closed(const Outcome& outcome, const State& state, bool continues
     const ValuePtr value = state.get(slot);
     if (value == first || std::ranges::count(families_, slot)) return;
     ValuePtr done = closing.close(value);
-    // A later iteration starts from what the first did, or from what an earlier one left.
-    if (continues && first && done && !done->isPending) done = join(done, first, {likely()});
     if (continues && isScalar(done) && isScalar(first) && done->formula != first->formula &&
         done->isReal)
       done = withNumber(done, {}, {});
@@ -352,21 +356,6 @@ void LoopRun::finishCounters(const Outcome& outcome, State& after) {
       value = addDeps(value, reduce(testDeps_, variable_, {}));
     after.set(counter.slot, value);
   }
-}
-
-/// A sort is over once no loop that is still running names the elements that it swaps.
-void LoopRun::finishSorts() {
-  for (std::size_t i = sorts_; i < in_.sorts_.size(); ++i) {
-    const auto [array, keys] = in_.sorts_[i];
-    if (array->mask & variable_->mask) continue;
-    const Deps order = reduce(keys, variable_, {SummaryKind::Order});
-    in_.modify(array, [&](ValuePtr value) {
-      return isArray(value)
-                 ? changed(addDeps(value, order), [](Value& copy) { copy.isSorted = true; })
-                 : value;
-    });
-  }
-  in_.sorts_.resize(sorts_);
 }
 
 void LoopRun::closeReturns(const Outcome& outcome) {
@@ -457,7 +446,7 @@ void LoopRun::run() {
     }
   }
   in_.resume(std::move(after));
-  finishSorts();
+  in_.finishSorts(sorts_, variable_);
   store().loops.pop_back();
   if (in_.frame().returns.size() == returns_) in_.exits_ = exits;
 }

@@ -208,9 +208,12 @@ void Interpreter::modify(ValuePtr place, const Change& change, bool gathers) {
   for (const Place& each : place->places) {
     const ValuePtr old = state_.get(each.slot);
     const ValuePtr updated = update(old, each.path, change, gathers);
-    state_.set(each.slot, place->places.size() == 1
-                              ? updated
-                              : join(updated, old, {each.when, steering(place->deps)}));
+    state_.set(
+        each.slot,
+        place->places.size() == 1
+            ? updated
+            : join(updated, old,
+                   {each.when, steering(place->deps, programLoop() ? programLoop()->mask : 0)}));
   }
 }
 
@@ -234,8 +237,8 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
       copy.site = copy.hasCells ? store().site : 0;
     });
   if (!place->deps.empty())
-    value = addDeps(value, place->deps.atMost(value && value->hasCells ? Strength::Steering
-                                                                       : Strength::Identity));
+    value = value && value->hasCells ? steer(value, place->deps)
+                                     : addDeps(value, place->deps.atMost(Strength::Identity));
   // A statistic that replaces a cell of the data is being applied to it.
   if (isElement && isScalar(value) && !value->hasCells && value->hasDeps && !state_.path.empty())
     meet(state_.path.back().deps, value->deps, Contact::Fill);
@@ -253,7 +256,7 @@ ValuePtr Interpreter::madeUp(ValuePtr value) {
 
 void Interpreter::appendTo(ValuePtr place, ValuePtr element) {
   element = madeUp(settle(load(element)));
-  if (isLvalue(place)) element = addDeps(element, steering(place->deps));
+  if (isLvalue(place)) element = steer(element, place->deps);
   modify(place, [&](ValuePtr array) { return append(array, element); }, true);
 }
 
@@ -309,7 +312,23 @@ void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula sec
     if (mentions(first, loop->variable) || mentions(second, loop->variable))
       choice = reduce(choice, loop->variable, {SummaryKind::Order});
   choice = reduceStill(choice, SummaryKind::Order).atMost(Strength::Control);
-  sorts_.emplace_back(array, choice);
+  sorts_.emplace_back(array,
+                      choice | digest(peek(array), SummaryKind::Order).atMost(Strength::Control));
+  if (!mentions(first + second * 2, programLoop())) finishSorts(sorts_.size() - 1, nullptr);
+}
+
+/// A sort is over once no loop that is still running names the elements that it swaps.
+void Interpreter::finishSorts(std::size_t first, const Atom* loop) {
+  for (std::size_t i = first; i < sorts_.size(); ++i) {
+    const auto [array, keys] = sorts_[i];
+    if (loop && (array->mask & loop->mask)) continue;
+    const Deps order = loop ? reduce(keys, loop, {SummaryKind::Order}) : keys;
+    modify(array, [&](ValuePtr value) {
+      if (!isArray(value)) return value;
+      return changed(addDeps(value, order), [](Value& copy) { copy.isSorted = true; });
+    });
+  }
+  sorts_.resize(first);
 }
 
 Deps Interpreter::reach(ValuePtr value, SummaryKind kind, int depth) {

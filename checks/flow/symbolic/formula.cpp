@@ -27,9 +27,7 @@ Formula intern(Linear sum) {
   return Formula::interned(formulas().sums.intern(std::move(sum)));
 }
 
-Formula addMultiple(Formula a, Formula b, double factor) {
-  if (!a.known() || !b.known()) return {};
-  if (b.is(0)) return a;
+Formula sumOf(Formula a, Formula b, double factor) {
   Linear sum{a->constant + factor * b->constant};
   auto mine = a->terms.begin();
   for (const Term& term : b->terms) {
@@ -40,6 +38,13 @@ Formula addMultiple(Formula a, Formula b, double factor) {
   }
   sum.terms.insert(sum.terms.end(), mine, a->terms.end());
   return intern(std::move(sum));
+}
+
+Formula addMultiple(Formula a, Formula b, double factor) {
+  if (!a.known() || !b.known()) return {};
+  if (b.is(0)) return a;
+  return formulas().sumsOfTwo.get({a.get(), b.get(), std::bit_cast<const void*>(factor)},
+                                  [&] { return sumOf(a, b, factor); });
 }
 
 Formula rebuild(const Atom& atom, const std::array<Formula, 3>& arguments) {
@@ -100,7 +105,10 @@ Formula makeAtom(AtomKind kind, std::uint32_t key, std::array<Formula, 3> argume
   return formulaOf(formulas().atoms.intern(std::move(atom)));
 }
 
-Formula formulaOf(const Atom* atom) { return intern({0, {{atom, 1}}}); }
+Formula formulaOf(const Atom* atom) {
+  if (!atom->alone) atom->alone = intern({0, {{atom, 1}}}).get();
+  return Formula::interned(atom->alone);
+}
 
 Formula newSymbol(SymbolKind kind) {
   formulas().symbols.push_back(kind);

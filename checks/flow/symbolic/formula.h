@@ -94,6 +94,8 @@ struct Atom {
   Mask mask = 0;
   std::uint32_t id = 0;
   std::uint64_t hash = 0;
+  /// The sum of this atom alone, once it has been asked for.
+  mutable const Linear* alone = nullptr;
 
   bool operator==(const Atom& other) const {
     return kind == other.kind && key == other.key && arguments == other.arguments &&
@@ -150,6 +152,8 @@ struct CarriedInfo {
   const Atom* loop = nullptr;
   Formula first;
   Formula step;
+  /// For a flag: what it is from the second iteration on.
+  std::optional<double> settled;
 };
 
 /// Holds the formulas of one analysis.
@@ -161,6 +165,7 @@ struct Formulas {
   std::deque<CarriedInfo> carried;
   std::array<const Linear*, 66> smallNumbers{};
   Memo<Formula> substitutions;
+  Memo<Formula> sumsOfTwo;
 };
 inline Formulas& formulas() { return *Using<Formulas>::current; }
 

@@ -1,12 +1,14 @@
 // Equal things are stored once, so that equality is a pointer comparison and results can be cached.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <deque>
 #include <type_traits>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 namespace leakproof::flow {
@@ -42,21 +44,37 @@ template <class T>
 class Interner {
 public:
   const T* intern(T&& item) {
-    if (const auto known = index_.find(&item); known != index_.end()) return *known;
+    if (2 * items_.size() >= table_.size()) grow();
+    Entry* entry = &table_[item.hash & (table_.size() - 1)];
+    for (; entry->item; entry = next(entry))
+      if (entry->hash == item.hash && *entry->item == item) return entry->item;
     item.id = items_.size() + 1;
-    return *index_.insert(&items_.emplace_back(std::move(item))).first;
+    *entry = {item.hash, &items_.emplace_back(std::move(item))};
+    return entry->item;
   }
   std::size_t size() const { return items_.size(); }
 
 private:
-  struct Hash {
-    std::size_t operator()(const T* item) const noexcept { return item->hash; }
+  struct Entry {
+    std::uint64_t hash = 0;
+    const T* item = nullptr;
   };
-  struct Equal {
-    bool operator()(const T* a, const T* b) const { return a->hash == b->hash && *a == *b; }
-  };
+
+  Entry* next(Entry* entry) { return entry == &table_.back() ? table_.data() : entry + 1; }
+
+  void grow() {
+    for (const Entry& old :
+         std::exchange(table_, std::vector<Entry>(std::max<std::size_t>(256, 2 * table_.size())))) {
+      if (!old.item) continue;
+      Entry* entry = &table_[old.hash & (table_.size() - 1)];
+      while (entry->item) entry = next(entry);
+      *entry = old;
+    }
+  }
+
   std::deque<T> items_;
-  std::unordered_set<const T*, Hash, Equal> index_;
+  /// Open addressing: most of the analysis's time goes into these look-ups.
+  std::vector<Entry> table_;
 };
 
 /// Remembers recent results of a function of interned things, in fixed memory.

@@ -8,7 +8,8 @@ namespace leakproof::flow {
 namespace {
 
 /// Evaluations of atoms for one question. Past it the answer is "cannot be told".
-constexpr std::int64_t mostSteps = 6'000'000;
+constexpr std::int64_t mostSteps = 2'000'000;
+constexpr double widestWindow = 400;
 constexpr double longestTable = 2e6;
 
 Formula countOf(const Atom& atom) {
@@ -174,6 +175,7 @@ double World::evaluate(const Atom& atom) {
   case AtomKind::Carried: {
     const CarriedInfo& carried = formulas().carried[atom.key];
     const double iteration = argument(0);
+    if (carried.settled) return iteration == 0 ? evaluate(carried.first) : *carried.settled;
     if (!carried.step.known()) return static_cast<double>(hashOf(atom.key, iteration) % 2);
     const auto& sums = totals(carried.step, carried.loop, iteration, INFINITY);
     return evaluate(carried.first) +
@@ -244,9 +246,20 @@ void World::enumerate(const std::vector<const Atom*>& atoms, std::size_t next, F
   if (next + 1 < atoms.size() && factorOf(formula, atoms[next]) == 0 && formula.has(Random) &&
       count > 8 * fewRepeats)
     count = fewRepeats;
+  // Of a window that slides over many rows, the ends and the middle reach all that it does.
+  const bool slides =
+      count > 3 && count <= widestWindow && std::abs(factorOf(formula, atoms[next])) == 1 &&
+      std::ranges::any_of(formula->terms, [&](const Term& term) {
+        const AtomKind kind = term.atom->kind;
+        if (term.atom == atoms[next] || std::abs(term.factor) != 1) return false;
+        return kind == AtomKind::Shuffle || kind == AtomKind::Pick ||
+               ((kind == AtomKind::Any || kind == AtomKind::Variable) &&
+                std::ranges::count(atoms, term.atom) && evaluate(countOf(*term.atom)) > 2 * count);
+      });
+  const double stride = slides ? (count - 1) / 2 : 1;
   bindings_.emplace_back(atoms[next], 0);
-  for (std::int64_t i = 0; static_cast<double>(i) < count && !lost_; ++i) {
-    bindings_.back().second = static_cast<double>(i);
+  for (std::int64_t i = 0; static_cast<double>(i) * stride < count && !lost_; ++i) {
+    bindings_.back().second = std::floor(static_cast<double>(i) * stride);
     lost_ |= ++steps_ > mostSteps;
     enumerate(atoms, next + 1, formula, when, out);
   }
