@@ -18,6 +18,7 @@ PARTS = ("files", "plugin", "project", "growth")
 @dataclass(frozen=True, order=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     megabytes: float
     findings: int
 
@@ -49,7 +50,8 @@ class Bench:
             child = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=out)
             _, child.returncode, usage = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - start
-        return Cost(seconds, usage.ru_maxrss / 1024, log.read_text().count(" [leakproof-"))
+        findings = log.read_text().count(" [leakproof-")
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, findings)
 
     def check(self, folder: Path, *arguments: str) -> Cost:
         return self.run([self.tool, "check", "-j2", *arguments], folder, cached=True)
@@ -93,8 +95,9 @@ class Bench:
             lambda: self.run([self.options.tidy, *self.load, *arguments], folder),
             times=2,
         )
-        extra = f"{100 * (ours.seconds / peer.seconds - 1):+.1f}%"
-        print(f"{row(f'plugin, {library} file', ours, peer)} {extra:>8}", flush=True)
+        extra = ours.seconds / peer.seconds - 1, ours.cpu_seconds / peer.cpu_seconds - 1
+        name = f"plugin, {library} file"
+        print(f"{row(name, ours, peer)} {extra[0]:+8.1%} {extra[1]:+8.1%}", flush=True)
 
     def project(self) -> None:
         folder = self.folder("project")
@@ -112,7 +115,8 @@ class Bench:
         write(large, 10 * size)
         before, after = self.best(lambda: self.cold(small), lambda: self.cold(large))
         print(
-            f"{name}, {size} to {10 * size}: {after.seconds / before.seconds:.1f} times the time,"
+            f"{name}, {size} to {10 * size}:"
+            f" {after.cpu_seconds / before.cpu_seconds:.1f} times the CPU time,"
             f" {after.megabytes / before.megabytes:.1f} times the memory"
             f" (findings: {before.findings} and {after.findings})",
             flush=True,
@@ -127,7 +131,8 @@ def row(name: str, ours: Cost, peer: Cost) -> str:
 
 
 def show(name: str, ours: Cost, peer: Cost) -> None:
-    print(f"{row(name, ours, peer)} {peer.seconds / ours.seconds:7.1f}x", flush=True)
+    ratios = peer.seconds / ours.seconds, peer.cpu_seconds / ours.cpu_seconds
+    print(f"{row(name, ours, peer)} {ratios[0]:7.1f}x {ratios[1]:7.1f}x", flush=True)
 
 
 def main() -> None:
@@ -140,7 +145,7 @@ def main() -> None:
     options = parser.parse_args()
     parts = options.only or PARTS
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    print(f"{'':<30} {'leakproof':>9} {'peer':>10} {'memory':>9} {'findings':>10} {'ratio':>8}")
+    print(f"{'':<30} leakproof       peer    memory   findings    ratio   in CPU")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         for library in ("eigen", "mlpack", "libtorch") if "files" in parts else ():
