@@ -246,15 +246,17 @@ ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& i
   return result;
 }
 
-std::string precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs) {
+Blob precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs) {
   ErrorLog log(catalog);
   const auto buffer = std::make_shared<clang::PCHBuffer>();
   buffer->IsComplete = false;
+  // Address space only. Growing by copies would hold the bytes twice when memory is at its peak.
+  buffer->Data.reserve(std::size_t(256) << 20U);
   if (!runGuarded(
           [&] { run(job, std::make_unique<Action>(catalog, nullptr, buffer), log, inputs); }))
     return {};
   if (!buffer->IsComplete || !log.fatal().empty() || !log.own().empty()) return {};
-  return {buffer->Data.data(), buffer->Data.size()};
+  return {buffer, {buffer->Data.data(), buffer->Data.size()}};
 }
 
 } // namespace leakproof::program

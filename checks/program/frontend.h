@@ -2,8 +2,8 @@
 #pragma once
 
 #include "checks/lower/lower.h"
+#include "checks/program/cache.h"
 #include "checks/program/command.h"
-#include "checks/program/inputs.h"
 
 #include <map>
 #include <optional>
@@ -51,6 +51,6 @@ ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& i
 
 /// The file as a precompiled header without the bodies that lowering can do without. Empty when it
 /// includes a header that is missing.
-std::string precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs);
+Blob precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs);
 
 } // namespace leakproof::program

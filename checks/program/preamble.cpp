@@ -67,9 +67,8 @@ const Preamble& Preambles::made(const PreambleText& text, const std::string& sou
     Inputs inputs;
     const auto compile = [&] {
       const ParseJob job{preamble.path, text.flags, {{preamble.path, preamble.text}}};
-      const auto bytes = std::make_shared<const std::string>(precompile(job, catalog_, inputs));
-      preamble.precompiled = {bytes, *bytes};
-      return !bytes->empty();
+      preamble.precompiled = precompile(job, catalog_, inputs);
+      return !preamble.precompiled.bytes.empty();
     };
     if (!compile() && std::exchange(preamble.text, source) != source) compile();
     preamble.inputList = cache_.writeInputList(std::move(inputs));
