@@ -106,6 +106,12 @@ Node FunctionLowering::reference(const ValueDecl& decl, const Expr& source) {
     node.name = context_.use(*function);
     return node;
   }
+  // A pointer to a member is the member's name.
+  if (isa<FieldDecl>(decl)) {
+    Node name = make(Op::Text, source);
+    name.name = nameOf(decl);
+    return name;
+  }
   const auto* variable = dyn_cast<VarDecl>(&decl);
   if (source.getType()->isArithmeticType() || source.getType()->isEnumeralType())
     if (const auto value = constantOf(source, context_.ast)) return number(*value, source);
@@ -175,7 +181,8 @@ Node FunctionLowering::unary(const UnaryOperator& source) {
   Node node = make(Op::Unary, source, parts(expression(&operand)));
   switch (source.getOpcode()) {
   case UO_AddrOf:
-    if (node.parts[0].op == Op::Function) return std::move(node.parts[0]);
+    if (node.parts[0].op == Op::Function || source.getType()->isMemberPointerType())
+      return std::move(node.parts[0]);
     node.op = Op::Address;
     break;
   case UO_Deref: node.op = Op::Dereference; break;
@@ -192,6 +199,9 @@ Node FunctionLowering::binary(BinaryOperatorKind kind, std::vector<Node> operand
   Node node = make(Op::Binary, source, std::move(operands));
   node.operation = operatorOf(kind);
   if (kind == BO_Comma) node.op = Op::Block;
+  if (kind == BO_PtrMemI)
+    node.parts[0] = make(Op::Dereference, source, parts(std::move(node.parts[0])));
+  if (kind == BO_PtrMemD || kind == BO_PtrMemI) node.op = Op::Field;
   if (BinaryOperator::isAssignmentOp(kind)) {
     node.op = Op::Assign;
     node.index = leftIsPlace ? ir::Plain : ir::Through;

@@ -20,7 +20,7 @@ classes:
              insert_iterator, istream_iterator, istreambuf_iterator, ostream_iterator], is: pointer}
   - {class: [_Bit_reference, reference_wrapper], is: view}
   - {class: [basic_stringstream, basic_istringstream, basic_ostringstream], is: stream, tag: string-stream}
-  - {class: [basic_ifstream, basic_fstream], is: stream, tag: file-stream}
+  - {class: [basic_ifstream, basic_ofstream, basic_fstream], is: stream, tag: file-stream}
   - {class: [basic_istream, basic_ostream, basic_ios], is: stream}
   - {class: [mersenne_twister_engine, linear_congruential_engine, subtract_with_carry_engine,
              discard_block_engine, shuffle_order_engine], is: engine}
@@ -223,7 +223,8 @@ calls:
   - {method: rdbuf, returns: this}
   - {function: operator>>, args: "stream in, target", does: target = read(in), returns: in}
   - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
-  - {function: [printf, puts, fprintf], args: ..., does: print(rest)}
+  - {function: [printf, puts], args: ..., does: print(rest)}
+  - {function: fprintf, args: "file, ...", does: "print(file, rest)"}
   - {function: getline, args: "stream in, target", does: target = read_line(in), returns: in}
   - {function: getline, args: "stream in, target, separator", does: target = read(in), returns: in}
   - {method: getline, of: stream, args: "target, n, ...", does: "*target = read_line(this)", returns: this}

@@ -122,12 +122,12 @@ calls:
   - {method: [std, var], function: [std, var], args: "bool unbiased", returns: reduce(this)}
   - {method: [std, var], function: [std, var], args: "axes, unbiased = 1, keeps = 0", returns: "reduce_over(this, axes, keeps)"}
   - {method: [norm, quantile], function: [norm, quantile], args: "how, axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
-  - {method: [min, max, median, mode], function: [min, max, median, mode], args: "integer axis, keeps = 0",
+  - {method: [min, max, median, nanmedian, mode], function: [min, max, median, mode], args: "integer axis, keeps = 0",
      does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)",
             "both.1 = keeps ? arg_extreme(this, axis) : squeezed(arg_extreme(this, axis), axis)"], returns: both}
   - {method: [min, max], function: [min, max], returns: extreme(this)}
-  - {method: [mean, sum, nanmean, nansum, prod, std, var, norm, median, quantile, count_nonzero],
-     function: [mean, sum, nanmean, nansum, prod, std, var, norm, median, quantile, count_nonzero], args: ..., returns: reduce(this)}
+  - {method: [mean, sum, nanmean, nansum, prod, std, var, norm, median, nanmedian, quantile, count_nonzero],
+     function: [mean, sum, nanmean, nansum, prod, std, var, norm, median, nanmedian, quantile, count_nonzero], args: ..., returns: reduce(this)}
   - {method: [all, any, allclose, equal], function: [all, any, allclose, equal], args: ..., returns: succeeded()}
   - {method: [argmax, argmin], function: [argmax, argmin], returns: arg_extreme(this)}
   - {method: [argmax, argmin], function: [argmax, argmin], args: "axis, keeps = 0",

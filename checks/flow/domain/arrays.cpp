@@ -32,7 +32,7 @@ ValuePtr readSegments(const Value& array, Formula index) {
     if (array.isKeyed && !isPoint(segment)) inside = 1;
     if (byKey && !inside.is(1)) inside = {};
     if (inside.is(0)) continue;
-    candidates.emplace_back(&segment, inside);
+    if (segment.value) candidates.emplace_back(&segment, inside);
     if (inside.is(1)) break;
   }
   // Where no segment hides another, each needs only its own condition.

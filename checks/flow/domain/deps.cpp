@@ -4,6 +4,7 @@
 #include "checks/flow/symbolic/world.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace leakproof::flow {
 namespace {
@@ -37,6 +38,20 @@ void mergeVariants(std::vector<Cell>& cells) {
   }
 }
 
+/// Random weights are read in ever more ways as a network runs. The first few say all there is.
+void dropExcess(std::vector<Cell>& cells) {
+  constexpr int mostRandom = 6;
+  constexpr int mostVarying = 48;
+  SourceId source = 0;
+  int count = 0;
+  std::erase_if(cells, [&](const Cell& cell) {
+    if (std::exchange(source, cell.source) != cell.source) count = 0;
+    const bool isGenerated = trace().sources[source].isGenerated;
+    if (!isGenerated && cell.column.constant()) return false;
+    return ++count > (isGenerated ? mostRandom : mostVarying);
+  });
+}
+
 const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   std::erase_if(cells, [](const Cell& cell) { return cell.when.is(0); });
   if (cells.empty()) return nullptr;
@@ -44,7 +59,9 @@ const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   std::ranges::sort(cells, {}, [](const Cell& cell) {
     return std::tuple(placeOf(cell), !cell.when.is(1), cell.when.id(), cell.trail);
   });
+  store().work += cells.size();
   mergeVariants(cells);
+  dropExcess(cells);
   InternedSet<Cell> set;
   for (const Cell& cell : cells) {
     Cell* last = set.items.empty() ? nullptr : &set.items.back();

@@ -34,6 +34,9 @@ struct Store {
   std::unordered_map<std::uint64_t, const Atom*> cellLoops;
   std::unordered_set<std::uint64_t> meetingKeys;
 
+  /// Cells that have been handled, which count as steps.
+  std::uint64_t work = 0;
+
   // Where the interpreter is.
   std::vector<LiveLoop> loops;
   SiteId site = 0;

@@ -156,15 +156,14 @@ Deps reduce(Deps deps, const Atom* variable, const Reduction& how) {
   std::vector<Cell> read;
   for (const Cell& cell : deps.cells())
     (mentions(cell.row, variable) && !isWindow(cell.row, variable) ? read : kept).push_back(cell);
-  // Which of this loop's iterations took a whole run of columns no longer matters.
+  // In which iterations a cell was taken no longer matters, unless that tells which column it is.
   for (Cell& cell : kept)
-    if (!cell.column.constant() && !mentions(cell.column, variable) &&
-        !mentions(cell.row, variable) && mentions(cell.when, variable)) {
-      const std::vector<Formula> parts = conjuncts(std::exchange(cell.when, 1));
-      for (const Formula part : parts)
-        if (!mentions(part, variable) || (part.mask() & cell.row.mask()))
+    if (!mentions(cell.column, variable) && !mentions(cell.row, variable) &&
+        mentions(cell.when, variable))
+      for (const Formula part : conjuncts(std::exchange(cell.when, 1)))
+        if (!mentions(part, variable) ||
+            (cell.column.constant() && !(part.mask() & cell.row.mask())))
           cell.when = orVague(both(cell.when, part));
-    }
   // A first row that an extreme started from belongs to the same summary.
   std::erase_if(kept, [&](const Cell& cell) {
     const bool joins = !cell.isCurrent() && std::ranges::count(read, cell.source, &Cell::source);
@@ -246,6 +245,12 @@ ValuePtr stampWhere(ValuePtr value, const Atom* variable, SiteId site, Formula c
   value = stamp(value, variable, site, existing, mayRepeat);
   store().when = outer;
   return value;
+}
+
+bool knowsComparison(Deps deps) {
+  return std::ranges::any_of(deps.learned(), [](SummaryId id) {
+    return trace().summaries[id].kind == SummaryKind::Comparison;
+  });
 }
 
 Deps meet(Deps first, Deps second, Contact contact, bool isReal) {

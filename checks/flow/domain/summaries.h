@@ -58,6 +58,9 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing 
 ValuePtr stampWhere(ValuePtr value, const Atom* variable, SiteId site, Formula condition,
                     Deps existing = {}, bool mayRepeat = false);
 
+/// Whether the value follows from a comparison of two values of one row, as errors and scores do.
+bool knowsComparison(Deps deps);
+
 /// Logs that two values met, and gives what the result depends on.
 Deps meet(Deps first, Deps second, Contact contact, bool isReal = true);
 

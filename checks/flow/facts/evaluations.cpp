@@ -282,8 +282,8 @@ std::optional<Evaluation> Assessor::assess() {
     if (lesson.kind == SummaryKind::Running && result_.isSeries && hasSupervised) continue;
     if (lesson.overlap.isApart()) continue;
     const bool isInput = std::ranges::any_of(proper, [&](const Lesson* each) {
-      return isSupervised(*each) == hasSupervised && each->builtOn(lesson) &&
-             !lesson.builtOn(*each) && (hasSupervised || lesson.kind != SummaryKind::Training);
+      return each->builtOn(lesson) && !lesson.builtOn(*each) &&
+             (hasSupervised || lesson.kind != SummaryKind::Training);
     });
     if (!isInput && !(lesson.staleIn && hasSupervised)) improper.push_back(&lesson);
   }
@@ -412,6 +412,13 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows) {
         }
     }
   }
+  // A loop that moves the rows round by hand shows other held-out rows on each pass.
+  for (Evaluation& each : found)
+    each.isCrossValidated |= std::ranges::any_of(found, [&](const Evaluation& other) {
+      return other.score == each.score && other.loop && !each.overlaps && !other.overlaps &&
+             rows.compare(other.truth, each.truth).relation == Relation::Disjoint &&
+             rows.compare(other.trainingRows, each.truth).overlaps();
+    });
   std::ranges::sort(
       found, {}, [](const Evaluation& each) { return std::pair(each.time, each.truth.cellsId()); });
   return found;

@@ -63,16 +63,11 @@ bool isDatum(Formula number) {
          });
 }
 
-bool knowsScore(Deps deps) {
-  return std::ranges::any_of(deps.learned(), [](SummaryId id) {
-    return trace().summaries[id].kind == SummaryKind::Comparison;
-  });
-}
-
 } // namespace
 
 Deps Interpreter::decide(Deps first, Deps second) {
-  if (first.hasCurrentRow() || second.hasCurrentRow() || !(knowsScore(first) || knowsScore(second)))
+  if (first.hasCurrentRow() || second.hasCurrentRow() ||
+      !(knowsComparison(first) || knowsComparison(second)))
     return first | second;
   const auto [names, isNew] = decisionHoldings_.try_emplace(store().site);
   if (isNew)
@@ -111,8 +106,14 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
     if (isReference(a)) a = contents(a);
     if (isReference(b)) b = contents(b);
     if (isArray(a) || isArray(b)) return combine(operation, a, b, result);
-    const Deps first = contentsOf(a);
-    const Deps second = contentsOf(b);
+    // Where one condition settles the answer, the other is not looked at.
+    const auto mattersWhere = [&](ValuePtr other) {
+      if (operation != Operator::And && operation != Operator::Or) return Formula(1);
+      const Formula holds = truth(numberOf(other));
+      return structuralPart(operation == Operator::And ? holds : negate(holds));
+    };
+    const Deps first = contentsOf(a).where(mattersWhere(b));
+    const Deps second = contentsOf(b).where(mattersWhere(a));
     const bool hasReal = (a && a->isReal) || (b && b->isReal);
     const bool isCondition = givesCondition(operation);
     const bool isReal = result == ir::TypeKind::Real ||

@@ -13,8 +13,8 @@ using ir::Op;
 Fork restOf(const std::vector<Fork>& path, std::size_t from) {
   Fork all{1, {}};
   for (std::size_t i = from; i < path.size(); ++i) {
+    all.deps |= path[i].deps.where(structuralPart(all.condition));
     all.condition = both(all.condition, path[i].condition);
-    all.deps |= path[i].deps;
   }
   return all;
 }

@@ -88,6 +88,12 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
   if (isScalar(value)) {
     const bool adds = node.operation == Operator::Add || node.operation == Operator::Subtract;
     std::vector<Cell> cells(value->deps.cells().begin(), value->deps.cells().end());
+    // Random numbers that errors are added to are weights, not made-up data.
+    if (old && change && knowsComparison(change->deps))
+      std::erase_if(cells, [&](const Cell& cell) {
+        return trace().sources[cell.source].isGenerated &&
+               !std::ranges::count(change->deps.cells(), cell);
+      });
     // Counting the matches of a key makes a statistic of it.
     for (Cell& cell : cells)
       if (cell.strength == Strength::Identity) cell.strength = Strength::Control;
@@ -181,6 +187,17 @@ ValuePtr Interpreter::list(const Node& node) {
   return make(std::move(array));
 }
 
+ValuePtr Interpreter::memberOf(ValuePtr object, ValuePtr member) {
+  if (!member || member->name || !isLvalue(object))
+    return partOf(object, {.name = member ? member->name : 0});
+  // Any of the real fields may be meant.
+  ValuePtr any = nullptr;
+  if (const ValuePtr record = load(object); isRecord(record))
+    for (const auto& [name, field] : record->fields)
+      if (field && field->isReal) any = join(partOf(object, {.name = name}), any, {});
+  return any;
+}
+
 ValuePtr Interpreter::newObject(const Node& node) {
   const Node& first = node.parts[0];
   if (node.parts.size() == 1 && first.op == Op::Construct) {
@@ -198,7 +215,7 @@ ValuePtr Interpreter::newObject(const Node& node) {
 
 ValuePtr Interpreter::evaluate(const Node& node) {
   if (!state_.isLive) return nullptr;
-  if (++steps_ > mostSteps)
+  if (++steps_ + store().work > mostSteps)
     throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
   if (store().values.size() + formulas().sums.size() / 4 > mostValues)
     throw OverBudget{fmt::format("{} thousand values", mostValues / 1000)};
@@ -229,6 +246,7 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
   }
   case Op::Field: {
     const ValuePtr object = evaluate(node.parts[0]);
+    if (node.parts.size() > 1) return memberOf(object, load(evaluate(node.parts[1])));
     // The fields of an array that stands for a tuple are its elements.
     const bool isNumbered = std::isdigit(static_cast<unsigned char>(node.name[0]));
     if (isNumbered && typeOf(node.parts[0]).kind == TypeKind::Sequence)

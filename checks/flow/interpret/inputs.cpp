@@ -112,6 +112,14 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
   cell.isLine = isLine;
+  if (const auto file = written_.find(stream->name);
+      file != written_.end() && stream->formula.known()) {
+    const auto& [first, loop, learned] = file->second;
+    trace().sources[source].table = trace().sources[first.source].table;
+    linesWritten_[loops[0]] = total(first.when, loop, loopOf(loop).count);
+    cell.row = orVague(substitute(first.row, loop, pick(first.when, loop, formulaOf(loops[0]))));
+    return datum(cell, learned);
+  }
   // A number that says how many rows or columns follow is as large as they are.
   for (const Atom* loop : loops) {
     if (loop != loops[0]) rowLoops_.emplace(loop, 0);
@@ -132,6 +140,8 @@ ValuePtr Inputs::readAll(ValuePtr stream) {
 }
 
 Formula Inputs::rowsReadBy(const Atom* loop) const {
+  if (const auto lines = linesWritten_.find(loop); lines != linesWritten_.end())
+    return lines->second;
   const auto found = rowLoops_.find(loop);
   if (found == rowLoops_.end()) return {};
   return symbolFor(found->second ? hashOf(3, found->second) : hashOf(4, loop->key),
@@ -149,6 +159,19 @@ ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
   const Formula fields = symbolFor(file + 1, SymbolKind::Count);
   return tabulate(axis == 0 ? Shape{lines, fields} : Shape{fields, lines},
                   [&](const Shape& at) { return datum({byLine, at[axis], at[1 - axis], 1}); });
+}
+
+void Inputs::write(ValuePtr stream, Deps item) {
+  if (!isScalar(stream) || !stream->name || !stream->formula.known()) return;
+  const std::vector<const Atom*> loops = programLoopsFrom(openedAt_[stream->site]);
+  const auto own = std::ranges::find_if(item.cells(), [&](const Cell& cell) {
+    return !loops.empty() && mentions(cell.row, loops[0]);
+  });
+  if (own == item.cells().end()) return;
+  Written& file = written_[stream->name];
+  file = {{.source = own->source, .row = own->row, .when = store().when},
+          loops[0],
+          file.learned | item.onlyLearned()};
 }
 
 void Inputs::save(ValuePtr name, ValuePtr value) { files_[fileKey(name)] = value; }

@@ -24,6 +24,8 @@ public:
 
   /// A matrix of a file whose lines lie along `axis`, or with `isVector` its one column.
   ValuePtr table(ValuePtr name, int axis, bool isVector);
+  /// Notes what goes into a file, so that reading it back gives the same rows.
+  void write(ValuePtr stream, Deps item);
   void save(ValuePtr name, ValuePtr value);
   ValuePtr saved(ValuePtr name) const;
 
@@ -42,6 +44,13 @@ public:
 private:
   Formula columnOffset(SourceId source, unsigned item);
 
+  struct Written {
+    Cell cell;
+    const Atom* loop = nullptr;
+    Deps learned;
+  };
+  std::unordered_map<Name, Written> written_;
+  std::unordered_map<const Atom*, Formula> linesWritten_;
   std::uint64_t reads_ = 0;
   std::unordered_map<std::uint64_t, SourceId> sources_;
   std::unordered_map<std::uint64_t, std::uint32_t> tables_;

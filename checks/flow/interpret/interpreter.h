@@ -123,6 +123,7 @@ private:
   ValuePtr assignment(const ir::Node& node, bool isUsed);
   ValuePtr accumulate(const ir::Node& node, ValuePtr place, ValuePtr change, bool isUsed);
   ValuePtr list(const ir::Node& node);
+  ValuePtr memberOf(ValuePtr object, ValuePtr member);
   ValuePtr newObject(const ir::Node& node);
   void declare(const ir::Node& node);
   SiteId at(const ir::Node& node);

@@ -71,6 +71,7 @@ ValuePtr print(const Use& use) {
     for (const auto& [name, field] : item->fields) add(field);
   else
     add(item);
+  if (use.has(1)) use.in.inputs().write(use.value(0), contentsOf(item));
   // A string stream hands on what was written to it.
   if (use.has(1) && use.type(0).tag == "string-stream" && isScalar(item) && item->hasCells)
     use.in.modify(use.place(0), [&](ValuePtr stream) { return addDeps(stream, item->deps); });
