@@ -12,6 +12,7 @@ classes:
   - {class: RNG, is: engine}
 
 calls:
+  - {function: operator>>, args: "FileNode node, cells target", does: "load(target, unknown(), 0)"}
   # Making matrices. Type 0 holds bytes, as masks do.
   - {constructor: _InputArray, args: x, returns: x}
   - {function: noArray}

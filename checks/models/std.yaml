@@ -84,6 +84,13 @@ calls:
   - {method: [count, contains], of: [map, set], args: key, returns: "contains(this, key)"}
   - {method: find, of: [map, set], args: key, returns: "find(this, key)"}
   - {method: sort, of: list, args: ..., does: sort(this)}
+  - {method: remove_if, args: f,
+     does: ["let kept = filled(0, 0)", "repeat(i, size(this), invoke(f, this[i]) ? 0 : append(kept, this[i]))", this = kept]}
+  - {method: splice, args: "at, other", does: ["insert(this, at - begin(this), other)", "other = filled(0, 0)"]}
+  - {method: splice, args: "at, other, item",
+     does: ["insert(this, at - begin(this), filled(*item, 1))", "erase(other, item - begin(other), 1)"]}
+  - {method: splice, args: "at, other, first, last",
+     does: ["insert(this, at - begin(this), range(first, last))", "erase(other, first - begin(other), last - first)"]}
   - {method: [sum, min, max], of: valarray, returns: reduce(this)}
 
   # Pointers, wrappers and threads.
@@ -106,7 +113,7 @@ calls:
   - {function: realloc, args: "old, n", returns: old}
   - {function: [memcpy, memmove], args: "to, from, n", does: "range(to, n) = range(from, n)"}
   - {function: memset, args: "to, value, n", does: "clear(to, n)"}
-  - {function: [free, fclose, fflush, rewind], args: ...}
+  - {function: [free, fclose, fflush, rewind], args: ..., returns: 0}
 
   # Numbers.
   - {function: [min, fmin, fminf], args: "a, b", returns: "least(a, b)"}

@@ -65,6 +65,7 @@ ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
 
 ValuePtr joinReferences(ValuePtr first, ValuePtr second, const Fork& fork) {
   Value joined = *first;
+  joined.isTally |= second->isTally;
   joined.deps = joinDeps(first->deps, second->deps, fork) | fork.deps.atMost(Strength::Control);
   if (first->places == second->places) return make(std::move(joined));
   for (Place& place : joined.places) place.when = both(place.when, fork.condition);

@@ -235,10 +235,11 @@ ValuePtr zip(ValuePtr first, ValuePtr second,
   const Shape other = shapeOf(second);
   // A plain run of cells goes with a column of the same length.
   const auto isColumnFor = [](const Shape& column, const Shape& run) {
-    return column.size() == 2 && column[1].is(1) && run.size() == 1 && !run[0].is(1);
+    return column.size() == 2 && run.size() == 1 && !run[0].is(1) &&
+           (column[1].is(1) || (column[0] == run[0] && column[1] != run[0]));
   };
-  if (isColumnFor(mine, other)) return zip(first, fitted(second, mine), combine);
-  if (isColumnFor(other, mine)) return zip(fitted(first, other), second, combine);
+  if (isColumnFor(mine, other)) return zip(first, fitted(second, {other[0], 1}), combine);
+  if (isColumnFor(other, mine)) return zip(fitted(first, {mine[0], 1}), second, combine);
   Shape shape = mine.size() >= other.size() ? mine : other;
   const Shape& shorter = mine.size() >= other.size() ? other : mine;
   for (std::size_t axis = 0; axis < shorter.size(); ++axis)

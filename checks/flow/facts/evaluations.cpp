@@ -31,10 +31,15 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   // The innermost loop that both name is the loop over rows; outer ones are folds or batches.
   const Mask shared = rowsOf(prediction) & rowsOf(truth);
   const Mask row = std::bit_floor(shared);
+  // Beside real data, random numbers are fold numbers or noise.
+  const bool isReal = std::ranges::any_of(truth.cells(), [&](const Cell& cell) {
+    return !sourceOf(cell).isGenerated && cell.isCurrent();
+  });
   const auto own = [&](Deps deps) {
     return cellsWhere(deps,
                       [&](const Cell& cell) {
-                        return cell.strength > Strength::Steering && (cell.row.mask() & shared) &&
+                        return !(isReal && sourceOf(cell).isGenerated) &&
+                               cell.strength > Strength::Steering && (cell.row.mask() & shared) &&
                                cell.row.mask() < 2 * row;
                       })
                .where(meeting.when) |
@@ -234,9 +239,9 @@ bool Assessor::isTrainedOnAllInEachFold(const Lesson& lesson) const {
 void Assessor::findFolds() {
   for (const Lesson& trainer : result_.trainers) {
     result_.isCrossValidated |= trace().summaries[trainer.summaries[0]].isOutOfFold;
-    if (!trainer.overlap.isApart() || !rows_.compare(trainer.input, result_.heldOut).overlaps() ||
-        (result_.isSeries && rows_.compare(trainer.input, result_.truth).share < 0.4))
-      continue;
+    if (!trainer.overlap.isApart()) continue;
+    const Overlap overAll = rows_.compareAcross(trainer.input, result_.truth, result_.loop);
+    if (!overAll.overlaps() || (result_.isSeries && overAll.share < 0.2)) continue;
     for (const Atom* loop = result_.loop; loop; loop = loopOf(loop).outer)
       if (rowsVaryWith(trainer.input, loop) && !result_.folds) result_.folds = loop;
   }

@@ -201,7 +201,8 @@ bool RowOracle::repeats(Deps cells) {
   });
 }
 
-Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom*>& shared) {
+Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom*>& shared,
+                           bool bindsSecond) {
   // Columns are compared one by one, since features and labels may have been shuffled apart.
   using Group = std::vector<Cell>;
   std::map<std::uint64_t, std::pair<Group, Group>> pairs;
@@ -247,7 +248,7 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
       double common = 0;
       for (const auto& [key, groups] : pairs) {
         const auto a = rowsOf(groups.first, number, size, bound);
-        const auto b = rowsOf(groups.second, number, size, bound);
+        const auto b = rowsOf(groups.second, number, size, bindsSecond ? bound : World::Bindings());
         if (!a || !b) return {};
         if (a->empty() || b->empty()) continue;
         mine += static_cast<double>(a->size());
@@ -281,13 +282,21 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
 }
 
 Overlap RowOracle::compare(Deps first, Deps second, const Atom* live) {
+  return ask(first, second, live, true);
+}
+
+Overlap RowOracle::compareAcross(Deps first, Deps second, const Atom* live) {
+  return ask(first, second, live, false);
+}
+
+Overlap RowOracle::ask(Deps first, Deps second, const Atom* live, bool bindsSecond) {
   std::vector<const Atom*> shared;
   for (const Atom* loop = live; loop; loop = loopOf(loop).outer)
     if (rowsVaryWith(first, loop)) shared.insert(shared.begin(), loop);
-  std::uint64_t key = hashOf(first.cellsId(), second.cellsId());
+  std::uint64_t key = hashOf(first.cellsId(), second.cellsId(), bindsSecond);
   for (const Atom* loop : shared) key = hashOf(key, loop);
   if (const auto known = overlaps_.find(key); known != overlaps_.end()) return known->second;
-  return overlaps_[key] = measure(first, second, shared);
+  return overlaps_[key] = measure(first, second, shared, bindsSecond);
 }
 
 } // namespace leakproof::flow

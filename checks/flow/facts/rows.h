@@ -44,6 +44,9 @@ public:
   /// iteration for both sets, as the loop over folds is; all others stand for every iteration.
   Overlap compare(Deps first, Deps second, const Atom* live = nullptr);
 
+  /// As `compare`, but only `first` is of one iteration of those loops, and `second` of them all.
+  Overlap compareAcross(Deps first, Deps second, const Atom* live);
+
   /// Whether some row occurs more than once among the cells of a source.
   bool repeats(Deps cells);
 
@@ -60,7 +63,9 @@ private:
   World& world(int number, double size);
   std::optional<Numbers> rowsOf(const std::vector<Cell>& cells, int world, double size,
                                 const World::Bindings& bound);
-  Overlap measure(Deps first, Deps second, const std::vector<const Atom*>& shared);
+  Overlap measure(Deps first, Deps second, const std::vector<const Atom*>& shared,
+                  bool bindsSecond);
+  Overlap ask(Deps first, Deps second, const Atom* live, bool bindsSecond);
 
   std::map<std::pair<int, double>, World> worlds_;
   std::unordered_map<std::uint64_t, std::optional<Numbers>> numbers_;

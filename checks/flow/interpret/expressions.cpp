@@ -67,8 +67,7 @@ void Interpreter::declare(const Node& node) {
     at(node);
     ValuePtr held = node.number != 0 ? storage(value) : coerce(value, type);
     if (frame().modelCall && node.number == 0) held = contents(held);
-    if (isScalar(held) && held->isTally)
-      held = changed(held, [](Value& copy) { copy.isTally = false; });
+    if (held && held->isTally) held = changed(held, [](Value& copy) { copy.isTally = false; });
     state_.set(slot, held);
   }
   access(slot).set = ++clock_;
@@ -110,6 +109,7 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
       if (isElement && programLoop()) copy.formula = {};
     });
   }
+  if (isPointer(value)) value = changed(value, [](Value& copy) { copy.isTally = true; });
   modify(place, [&](ValuePtr) { return value; }, true);
   return node.index == ir::Postfix ? old : place;
 }

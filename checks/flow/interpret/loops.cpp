@@ -114,7 +114,7 @@ void LoopRun::guessCounters() {
   for (Counter& counter : changedNumbers(entry_, in_.state_)) {
     const ValuePtr now = fieldAt(in_.state_.get(counter.slot), counter.fields);
     const Formula step = counted(now) - counted(fieldAt(entry_.get(counter.slot), counter.fields));
-    if (!step.known() || !(now->isTally || isPointer(now))) continue;
+    if (!step.known() || !now->isTally) continue;
     std::erase_if(known_->counters, [&](const Counter& old) {
       return old.slot == counter.slot && old.fields == counter.fields && old.step.known();
     });
@@ -279,9 +279,7 @@ bool LoopRun::reviseCounters(const Outcome& outcome) {
       continue;
     const ValuePtr now = fieldAt(outcome.end.get(counter.slot), counter.fields);
     counter.step = stepOf(counter);
-    if (!(now->isTally || isPointer(now)) || !counter.step.known() ||
-        mentions(counter.step, variable_))
-      carry(counter);
+    if (!now->isTally || !counter.step.known() || mentions(counter.step, variable_)) carry(counter);
     known_->counters.push_back(counter);
     isRevised = true;
   }
@@ -339,6 +337,8 @@ State LoopRun::closed(const Outcome& outcome, const State& state, bool continues
 
 void LoopRun::finishCounters(const Outcome& outcome, State& after) {
   const Formula count = loopOf(variable_).count;
+  // A search stops wherever the data says.
+  const Formula goesOn = testDeps_.hasCurrentRow() ? unknowable(site_, 2) : 1;
   for (const Counter& counter : changedNumbers(outcome.start, outcome.exit)) {
     const ValuePtr last = fieldAt(outcome.exit.get(counter.slot), counter.fields);
     const Formula start = counted(fieldAt(outcome.start.get(counter.slot), counter.fields));
@@ -346,12 +346,12 @@ void LoopRun::finishCounters(const Outcome& outcome, State& after) {
     const Formula step = counted(last) - start;
     const bool isInduction =
         mentions(start, variable_) && !start.atom() && !mentions(step, variable_);
-    const bool counts = (last->isTally || isPointer(last) || isInduction) &&
+    const bool counts = (last->isTally || (isPointer(last) && step.constant()) || isInduction) &&
                         (!start.atom() || start.atom()->kind != AtomKind::Carried ||
                          factorOf(step, start.atom()) == 0);
     if (!counts) continue;
-    ValuePtr value =
-        withNumber(after.get(counter.slot), counter.fields, first + total(step, variable_, count));
+    ValuePtr value = withNumber(after.get(counter.slot), counter.fields,
+                                first + total(step * goesOn, variable_, count));
     if (counter.fields.empty() && !testDeps_.empty())
       value = addDeps(value, reduce(testDeps_, variable_, {}));
     after.set(counter.slot, value);

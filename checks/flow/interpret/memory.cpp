@@ -11,7 +11,7 @@ ValuePtr asKind(ValuePtr reference, ValueKind kind) {
   return changed(reference, [&](Value& copy) {
     copy.kind = kind;
     if (kind != ValueKind::Lvalue) return;
-    copy.isKeyed = false;
+    copy.isKeyed = copy.isTally = false;
     for (Place& place : copy.places) resolveViews(place.path);
   });
 }
@@ -236,6 +236,7 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
       copy.isTally = false;
       copy.site = copy.hasCells ? store().site : 0;
     });
+  if (isPointer(value)) value = changed(value, [](Value& copy) { copy.isTally = false; });
   if (!place->deps.empty())
     value = value && value->hasCells ? steer(value, place->deps)
                                      : addDeps(value, place->deps.atMost(Strength::Identity));

@@ -13,7 +13,7 @@ constexpr int deepestBlank = 6;
 
 ValuePtr asNumber(ValuePtr value, const ir::Type& type) {
   const bool isReal = type.kind == TypeKind::Real;
-  if (!value) return value;
+  if (!value) return scalar({}, {}, isReal);
   if (isPointer(value)) return scalar(value->isKeyed ? Formula() : likely(), value->deps);
   if (!isScalar(value)) return scalar({}, digest(value, SummaryKind::Statistic), isReal);
   if (value->isStream) return scalar(likely());

@@ -62,12 +62,23 @@ const double* World::boundTo(const Atom* atom) const {
   return nullptr;
 }
 
-/// Tells apart the values that the formula's variables have now.
-std::uint64_t World::situation(Formula formula, const Atom* except) {
+/// Tells apart the values that the parts of the formula which `variable` does not reach have now.
+std::uint64_t World::situation(Formula formula, const Atom* variable) {
+  const auto [entry, isNew] = fixedParts_.try_emplace({formula.id(), variable->id});
+  const auto collect = [&, &parts = entry->second](const auto& self, Formula sum) -> void {
+    for (const Term& term : sum->terms) {
+      const std::vector<const Atom*>& atoms = freeAtoms(formulaOf(term.atom));
+      const bool isOuter =
+          std::ranges::none_of(atoms, [&](const Atom* atom) { return atom == variable; });
+      if (isOuter && !atoms.empty()) parts.push_back(term.atom);
+      if (isOuter) continue;
+      for (const Formula argument : term.atom->arguments)
+        if (argument.known()) self(self, argument);
+    }
+  };
+  if (isNew) collect(collect, formula);
   std::uint64_t hash = formula.id();
-  for (const Atom* atom : freeAtoms(formula))
-    if (const double* value = atom == except ? nullptr : boundTo(atom))
-      hash = hashOf(hash, atom->id, *value);
+  for (const Atom* part : entry->second) hash = hashOf(hash, evaluate(*part));
   return hash;
 }
 

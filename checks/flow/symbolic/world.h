@@ -35,7 +35,7 @@ private:
   double unbound(const Atom& atom);
   const std::vector<double>& totals(Formula term, const Atom* variable, double count, double goal);
   const std::vector<const Atom*>& freeAtoms(Formula formula);
-  std::uint64_t situation(Formula formula, const Atom* except);
+  std::uint64_t situation(Formula formula, const Atom* variable);
   void enumerate(const std::vector<const Atom*>& atoms, std::size_t next, Formula formula,
                  Formula when, std::vector<std::int64_t>& out);
   std::vector<std::int64_t> collect(Formula formula, Formula when, bool rebindAny);
@@ -47,6 +47,7 @@ private:
   std::int64_t steps_ = 0;
   bool lost_ = false;
   std::unordered_map<const Linear*, std::vector<const Atom*>> free_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<const Atom*>> fixedParts_;
   std::unordered_map<std::uint64_t, std::vector<double>> totals_;
   std::unordered_map<std::uint64_t, std::vector<std::int64_t>> tables_;
 };
