@@ -53,9 +53,9 @@ calls:
   - {method: push_back, of: shared, args: value, does: "append(this, filled(value, 1))"}
   - {method: pop_back, args: "n = 1", does: "rebind(this, slice(this, 0, 0, size(this) - n))"}
   - {method: resize, of: shared, args: "n, ...", does: "resize(this, n, filled(mix(0), size(this, 1)))"}
-  - {function: operator<<, args: "shared target, number value", returns: "next_block(target, value)"}
-  - {function: "operator,", args: "state, value", returns: "next_block(state, value)"}
-  - {constructor: shared, args: MatCommaInitializer_ state, returns: "*state.target"}
+  - {function: operator<<, args: "shared target, number value", returns: "filled(value, 1, 1)"}
+  - {function: "operator,", args: "row, value", returns: "join(row, filled(value, 1, 1), 1)"}
+  - {constructor: shared, args: MatCommaInitializer_ row, returns: row}
 
   # Sizes, cells and blocks.
   - {field: rows, returns: "size(this, 0)"}
