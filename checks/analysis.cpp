@@ -1,5 +1,6 @@
 #include "checks/analysis.h"
 
+#include "checks/fix/fixes.h"
 #include "checks/rules/findings.h"
 #include "checks/rules/rules.h"
 
@@ -77,6 +78,7 @@ Analysis analyse(const Units& units, const models::Catalog& catalog) {
       if (!std::ranges::count(analysis.unmodelled, library)) analysis.unmodelled.push_back(library);
   std::ranges::sort(analysis.findings, {},
                     [](const Finding& each) { return std::tie(each.where, each.check); });
+  fix::addFixes(analysis, program, catalog);
   return analysis;
 }
 

@@ -10,12 +10,14 @@ leakproof_library(
   LINKS leakproof_program leakproof_command_line ${LEAKPROOF_CLANG_TIDY} leakproof_llvm)
 target_sources(leakproof_check PRIVATE check/baseline.cpp check/baseline_file.cpp
                                        check/exclusions.cpp check/gate.cpp)
+target_sources(leakproof_check PRIVATE fix/diff.cpp fix/options.cpp)
 add_subdirectory(output)
+add_subdirectory(explain)
 
 add_executable(leakproof main.cpp)
 leakproof_configure(leakproof)
 target_compile_definitions(leakproof PRIVATE LEAKPROOF_VERSION="${PROJECT_VERSION}"
                                              LEAKPROOF_PLUGIN="../lib/leakproof/leakproof-tidy.so")
 add_subdirectory(integrations)
-target_link_libraries(leakproof PRIVATE leakproof_check)
+target_link_libraries(leakproof PRIVATE leakproof_check leakproof_explain)
 

@@ -1,6 +1,7 @@
 #include "checks/program/paths.h"
 #include "tool/check/check.h"
 #include "tool/command_line.h"
+#include "tool/explain/commands.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CommandLine.h>
@@ -25,6 +26,8 @@ struct Subcommand {
 
 constexpr std::array subcommands{
     Subcommand{"check", "Find train/test leakage in source code", runCheck},
+    Subcommand{"explain", "Show each pipeline as it was understood", runExplain},
+    Subcommand{"rules", "List the checks, or print the page of one", runRules},
 };
 
 std::string usage() {

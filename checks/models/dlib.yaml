@@ -59,7 +59,9 @@ calls:
   - {function: colm, args: "x, j, n", returns: "slice(slice(x, 1, j, 1), 0, 0, n)"}
   - {function: [rowm, set_rowm], args: "x, positions", returns: "gather(x, 0, positions)"}
   - {function: [colm, set_colm], args: "x, positions", returns: "gather(x, 1, positions)"}
-  - {function: [subm, subm_clipped, set_subm], args: "x, i, j, rows, columns", returns: "slice(slice(x, 0, i, rows), 1, j, columns)"}
+  - {function: subm_clipped, args: "x, i, j, rows, columns",
+     returns: "slice(slice(x, 0, i, rows), 1, j, least(columns, size(x, 1) - j))"}
+  - {function: [subm, set_subm], args: "x, i, j, rows, columns", returns: "slice(slice(x, 0, i, rows), 1, j, columns)"}
   - {function: [subm, set_subm], args: "x, rows, columns", returns: "gather(gather(x, 0, rows), 1, columns)"}
   - {function: remove_row, args: "x, i", does: [let rest = x, "erase(rest, i, 1, 0)"], returns: rest}
   - {function: remove_col, args: "x, j", does: [let rest = x, "erase(rest, j, 1, 1)"], returns: rest}

@@ -4,6 +4,7 @@
 #include "checks/models/effects.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
@@ -243,7 +244,10 @@ llvm::Expected<Catalog> loadCatalog(const std::vector<std::string>& userFiles) {
     if ((*file)->getBufferSize() > largestFile)
       return llvm::createStringError(llvm::inconvertibleErrorCode(),
                                      "the model file '" + path + "' is over the limit of 4 MiB");
-    if (llvm::Error error = add(**file)) return error;
+    // A comment may be in any encoding.
+    const llvm::StringRef bytes = (*file)->getBuffer();
+    const std::string text = llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
+    if (llvm::Error error = add({text, path})) return error;
   }
   for (const BuiltIn& file : builtInModels())
     if (llvm::Error error = add({file.text, file.name})) return error;

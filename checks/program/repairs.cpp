@@ -120,6 +120,13 @@ std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
   )"};
 }
 
+/// Clang 19 changed how templates match template parameters, and older libraries trip over it.
+std::optional<Repair> matchTemplatesAsBefore(const Symptoms& symptoms) {
+  static const llvm::Regex ambiguous("^ambiguous partial specializations");
+  if (!anyMessage(symptoms, ambiguous)) return std::nullopt;
+  return Repair{{"-fno-relaxed-template-template-args"}};
+}
+
 /// Two things that other compilers accept and no flag of Clang's does: `void main`, and zeros for
 /// an array whose length is a variable.
 std::optional<Repair> respell(const Symptoms& symptoms) {
@@ -164,9 +171,9 @@ std::optional<Repair> declareBuildConstants(const Symptoms& symptoms) {
 } // namespace
 
 std::span<const Remedy> remedies() {
-  static constexpr std::array<Remedy, 7> all{
-      includeWholeLibrary,    useNewerStandard, useOlderStandard,     readAsVisualStudioDoes,
-      includeStandardHeaders, respell,          declareBuildConstants};
+  static constexpr std::array<Remedy, 8> all{
+      matchTemplatesAsBefore, includeWholeLibrary,    useNewerStandard, useOlderStandard,
+      readAsVisualStudioDoes, includeStandardHeaders, respell,          declareBuildConstants};
   return all;
 }
 

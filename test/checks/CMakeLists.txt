@@ -1,2 +1,3 @@
 add_subdirectory(program)
 add_subdirectory(tidy)
+add_subdirectory(models)

@@ -1,3 +1,5 @@
 include(confirm/sandbox.cmake)
 add_subdirectory(check)
 add_subdirectory(integrations)
+add_subdirectory(fix)
+add_subdirectory(explain)

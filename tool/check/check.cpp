@@ -4,6 +4,7 @@
 #include "tool/check/input_options.h"
 #include "tool/check/results.h"
 #include "tool/check/text.h"
+#include "tool/fix/options.h"
 #include "tool/output/options.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -22,6 +23,7 @@ Examples:
   leakproof check
   leakproof check -p build src/train.cpp
   leakproof check train.cpp -- -std=c++20 -Iinclude -DFOLDS=5
+  leakproof check --diff
   leakproof check --format sarif --output leakproof.sarif
   leakproof check --baseline .leakproof-baseline.json --exclude experiments
 )";
@@ -32,22 +34,36 @@ int runCheck(const Arguments& arguments) {
   InputOptions inputs;
   GateOptions gate(arguments);
   output::OutputOptions outputs;
+  FixOptions fixes;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
   if (llvm::Error error = outputs.settle({gate.file()})) return fail(std::move(error));
   if (llvm::Error error = gate.settle()) return outputs.fail("check", std::move(error));
+  if (llvm::Error error = fixes.settle()) return outputs.fail("check", std::move(error));
 
   const program::Request request = inputs.request(arguments);
-  llvm::Expected<program::Project> project = analyseInputs(request);
-  if (!project) return outputs.fail("check", project.takeError());
-  Results results = gatherResults(*project);
-  if (llvm::Error error = gate.apply(request, *project, results))
-    return outputs.fail("check", std::move(error));
+  // What is reported after a repair is what the repaired files still have.
+  while (true) {
+    llvm::Expected<program::Project> project = analyseInputs(request);
+    if (!project) return outputs.fail("check", project.takeError());
+    Results results = gatherResults(*project);
+    if (llvm::Error error = gate.apply(request, *project, results))
+      return outputs.fail("check", std::move(error));
+    llvm::Expected<bool> hasChanged = fixes.apply(results);
+    if (!hasChanged) return outputs.fail("check", hasChanged.takeError());
+    if (*hasChanged) continue;
 
-  const int status =
-      outputs.write(output::makeReport("check", *project, results),
-                    [&](std::string_view, llvm::raw_ostream& out) { printFindings(results, out); });
-  printSummary(results, llvm::errs());
-  return status;
+    int status = exitCodeFor(results);
+    if (!fixes.wantsDiff())
+      status = outputs.write(
+          output::makeReport("check", *project, results),
+          [&](std::string_view, llvm::raw_ostream& out) { printFindings(results, out); });
+    else if (llvm::Error error = FixOptions::printDiff(results, llvm::outs()))
+      return fail(std::move(error));
+    llvm::outs().flush();
+    fixes.printSummary(results, llvm::errs());
+    printSummary(results, llvm::errs());
+    return status;
+  }
 }
 
 } // namespace leakproof::tool

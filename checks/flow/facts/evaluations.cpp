@@ -19,6 +19,15 @@ struct Candidate {
   Deps truth;
 };
 
+/// Of the guesses at which loop made the rows, one whose columns vary from sample to sample is
+/// wrong.
+Deps withoutWrongGuesses(Deps deps, Mask row) {
+  const Deps kept = cellsWhere(deps, [&](const Cell& cell) {
+    return !sourceOf(cell).isGenerated || sourceOf(cell).axis == 0 || !(cell.column.mask() & row);
+  });
+  return kept.cells().empty() ? deps : kept.onlyCells() | deps.onlyLearned();
+}
+
 /// The cells of the row that the two sides have in common.
 std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, Deps truth) {
   if (std::ranges::includes(truth.learned(), prediction.learned())) return std::nullopt;
@@ -45,7 +54,8 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
                .where(meeting.when) |
            deps.onlyLearned();
   };
-  const Candidate candidate{&meeting, own(prediction), own(truth)};
+  const Candidate candidate{&meeting, withoutWrongGuesses(own(prediction), row),
+                            withoutWrongGuesses(own(truth), row)};
   if (candidate.prediction.cells().empty() || candidate.truth.cells().empty()) return std::nullopt;
   return candidate;
 }

@@ -1,0 +1,18 @@
+// Fix-its: edits that repair a finding.
+#pragma once
+
+#include "checks/analysis.h"
+
+namespace leakproof::flow {
+class Program;
+}
+
+namespace leakproof::fix {
+
+/// Fills `Finding::fix` wherever a safe edit exists. No two findings get edits that overlap.
+void addFixes(Analysis& analysis, const flow::Program& program, const models::Catalog& catalog);
+
+/// Whether making one set of edits would disturb the other.
+bool collide(const std::vector<Edit>& first, const std::vector<Edit>& second);
+
+} // namespace leakproof::fix

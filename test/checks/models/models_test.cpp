@@ -1,0 +1,109 @@
+#include "checks/ir/primitives.h"
+#include "checks/models/loader.h"
+#include "test/tool/fix/examples.h"
+
+namespace leakproof::testing {
+namespace {
+
+constexpr const char* head = "version: 1\nlibrary: mine\nnamespaces: [mine]\n";
+
+class Models : public Examples {
+protected:
+  /// What loading the text says is wrong with it.
+  static std::string mistakeIn(const std::string& text) {
+    put("m.yaml", text);
+    return llvm::toString(models::loadCatalog({"m.yaml"}).takeError());
+  }
+
+  static std::string manual() { return contents(LEAKPROOF_DOCS "/models.md"); }
+};
+
+TEST_F(Models, ReportsEachMistakeWithItsLine) {
+  const std::string call = std::string(head) + "calls:\n  - function: f\n";
+  const struct {
+    std::string text;
+    int line;
+    const char* says;
+  } mistakes[] = {
+      {"library: mine\n", 1, "version: 1"},
+      {"\nversion: 2\nlibrary: mine\n", 2, "version: 1"},
+      {"version: 1\n", 1, "'library' is missing"},
+      {std::string(head) + "klasses: []\n", 4, "unknown key 'klasses'"},
+      {std::string(head) + "library: again\n", 4, "given twice"},
+      {std::string(head) + "headers: ['']\n", 4, "would match every file"},
+      {std::string(head) + "calls: f\n", 4, "takes a list"},
+      {std::string(head) + "classes:\n  - {class: A, is: table}\n", 5, "not a kind of class"},
+      {std::string(head) + "classes:\n  - {class: A, rows: many}\n", 5, "is a number"},
+      {std::string(head) + "calls:\n  - {args: x}\n", 5, "name a 'function'"},
+      {call + "    args: x = y\n", 6, "must be a number"},
+      {call + "    args: ..., x\n", 6, "may end in"},
+      {call + "    args: x\n    returns: fits(x)\n", 7, "'fits' is not an effect"},
+      {call + "    args: x\n    does:\n      - x = 1\n      - y = x\n", 9,
+       "'y' is not an argument"},
+      {call + "    args: x\n    returns: apply(x)\n", 7, "takes 2 to 2 arguments, not 1"},
+      {call + "    args: x\n    returns: fit(x\n", 7, "expected ')'"},
+      {call + "    returns: " + std::string(1000, '(') + "\n", 6, "too long"},
+      {call + "\treturns: 1\n", 6, ""},
+      {std::string(head) + "---\nversion: 1\n", 5, "'library' is missing"},
+  };
+  for (const auto& [text, line, says] : mistakes) {
+    const std::string message = mistakeIn(text);
+    EXPECT_TRUE(message.starts_with("m.yaml:" + std::to_string(line) + ":")) << text << message;
+    EXPECT_NE(message.find(says), std::string::npos) << text << message;
+  }
+}
+
+TEST_F(Models, ReadsFilesAsPeopleSaveThem) {
+  for (const char* text :
+       {"version: 1\r\nlibrary: mine\r\nnamespaces:\r\n  - mine\r\ncalls:\r\n  - function: f\r\n",
+        "\xEF\xBB\xBFversion: 1\nlibrary: mine\nnamespaces: [mine]\ncalls:\n  - function: f",
+        "version:\t1\nlibrary: mine\t# ours\nnamespaces: [mine]\ncalls:\n  - function: f \n",
+        "# caf\xE9\nversion: 1\nlibrary: mine\nnamespaces: [mine]\ncalls:\n  - function: f\n"}) {
+    put("my models.yaml", text);
+    auto catalog = models::loadCatalog({"my models.yaml"});
+    ASSERT_TRUE(static_cast<bool>(catalog)) << text << llvm::toString(catalog.takeError());
+    EXPECT_EQ(catalog->libraryOfNamespace("mine"), 0U) << text;
+    EXPECT_TRUE(catalog->findCall({.library = 0, .name = "f"})) << text;
+  }
+}
+
+TEST_F(Models, RefusesEmptyAbsentAndHugeFiles) {
+  for (const char* text : {"", "\n\n", "# nothing yet\n"})
+    EXPECT_TRUE(mistakeIn(text).starts_with("m.yaml:1:1: expected keys")) << mistakeIn(text);
+  EXPECT_NE(mistakeIn(std::string(5 << 20, ' ')).find("limit of 4 MiB"), std::string::npos);
+  EXPECT_NE(llvm::toString(models::loadCatalog({"absent.yaml"}).takeError()).find("cannot read"),
+            std::string::npos);
+}
+
+TEST_F(Models, UsersFoldersAreNoLibrary) {
+  auto catalog = models::loadCatalog({});
+  ASSERT_TRUE(static_cast<bool>(catalog));
+  for (const char* path : {"/book/dlib/plot.h", "/train/mlpack/helpers.hpp", "/src/torch/net.h",
+                           "/app/include/linear.h", "/app/include/svm.h", "/ml/boost/tree.h",
+                           "/demo/opencv/data.h", "/demo/xgboost/data.h", "/demo/xtensor/data.h"})
+    EXPECT_FALSE(catalog->isLibraryHeader(path)) << path;
+  for (const char* path : {"/vendor/dlib/svm/function.h", "/vendor/mlpack.hpp",
+                           "/vendor/opencv2/ml.hpp", "/vendor/xgboost/c_api.h"})
+    EXPECT_TRUE(catalog->isLibraryHeader(path)) << path;
+}
+
+TEST_F(Models, TheManualHasEveryEffect) {
+  const std::string page = manual();
+  for (const ir::PrimitiveInfo& effect : ir::primitives)
+    EXPECT_NE(page.find("`" + std::string(effect.name) + "("), std::string::npos) << effect.name;
+}
+
+TEST_F(Models, TheManualsLibraryIsUnderstoodOnceItHasAModel) {
+  const Strings sources = blocksOf(manual(), "cpp");
+  put("acme/learn.h", sources.at(0));
+  put("train.cpp", sources.at(1));
+  EXPECT_EQ(run("leakproof check train.cpp").status, 2);
+
+  put(".leakproof-models.yaml", blocksOf(manual(), "yaml").at(0));
+  EXPECT_EQ(run("leakproof check train.cpp").findings(), Strings{"train.cpp:6 fit-before-split"});
+  EXPECT_EQ(run("leakproof check --fix --require-pipeline train.cpp").status, 0);
+  EXPECT_NE(contents("train.cpp").find("scaler.fit(train);"), std::string::npos);
+}
+
+} // namespace
+} // namespace leakproof::testing

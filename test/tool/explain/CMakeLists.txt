@@ -1,0 +1,2 @@
+leakproof_test(explain_test SOURCES explain_test.cpp LINKS leakproof_snippets)
+add_dependencies(explain_test leakproof)

@@ -1,0 +1,227 @@
+#include "test/tool/fix/examples.h"
+
+namespace leakproof::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* start = "  Table rows = load(), train, test;\n  Scaler scaler;\n";
+constexpr const char* score = "  std::cout << Model(train).error(test) << \"\\n\";\n";
+constexpr const char* scaleAll = "  scaler.fit(rows);\n  scaler.transform(rows);\n";
+constexpr const char* cut = "  split(rows, train, test);\n";
+constexpr const char* scaleSides =
+    "  scaler.fit(train);\n  scaler.transform(train);\n  scaler.transform(test);\n";
+
+/// Statements before and after their repair.
+struct Repair {
+  std::string before;
+  std::string after;
+};
+
+class Fix : public Examples {
+protected:
+  static std::string around(const std::string& middle) { return programOf(start + middle + score); }
+  static std::string leaky() { return around(std::string(scaleAll) + cut); }
+  static std::string repaired() { return around(std::string(cut) + scaleSides); }
+
+  /// Also that the result checks clean, and that fixing again changes nothing.
+  void expectRepair(const std::string& before, const std::string& after,
+                    const std::string& flags = "") const {
+    SCOPED_TRACE(before);
+    put("train.cpp", before);
+    const Output first = run("leakproof check --fix train.cpp" + flags);
+    EXPECT_EQ(first.status, 0) << first.out << first.err;
+    EXPECT_NE(first.err.find("1 pipeline found, 0 findings"), std::string::npos) << first.err;
+    EXPECT_EQ(contents("train.cpp"), after);
+    EXPECT_EQ(run("leakproof check --fix train.cpp" + flags).status, 0);
+    EXPECT_EQ(contents("train.cpp"), after);
+  }
+
+  void expectRepairs(const std::vector<Repair>& repairs) const {
+    Strings programs;
+    for (const auto& [before, after] : repairs) {
+      expectRepair(around(before), around(after));
+      programs.push_back(contents("train.cpp"));
+    }
+    expectToRun(programs);
+  }
+
+  void expectNoEdit(const std::string& program) const {
+    SCOPED_TRACE(program);
+    put("train.cpp", program);
+    const Output output = run("leakproof check --fix train.cpp");
+    EXPECT_EQ(output.status, 1) << output.err;
+    EXPECT_NE(output.out.find("to repair it"), std::string::npos);
+    EXPECT_EQ(contents("train.cpp"), program);
+  }
+};
+
+TEST_F(Fix, MovesTheFitBehindEachKindOfSplit) {
+  std::vector<Repair> repairs;
+  for (const std::string split :
+       {cut,
+        "  std::shuffle(rows.begin(), rows.end(), std::mt19937(1));\n  split(rows, train, test);\n",
+        "  train.assign(rows.begin(), rows.begin() + rows.size() / 2);\n"
+        "  test = Table(rows.begin() + rows.size() / 2, rows.end());\n",
+        "  for (std::size_t i = 0; i < rows.size(); ++i) {\n"
+        "    if (i % 4 == 0) test.push_back(rows[i]);\n"
+        "    else train.push_back(rows[i]);\n"
+        "  }\n"})
+    repairs.push_back({scaleAll + split, split + scaleSides});
+  expectRepairs(repairs);
+}
+
+TEST_F(Fix, MovesEachKindOfTransform) {
+  const std::string fitAll = "  scaler.fit(rows);\n";
+  const std::string fitTrain = cut + std::string("  scaler.fit(train);\n");
+  expectRepairs({
+      {fitAll + "  rows = scaler.transformed(rows);\n" + cut,
+       fitTrain + "  train = scaler.transformed(train);\n  test = scaler.transformed(test);\n"},
+      {fitAll + "  for (Row& row : rows) row = scaler(row);\n" + cut,
+       fitTrain + "  for (Row& row : train) row = scaler(row);\n"
+                  "  for (Row& row : test) row = scaler(row);\n"},
+      {fitAll + "  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = scaler(rows[i]);\n" +
+           cut,
+       fitTrain + "  for (std::size_t i = 0; i < train.size(); ++i) train[i] = scaler(train[i]);\n"
+                  "  for (std::size_t i = 0; i < test.size(); ++i) test[i] = scaler(test[i]);\n"},
+      {fitAll + "  const Table all = scaler.transformed(rows);\n  split(all, train, test);\n",
+       "  const Table all = rows;\n  split(all, train, test);\n  scaler.fit(train);\n"
+       "  train = scaler.transformed(train);\n  test = scaler.transformed(test);\n"},
+      {std::string(scaleAll) + scaleAll + cut, std::string(cut) + scaleSides + scaleSides},
+  });
+}
+
+TEST_F(Fix, DropsASecondFit) {
+  const std::string first = cut + std::string("  scaler.fit(train);\n  scaler.transform(train);\n");
+  expectRepairs({
+      {first + "  scaler.fit(test);\n  scaler.transform(test);\n",
+       first + "  scaler.transform(test);\n"},
+      {first + "  Scaler other;\n  other.fit(test);\n  other.transform(test);\n",
+       first + "  Scaler other;\n  scaler.transform(test);\n"},
+  });
+}
+
+TEST_F(Fix, MovesStatisticsOfAMatrix) {
+  const auto program = [](const std::string& middle) {
+    return "#include <Eigen/Core>\n" +
+           programOf("  Eigen::MatrixXd x = Eigen::MatrixXd::Random(80, 3);\n"
+                     "  const Eigen::VectorXd y = x.col(0) - x.col(1);\n" +
+                     middle +
+                     "  const Eigen::VectorXd w = a.transpose() * y.head(60);\n"
+                     "  std::cout << (b * w - y.tail(20)).squaredNorm() << \"\\n\";\n");
+  };
+  const std::string split =
+      "  Eigen::MatrixXd a = x.topRows(60);\n  Eigen::MatrixXd b = x.bottomRows(20);\n";
+  const std::string after =
+      program(split + "  const Eigen::RowVectorXd mean = a.colwise().mean();\n"
+                      "  a.rowwise() -= mean;\n  b.rowwise() -= mean;\n");
+  expectRepair(program("  const Eigen::RowVectorXd mean = x.colwise().mean();\n"
+                       "  x.rowwise() -= mean;\n" +
+                       split),
+               after);
+  expectToRun({contents("train.cpp")}, "-isystem /usr/include/eigen3");
+}
+
+TEST_F(Fix, LeavesDataWithOtherUsesAlone) {
+  const std::string all = std::string(scaleAll) + cut;
+  expectNoEdit(programOf(start + all + score + "  const Model shipped(rows);\n"));
+  expectNoEdit(around(scaleAll + std::string("  std::cout << rows[0].x[0];\n") + cut));
+  expectNoEdit(around("  const Table& alias = rows;\n" + all + "  std::cout << alias[0].x[0];\n"));
+  expectNoEdit(around("  auto show = [&] { std::cout << rows[0].x[0]; };\n" + all + "  show();\n"));
+  expectNoEdit(around(all + "  try {} catch (...) { std::cout << rows[0].x[0]; }\n"));
+  expectNoEdit(around(all + "#ifdef SHIP\n  const Model shipped(rows);\n#endif\n"));
+  expectNoEdit(around(scaleAll + std::string("  const Row first = scaler(Row{{1, 2}});\n") + cut));
+}
+
+TEST_F(Fix, LeavesWhatItCannotRewriteAlone) {
+  expectNoEdit(around("#define FIT(x) scaler.fit(x)\n  FIT(rows);\n  scaler.transform(rows);\n" +
+                      std::string(cut)));
+  expectNoEdit(around("  scaler.fit(rows);\n  if (rows.size() > 9) {\n    scaler.transform(rows);\n"
+                      "    split(rows, train, test);\n  }\n"));
+  expectNoEdit(around("  scaler.fit(rows);\n"
+                      "  for (std::size_t i = 0; i < 60; ++i) rows[i] = scaler(rows[i]);\n" +
+                      std::string(cut)));
+  expectNoEdit(programOf(std::string("  Table rows = load();\n  Scaler scaler;\n") + scaleAll +
+                         "  const Table train(rows.begin(), rows.begin() + 40);\n"
+                         "  const Table test(rows.begin() + 40, rows.end());\n" +
+                         score));
+  // There is no first fit to fall back on.
+  expectNoEdit(around(cut + std::string("  scaler.fit(test);\n  scaler.transform(test);\n")));
+}
+
+TEST_F(Fix, KeepsCommentsLineEndsAndEncoding) {
+  const auto saved = [](std::string text) {
+    for (std::size_t at = 0; (at = text.find('\n', at)) != std::string::npos; at += 2)
+      text.insert(at, "\r");
+    return "\xEF\xBB\xBF" + text;
+  };
+  expectRepair(
+      saved(around("\t// gr\xF6\xDF"
+                   "e of rows\n\tscaler.fit(rows); // learn\n"
+                   "\tscaler.transform(/* all */ rows);\n\tsplit(rows, train, test); // 3:1\n")),
+      saved(around("\t// gr\xF6\xDF"
+                   "e of rows\n\tsplit(rows, train, test); // 3:1\n"
+                   "\tscaler.fit(train); // learn\n\tscaler.transform(/* all */ train);\n"
+                   "\tscaler.transform(/* all */ test);\n")));
+}
+
+TEST_F(Fix, KeepsModeAndLinks) {
+  constexpr auto mode = fs::perms::owner_all | fs::perms::group_read;
+  put("real.cpp", leaky());
+  fs::permissions("real.cpp", mode);
+  fs::create_symlink("real.cpp", "soft.cpp");
+  EXPECT_EQ(run("leakproof check --fix soft.cpp").status, 0);
+  EXPECT_TRUE(fs::is_symlink("soft.cpp"));
+  EXPECT_EQ(contents("real.cpp"), repaired());
+  EXPECT_EQ(fs::status("real.cpp").permissions(), mode);
+
+  put("real.cpp", leaky());
+  fs::create_hard_link("real.cpp", "hard.txt");
+  EXPECT_EQ(run("leakproof check --fix real.cpp").status, 0);
+  EXPECT_EQ(contents("hard.txt"), repaired());
+  EXPECT_EQ(run("ls | grep -c real").out, "1\n");
+}
+
+TEST_F(Fix, RefusesAReadOnlyFile) {
+  put("train.cpp", leaky());
+  fs::permissions("train.cpp", fs::perms::owner_read);
+  const Output output = run("leakproof check --fix train.cpp");
+  EXPECT_EQ(output.status, 2);
+  EXPECT_NE(output.err.find("read-only"), std::string::npos) << output.err;
+  EXPECT_EQ(contents("train.cpp"), leaky());
+}
+
+TEST_F(Fix, WritesOnlyWhenAsked) {
+  put("train.cpp", leaky());
+  EXPECT_NE(run("leakproof check train.cpp").err.find("--fix can repair 1 of 1"),
+            std::string::npos);
+  EXPECT_EQ(run("leakproof check --fix --diff train.cpp").status, 2);
+  EXPECT_EQ(run("leakproof check --diff train.cpp").status, 1);
+  EXPECT_EQ(contents("train.cpp"), leaky());
+}
+
+TEST_F(Fix, DiffIsAPatchThatMakesTheSameEdit) {
+  for (const int gap : {0, 6, 7, 12}) {
+    std::string text = around(scaleAll + std::string(gap, '\n') + cut);
+    text.pop_back();
+    put("my model.cpp", text);
+    put("twin.cpp", text);
+    const Output output = run("leakproof check --diff 'my model.cpp' | git apply && "
+                              "leakproof check --fix twin.cpp");
+    EXPECT_EQ(output.status, 0) << output.err;
+    EXPECT_EQ(contents("my model.cpp"), contents("twin.cpp"));
+  }
+}
+
+TEST_F(Fix, ClangTidyMakesItOnlyWithFixNotes) {
+  const std::string tidy =
+      LEAKPROOF_TIDY " -load \"$(leakproof --print-plugin)\" -checks='-*,leakproof-*' train.cpp ";
+  put("train.cpp", leaky());
+  run(tidy + "--fix --");
+  EXPECT_EQ(contents("train.cpp"), leaky());
+  run(tidy + "--fix-notes --");
+  EXPECT_EQ(contents("train.cpp"), repaired());
+}
+
+} // namespace
+} // namespace leakproof::testing
