@@ -40,7 +40,11 @@ const Atom* loopOverCandidates(const Evaluation& evaluation, const Decision& dec
 bool picksWith(const Decision& decision, const Question& question, const Evaluation& evaluation) {
   const bool inFirst = decision.first.knows(evaluation.mark);
   const bool inSecond = decision.second.knows(evaluation.mark);
-  if (!decision.hadEffect || (!inFirst && !inSecond)) return false;
+  // Once a loop has settled, keeping the best score changes nothing more.
+  const bool hadEffect = std::ranges::any_of(trace().decisions, [&](const Decision& pass) {
+    return pass.site == decision.site && pass.hadEffect;
+  });
+  if (!hadEffect || (!inFirst && !inSecond)) return false;
   if (loopOverCandidates(evaluation, decision) && ((inFirst && inSecond) || decision.endsLoop))
     return true;
   // Two models that were scored in different places, on the same rows.

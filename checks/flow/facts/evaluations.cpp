@@ -71,6 +71,14 @@ Deps withoutLags(Deps deps) {
   return deps.withCells(std::move(cells));
 }
 
+/// Whether the lesson is the running state of a loop whose final state is among the lessons too.
+bool isFinished(const Lesson& lesson, const std::vector<Lesson>& all) {
+  return lesson.kind == SummaryKind::Running && std::ranges::any_of(all, [&](const Lesson& other) {
+           return other.site == lesson.site && other.kind != SummaryKind::Running &&
+                  other.builtOn(lesson);
+         });
+}
+
 class Assessor {
 public:
   Assessor(const Candidate& candidate, const std::vector<Evaluation>& earlier, RowOracle& rows)
@@ -295,7 +303,7 @@ std::optional<Evaluation> Assessor::assess() {
     if (lesson.kind == SummaryKind::Count && !lesson.readsFeatures) continue;
     if (hasSupervised && (!lesson.readsFeatures || lesson.staleIn) && !result_.isSeries) continue;
     if (lesson.kind == SummaryKind::Running && result_.isSeries && hasSupervised) continue;
-    if (lesson.overlap.isApart()) continue;
+    if (lesson.overlap.isApart() || isFinished(lesson, all)) continue;
     const bool isInput = std::ranges::any_of(proper, [&](const Lesson* each) {
       return each->builtOn(lesson) && !lesson.builtOn(*each) &&
              (hasSupervised || lesson.kind != SummaryKind::Training);

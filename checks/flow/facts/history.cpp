@@ -31,7 +31,7 @@ Formula anonymous(Formula row) {
 
 bool isLag(const Cell& cell, const Cell& label) {
   return cell.source == label.source && cell.row != label.row &&
-         cell.strength == Strength::Content && cell.when == label.when &&
+         cell.strength == Strength::Content && conditionOnRow(cell) == conditionOnRow(label) &&
          chancesIn(cell.row) == chancesIn(label.row);
 }
 
