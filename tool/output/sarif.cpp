@@ -54,9 +54,8 @@ std::vector<Rule> allRules() {
   std::vector<Rule> rules;
   for (const Check& check : allChecks())
     rules.push_back({fmt::format("leakproof-{}", check.name), std::string(check.summary),
-                     fmt::format("The result's last note says how to repair it, and 'leakproof "
-                                 "confirm' tests it on the running program. The manual's page is "
-                                 "docs/checks/{}.md.",
+                     fmt::format("'leakproof rules {}' explains it, and 'leakproof confirm' tests "
+                                 "it on the running program.",
                                  check.name)});
   rules.push_back({beatsChanceRule, "a pipeline scores better than chance on shuffled labels",
                    "Shuffled labels hold nothing to learn, so held-out labels reach the model."});

@@ -1,17 +1,49 @@
 """Each format is read back as its consumer reads it."""
 
+import base64
 import json
 import os
 import re
+import shutil
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 
-from workspace import CHECK, LEAK, LEAK_LINE, SOURCES, Workspace
+from workspace import CHECK, LEAK, LEAK_LINE, SOURCE, SOURCES, Workspace
 
 # The last byte is not UTF-8.
 AWKWARD = "::a,b %0A <s>&\"'{0}[x](y) é\x1b\udce9"
 AWKWARD_AS_TEXT = AWKWARD[:-1] + "\ufffd"
+
+FIXABLE = """\ufeff#include "examples.h"
+int main() {
+  Table rows = load(), train, test;
+  Scaler scaler;
+  scaler.fit(rows); // COMMENT
+  scaler.transform(rows);
+  split(rows, /* COMMENT */ train, test);
+  std::cout << Model(train).error(test);
+}
+"""
+
+
+def offsets(text: bytes, region: Any) -> tuple[int, int]:
+    """The bytes that a SARIF region stands for."""
+    lines = text.decode(errors="surrogateescape").splitlines(keepends=True)
+
+    def offset(line: int, column: int) -> int:
+        before = "".join(lines[: line - 1]) + lines[line - 1][: column - 1]
+        return len(before.encode(errors="surrogateescape"))
+
+    start = offset(region["startLine"], region["startColumn"])
+    return start, offset(region["endLine"], region["endColumn"])
+
+
+def edited(text: bytes, edits: list[tuple[int, int, Any]]) -> bytes:
+    for begin, end, new in sorted(edits, key=lambda edit: edit[:2], reverse=True):
+        inserted = base64.b64decode(new["binary"]) if "binary" in new else new["text"].encode()
+        text = text[:begin] + inserted + text[end:]
+    return text
 
 
 def annotations(text: str) -> list[dict[str, str]]:
@@ -72,6 +104,22 @@ class Formats(Workspace):
         self.assertEqual(self.marked(run, steps[0]["location"]), "centre(rows)")
         self.assertIn("== row.y", self.marked(run, steps[-1]["location"]))
         self.assertTrue(run["invocations"][0]["executionSuccessful"])
+
+    def test_the_edits_in_a_report_are_those_that_fix_makes(self) -> None:
+        shutil.copy(SOURCE / "docs/checks/examples.h", self.root)
+        for comment in "é {0}", "\udce9":
+            self.put("fixed.cpp", FIXABLE.replace("COMMENT", comment).replace("\n", "\r\n"))
+            original = (self.root / "fixed.cpp").read_bytes()
+            edits = json.loads(self.report("json", "fixed.cpp"))["findings"][0]["fix"]
+            [change] = self.sarif("fixed.cpp")["results"][0]["fixes"][0]["artifactChanges"]
+            self.check("--fix", "fixed.cpp", status=0)
+            fixed = (self.root / "fixed.cpp").read_bytes()
+            self.assertEqual(edited(original, [(e["begin"], e["end"], e) for e in edits]), fixed)
+            replacements = [
+                (*offsets(original, each["deletedRegion"]), each["insertedContent"])
+                for each in change["replacements"]
+            ]
+            self.assertEqual(edited(original, replacements), fixed)
 
     def test_columns_count_characters(self) -> None:
         self.edit("src/prepare.cpp", LEAK, "\t/* é 数 🙂 \udce9 */" + LEAK)
