@@ -54,3 +54,7 @@ target_compile_options(leakproof_runtime PRIVATE -fno-fast-math)
 set_target_properties(leakproof_runtime PROPERTIES EXPORT_NAME runtime)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Package.cmake)
+
+if(LEAKPROOF_BUILD_TOOL)
+  add_subdirectory(confirm)
+endif()

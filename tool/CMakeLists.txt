@@ -20,4 +20,6 @@ target_compile_definitions(leakproof PRIVATE LEAKPROOF_VERSION="${PROJECT_VERSIO
                                              LEAKPROOF_PLUGIN="../lib/leakproof/leakproof-tidy.so")
 add_subdirectory(integrations)
 target_link_libraries(leakproof PRIVATE leakproof_check leakproof_explain)
+add_subdirectory(confirm)
+target_link_libraries(leakproof PRIVATE leakproof_confirm)
 

@@ -1,6 +1,7 @@
 #include "checks/program/paths.h"
 #include "tool/check/check.h"
 #include "tool/command_line.h"
+#include "tool/confirm/confirm.h"
 #include "tool/explain/commands.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -28,6 +29,8 @@ constexpr std::array subcommands{
     Subcommand{"check", "Find train/test leakage in source code", runCheck},
     Subcommand{"explain", "Show each pipeline as it was understood", runExplain},
     Subcommand{"rules", "List the checks, or print the page of one", runRules},
+    Subcommand{"confirm", "Prove or refute each finding on the running program", runConfirm},
+    Subcommand{"merge", "Join the shards of a run of confirm", runMerge},
 };
 
 std::string usage() {

@@ -46,6 +46,7 @@ std::string keyOf(const std::string& workingFolder, const Recipe& recipe,
   putList(key, {workingFolder, fingerprints.of("/proc/self/exe", Use::Status),
                 fingerprints.of(helperFile(shimName), Use::Status), instrumentation.probeHeader,
                 instrumentation.supportSource, instrumentation.preloadSource});
+  putList(key, instrumentation.compileFlags);
   putList(key, instrumentation.linkFlags);
   for (const auto& [path, text] : instrumentation.sources) putList(key, {path, digestOf(text)});
   std::visit([&](const auto& kind) { putRecipe(key, kind); }, recipe);

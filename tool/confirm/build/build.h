@@ -54,6 +54,8 @@ struct Instrumentation {
   /// Every C++ unit sees this first. Warnings are off, so the user's -Werror does no harm. Code
   /// generators that the build makes and runs get it too, and find `Job::input` empty.
   std::string probeHeader;
+  /// Added to every C++ compile.
+  std::vector<std::string> compileFlags;
   /// If not empty, C++ that is compiled once, without the probe header or the user's flags, and
   /// added to every C++ link.
   std::string supportSource;

@@ -68,9 +68,11 @@ void Workshop::prepareProbes(const Command& compiler) {
 
   const std::string header = folder_ + "/leakproof_probes.h";
   writeFile(header, guarded(instrumentation_.probeHeader));
+  Command compileFlags{"-include", header, "-w",
+                       "-fmacro-prefix-map=" + folder_ + std::string(copyMarker) + "="};
+  llvm::append_range(compileFlags, instrumentation_.compileFlags);
   std::string flags;
-  putList(flags, {"-include", header, "-w",
-                  "-fmacro-prefix-map=" + folder_ + std::string(copyMarker) + "="});
+  putList(flags, compileFlags);
   putList(flags, linkFlags);
   writeFile(folder_ + flagsFile, flags);
 }

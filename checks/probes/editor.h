@@ -1,0 +1,56 @@
+// Writes probes into the user's text. It only ever inserts.
+#pragma once
+
+#include "checks/probes/timeline.h"
+
+#include <set>
+
+namespace leakproof::probes {
+
+/// Probes in one seam run in this order.
+enum class Turn : std::uint8_t { Origin, Rows, AfterFit, Cut, BeforeFit, Side, Mark };
+
+class Editor {
+public:
+  explicit Editor(int firstProbe) : nextProbe_(firstProbe) {}
+
+  int newProbe() { return nextProbe_++; }
+
+  /// C++ that gives `probe` in a function that was entered through `caller`, and 0 otherwise.
+  std::string guarded(int probe, flow::SiteId caller);
+
+  bool canInsert(const Seam& seam) { return offsetOf(seam).has_value(); }
+  bool insert(const Seam& seam, Turn turn, std::string statement);
+
+  static bool canWrap(const ir::Node& node);
+  /// Puts `opening` before the expression and a closing parenthesis after it.
+  void wrap(const ir::Unit& unit, const ir::Node& node, std::string opening);
+
+  std::string_view textOf(const ir::Unit& unit, const ir::Location& where);
+
+  std::map<std::string, std::string> sources();
+
+private:
+  struct Insertion {
+    std::size_t offset;
+    /// Closings come first, then statements by their turn, then openings from the outside in.
+    std::int64_t rank;
+    std::size_t serial;
+    std::string text;
+  };
+
+  const std::string& contentsOf(const std::string& file);
+  std::optional<std::size_t> offsetOf(const Seam& seam);
+  void add(const std::string& file, std::size_t offset, std::int64_t rank, std::string text);
+  /// The number of the call, after marking every call of its function; 0 if it needs no mark.
+  int markCalls(flow::SiteId call, const ir::Function& callee, int function);
+
+  int nextProbe_;
+  std::map<std::string, std::string> contents_;
+  std::map<std::string, std::vector<Insertion>> insertions_;
+  std::map<std::string, int> functions_;
+  /// By the function's number, the file and the offsets.
+  std::map<std::tuple<int, std::string, std::uint32_t, std::uint32_t>, int> calls_;
+};
+
+} // namespace leakproof::probes

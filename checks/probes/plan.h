@@ -1,0 +1,84 @@
+// Where the probes of `leakproof confirm` go, and what each can reach.
+#pragma once
+
+#include "checks/analysis.h"
+
+#include <map>
+
+namespace leakproof::probes {
+
+enum class Content : std::uint8_t { Features, Labels, Mixed };
+
+/// A container, or one field of its elements, that has cells for each row.
+struct Part {
+  std::string name;
+  Content content = Content::Features;
+  /// It was shaped by the fit that the point is about.
+  bool isFitted = false;
+};
+
+/// A place between two statements. Its parts hold the same rows in the same order.
+struct Point {
+  /// 0 where none could be placed.
+  int probe = 0;
+  std::vector<Part> parts;
+
+  explicit operator bool() const { return probe != 0; }
+};
+
+/// How a prediction is held against its label.
+enum class Comparison : std::uint8_t { Equality, Difference, Sign, Unknown };
+
+struct FindingProbes {
+  /// Indexes Analysis::findings.
+  std::size_t finding = 0;
+  /// The flagged code cannot run without passing one of these. Empty where that is not known.
+  std::vector<int> entrances;
+  /// For a fit: around the statements that make it, and where it first shows in rows.
+  Point before, after, applied;
+  /// The fit's statements leave no rows behind but those of `after`.
+  bool isContained = false;
+  /// For a selection: reports the outcome of each comparison of scores.
+  int decision = 0;
+};
+
+struct PipelineProbes {
+  /// Indexes Analysis::pipelines.
+  std::size_t pipeline = 0;
+  /// Reports truths with their predictions. The next probe is passed when a cross-validation
+  /// starts, and the one after it when a set of held-out rows does.
+  int score = 0;
+  Comparison comparison = Comparison::Unknown;
+  bool isCrossValidated = false;
+  bool isSeries = false;
+  /// For each data set, the scored one first: the places where it may first have its labels.
+  std::vector<std::vector<Point>> origins;
+  /// The first place where the scored data set has both features and labels.
+  Point rows;
+  /// Each side's features as they were cut, and as the model gets them.
+  Point trainingCut, training, heldOutCut, heldOut;
+  Point heldOutLabels;
+  /// Where the sides overlap: the held-out rows once training is over.
+  Point scored;
+  std::vector<FindingProbes> findings;
+};
+
+struct Plan {
+  std::vector<PipelineProbes> pipelines;
+  /// The text with the probes in it, by the file's path.
+  std::map<std::string, std::string> sources;
+  /// A probe names a field, which may be private.
+  bool namesFields = false;
+};
+
+struct PlanOptions {
+  /// Lower numbers are taken.
+  int firstProbe = 1;
+  /// Without, only the probes that name none of the user's variables are placed.
+  bool withTables = true;
+};
+
+Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
+                 const PlanOptions& options);
+
+} // namespace leakproof::probes

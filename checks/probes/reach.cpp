@@ -1,0 +1,367 @@
+#include "checks/probes/reach.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <regex>
+
+namespace leakproof::probes {
+namespace {
+
+using namespace flow;
+using ir::Op;
+using ir::TypeKind;
+
+constexpr std::size_t deepestPath = 7;
+
+/// Something that can be named, and its value.
+struct Root {
+  std::string expression;
+  ValuePtr value = nullptr;
+  const ir::Unit* unit = nullptr;
+  ir::TypeId type = 0;
+  std::optional<std::uint32_t> variable;
+};
+
+/// One line of the code that leads to cells: a loop over an axis, or a test for null.
+struct Level {
+  std::string head;
+  const Atom* index = nullptr;
+};
+
+bool isNumber(TypeKind kind) { return kind == TypeKind::Integer || kind == TypeKind::Real; }
+
+bool isIdentifier(const std::string& name) {
+  static const std::regex word("[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)*");
+  return !name.starts_with("__") && std::regex_match(name, word);
+}
+
+std::string memberOf(const std::string& object, const ir::Type& type, const std::string& field) {
+  if (isIdentifier(field)) return object + "." + field;
+  if (field.empty() || !std::isdigit(static_cast<unsigned char>(field[0]))) return {};
+  return type.name.ends_with("pair") ? object + (field == "0" ? ".first" : ".second")
+                                     : fmt::format("std::get<{}>({})", field, object);
+}
+
+/// The declarations that are in scope in a seam, outermost first.
+std::vector<const ir::Node*> declarationsAt(const Seam& seam) {
+  std::vector<const ir::Node*> all;
+  const auto path = nodesDownTo(seam.function->body, seam.block);
+  const auto declares = [](const ir::Node& node) { return node.op == Op::Declare; };
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    if (path[i]->op != Op::Block) continue;
+    const ir::Node* end = i + 1 < path.size() ? path[i + 1] : path[i]->parts.data() + seam.index;
+    for (const ir::Node* each = path[i]->parts.data(); each != end; ++each) {
+      if (declares(*each)) all.push_back(each);
+      if (each->op == Op::Block && each->index == ir::Implied &&
+          std::ranges::all_of(each->parts, declares))
+        for (const ir::Node& part : each->parts) all.push_back(&part);
+    }
+  }
+  return all;
+}
+
+bool isInScope(const GlobalVariable& global, const Seam& seam) {
+  const ir::Location& declared = global.definition.function->where;
+  const ir::Location& function = seam.function->where;
+  const bool isInThisFile =
+      global.definition.unit->files[declared.file] == seam.unit->files[function.file];
+  if (global.key.find("@F@") != std::string_view::npos)
+    return isInThisFile && declared.begin > function.begin && seam.index > 0 &&
+           declared.begin < seam.block->parts[seam.index - 1].where.end;
+  if (isInThisFile) return declared.begin < function.begin;
+  // A header's function may come before the declaration.
+  return function.file == 0 &&
+         (std::ranges::count(seam.unit->needs, global.key) ||
+          std::ranges::count(seam.unit->globals, global.key, &ir::Global::key));
+}
+
+class Explorer {
+public:
+  Explorer(const Moment& moment, const std::set<std::uint32_t>& tables)
+      : moment_(moment), tables_(tables) {}
+
+  void findRoots(const Seam& seam, const Timeline& timeline, Editor& editor);
+  std::vector<Reachable> explore();
+
+private:
+  ValuePtr valueAt(const Place& place, std::size_t steps) const;
+  ValuePtr resolve(ValuePtr value) const;
+  void addBindings(const Root& whole, std::string_view declaration);
+  void nameNumbers(const std::string& expression, ValuePtr value, const ir::Type& type, int depth);
+  std::string nameOf(Formula number) const;
+
+  void walk(const std::string& expression, const std::string& name, ValuePtr value,
+            const ir::Type& type);
+  void walkPointer(const std::string& expression, const std::string& name, ValuePtr pointer,
+                   const ir::Type& type);
+  void walkElements(const std::string& expression, const std::string& name, ValuePtr array,
+                    const ir::Type& element, bool needsCount);
+  /// `call` is given which of the value's own axes the rows lie along, or -1.
+  void found(const std::string& name, ValuePtr value, const std::function<std::string(int)>& call,
+             std::vector<const Atom*> own = {});
+
+  const ir::Type& typeAt(ir::TypeId id) const { return root_->unit->types[id]; }
+
+  const Moment& moment_;
+  const std::set<std::uint32_t>& tables_;
+  std::vector<Root> roots_;
+  std::vector<std::pair<Formula, std::string>> numbers_;
+  const Root* root_ = nullptr;
+  std::vector<Level> levels_;
+  std::size_t depth_ = 0;
+  std::vector<Reachable> found_;
+};
+
+ValuePtr Explorer::valueAt(const Place& place, std::size_t steps) const {
+  ValuePtr value = moment_.state.get(place.slot);
+  for (std::size_t i = 0; i < steps; ++i) value = follow(resolve(value), place.path[i]);
+  return value;
+}
+
+ValuePtr Explorer::resolve(ValuePtr value) const {
+  for (std::size_t i = 0; i < deepestPath && (isLvalue(value) || isShared(value)); ++i)
+    value =
+        value->places.empty() ? nullptr : valueAt(value->places[0], value->places[0].path.size());
+  return value;
+}
+
+void Explorer::addBindings(const Root& whole, std::string_view declaration) {
+  const std::size_t open = declaration.find('[');
+  if (open == std::string_view::npos) return;
+  const std::string list(declaration.substr(open, declaration.find(']') - open));
+  static const std::regex word("\\w+");
+  std::sregex_iterator name(list.begin(), list.end(), word);
+  for (const ir::Field& field : whole.unit->types[whole.type].fields)
+    if (name != std::sregex_iterator())
+      roots_.push_back({(name++)->str(), fieldOf(resolve(whole.value), intern(field.name)),
+                        whole.unit, field.type, whole.variable});
+}
+
+void Explorer::findRoots(const Seam& seam, const Timeline& timeline, Editor& editor) {
+  const auto local = [&](std::uint32_t index) {
+    const ir::Variable& variable = seam.function->variables[index];
+    return Root{variable.name, moment_.state.get(moment_.base + index), seam.unit, variable.type,
+                index};
+  };
+  const auto add = [&](Root root) {
+    std::erase_if(roots_, [&](const Root& other) { return other.expression == root.expression; });
+    if (root.expression == "this" && seam.function->name == "a lambda") return;
+    if (isIdentifier(root.expression)) roots_.push_back(std::move(root));
+  };
+  for (const GlobalVariable& global : timeline.globals()) {
+    if (!isInScope(global, seam)) continue;
+    const ir::Function& initialiser = *global.definition.function;
+    static const std::regex unnamed(R"(\(anonymous namespace\)::|^.*\)::)");
+    add({std::regex_replace(initialiser.name, unnamed, ""), moment_.state.get(global.slot),
+         global.definition.unit, initialiser.variables[0].type});
+  }
+  for (std::uint32_t i = 0; i < seam.function->parameters; ++i) add(local(i));
+  for (const ir::Node* declaration : declarationsAt(seam)) {
+    const Root root = local(declaration->index);
+    if (root.expression.empty() || root.expression.starts_with('['))
+      addBindings(root, editor.textOf(*seam.unit, declaration->where));
+    else
+      add(root);
+  }
+  for (Root& root : roots_)
+    if (root.expression == "this") root.expression = "(*this)";
+}
+
+void Explorer::nameNumbers(const std::string& expression, ValuePtr value, const ir::Type& type,
+                           int depth) {
+  value = resolve(value);
+  if (type.kind == TypeKind::Integer && numberOf(value).known())
+    numbers_.emplace_back(numberOf(value), expression);
+  if (depth > 2 || expression.empty()) return;
+  if (type.kind == TypeKind::Sequence && type.rows < 0 && isArray(value))
+    numbers_.emplace_back(sizeOf(value), expression + ".size()");
+  if (type.kind == TypeKind::Record && isRecord(value))
+    for (const ir::Field& field : type.fields)
+      if (const std::string member = memberOf(expression, type, field.name); !member.empty())
+        nameNumbers(member, fieldOf(value, intern(field.name)), typeAt(field.type), depth + 1);
+  if (type.kind == TypeKind::Pointer && isPointer(value) && !value->places.empty() &&
+      typeAt(type.element).kind == TypeKind::Record && value->places[0].path.empty())
+    nameNumbers("(*" + expression + ")", valueAt(value->places[0], 0), typeAt(type.element),
+                depth + 1);
+}
+
+/// Empty where the program keeps the number nowhere in reach.
+std::string Explorer::nameOf(Formula number) const {
+  if (!number.known() || number.has(Lost)) return {};
+  if (const auto constant = number.constant()) return fmt::format("{}", *constant);
+  std::string best;
+  for (const auto& [formula, expression] : numbers_) {
+    const std::optional<double> rest = (number - formula).constant();
+    if (rest == 0.0) return expression;
+    if (rest && best.empty()) best = fmt::format("({} + {})", expression, *rest);
+  }
+  return best;
+}
+
+void Explorer::found(const std::string& name, ValuePtr value,
+                     const std::function<std::string(int)>& call, std::vector<const Atom*> own) {
+  if (isArray(value)) {
+    if (own.size() > 3) return;
+    const CellLoop loop(sizeOf(value));
+    own.push_back(loop.variable());
+    return found(name, elementAt(value, loop.index()), call, own);
+  }
+  std::vector<const Atom*> axes;
+  for (const Level& level : levels_) axes.push_back(level.index);
+  axes.insert(axes.end(), own.begin(), own.end());
+  const Deps all = contentsOf(value);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (!axes[axis]) continue;
+    Deps cells = cellsWhere(all, [&](const Cell& cell) {
+      return cell.strength > Strength::Steering && mentions(cell.row, axes[axis]) &&
+             tables_.contains(trace().sources[cell.source].table);
+    });
+    if (cells.empty()) continue;
+    const Cell plainest = *std::ranges::min_element(cells.cells(), {}, [](const Cell& cell) {
+      return std::tuple(cell.row->depth, cell.row->terms.size(), std::abs(cell.row->constant));
+    });
+    const std::string last = call(static_cast<int>(axis) - static_cast<int>(levels_.size()));
+    if (last.empty()) return;
+
+    std::string code;
+    for (std::size_t i = 0; i < levels_.size(); ++i)
+      code += i == axis ? "leakproof_point.beforeRows(); " + levels_[i].head +
+                              " { leakproof_point.nextRow(); "
+                        : levels_[i].head + " { ";
+    code += last + std::string(levels_.size(), '}');
+    Formula order = substitute(plainest.row, axes[axis], symbolFor(0, SymbolKind::Count));
+    for (const Atom* each : axes) {
+      if (!each) continue;
+      cells = cells.substitute(each, anyOf(each));
+      order = substitute(order, each, 0);
+    }
+    found_.push_back({name, code, root_->variable,
+                      code.find(").") != std::string::npos || name.find('.') != std::string::npos,
+                      cells | all.onlyLearned(), order, trace().sources[plainest.source].table});
+    return;
+  }
+}
+
+void Explorer::walkElements(const std::string& expression, const std::string& name, ValuePtr array,
+                            const ir::Type& element, bool needsCount) {
+  if (!isArray(array) || array->isKeyed || array->isPending) return;
+  const bool holdsNumbers = isNumber(element.kind);
+  if (holdsNumbers && !array->width.known()) {
+    // One run of numbers that was read row by row.
+    const CellLoop loop(sizeOf(array));
+    for (const Cell& cell : contentsOf(elementAt(array, loop.index())).cells())
+      if (const Atom* row = cell.row.atom(); row && row->kind == AtomKind::Major &&
+                                             !array->width.known() &&
+                                             tables_.contains(trace().sources[cell.source].table))
+        array = asRows(array, row->arguments[1]);
+  }
+  const bool isFlat = holdsNumbers && array->width.known();
+  const std::string width = isFlat ? nameOf(array->width) : "";
+
+  // An array of fixed size is often larger than the data.
+  Formula size = sizeOf(array);
+  for (const Segment& segment : array->segments)
+    if (needsCount && segment.value && segment.value->hasCells) size = segment.high;
+  const std::string count = nameOf(size);
+  if ((needsCount && count.empty()) || (isFlat && width.empty())) return;
+  const std::string items = needsCount ? fmt::format("::leakproof_probe::first({}, {}{})",
+                                                     expression, count, isFlat ? " * " + width : "")
+                                       : expression;
+  const CellLoop loop(size);
+  const ValuePtr each = elementAt(array, loop.index());
+  if (holdsNumbers || element.kind == TypeKind::Text) {
+    found(name, each,
+          [&](int axis) {
+            if (isFlat && axis >= 0)
+              return axis ? "" : fmt::format("leakproof_point.addFlat({}, {});", items, width);
+            return fmt::format("leakproof_point.add({}{});", items,
+                               axis < 0 ? "" : ", ::leakproof_probe::Axis::Rows");
+          },
+          {loop.variable()});
+    return;
+  }
+  const std::string item = fmt::format("leakproof_item{}", levels_.size());
+  levels_.push_back({fmt::format("for (auto&& {} : {})", item, items), loop.variable()});
+  walk(item, name + "[]", each, element);
+  levels_.pop_back();
+}
+
+void Explorer::walkPointer(const std::string& expression, const std::string& name, ValuePtr pointer,
+                           const ir::Type& type) {
+  const bool isIterator = !type.name.empty() && type.tag != "owner" && !type.name.ends_with("_ptr");
+  if (!isPointer(pointer) || pointer->places.empty() || isIterator) return;
+  const Place& place = pointer->places[0];
+  const Formula offset = offsetOf(pointer);
+  levels_.push_back({fmt::format("if ({})", expression)});
+  if (offset.is(0) && !place.path.empty())
+    walkElements(expression, name, resolve(valueAt(place, place.path.size() - 1)),
+                 typeAt(type.element), true);
+  else
+    walk("(*" + expression + ")", name, valueAt(place, place.path.size()), typeAt(type.element));
+  levels_.pop_back();
+}
+
+void Explorer::walk(const std::string& expression, const std::string& name, ValuePtr value,
+                    const ir::Type& type) {
+  value = resolve(value);
+  if (!value || (!value->hasCells && !value->hasReferences) || depth_ > deepestPath) return;
+  ++depth_;
+  switch (type.kind) {
+  case TypeKind::Record:
+    for (const ir::Field& field : type.fields)
+      if (const std::string member = memberOf(expression, type, field.name); !member.empty())
+        walk(member, name + "." + field.name, fieldOf(value, intern(field.name)),
+             typeAt(field.type));
+    break;
+  case TypeKind::Sequence:
+    walkElements(expression, name, value, typeAt(type.element),
+                 type.rows >= 0 || type.name.empty());
+    break;
+  case TypeKind::Pointer: walkPointer(expression, name, value, type); break;
+  case TypeKind::Integer:
+  case TypeKind::Real:
+  case TypeKind::Text:
+  case TypeKind::Matrix:
+  case TypeKind::Shared:
+    if (value->isPending) break;
+    found(name, value, [&](int axis) {
+      const char* along = axis < 0                    ? "Within"
+                          : shapeOf(value).size() < 2 ? "Longest"
+                          : axis == 0                 ? "Rows"
+                                                      : "Columns";
+      return axis > 1 ? ""
+                      : fmt::format("leakproof_point.add({}, ::leakproof_probe::Axis::{});",
+                                    expression, along);
+    });
+    break;
+  default: break;
+  }
+  --depth_;
+}
+
+std::vector<Reachable> Explorer::explore() {
+  for (const Root& root : roots_) {
+    root_ = &root;
+    nameNumbers(root.expression, root.value, typeAt(root.type), 0);
+  }
+  for (const Root& root : roots_) {
+    root_ = &root;
+    walk(root.expression, root.expression, root.value, typeAt(root.type));
+  }
+  return std::move(found_);
+}
+
+} // namespace
+
+std::vector<Reachable> reachableAt(const Seam& seam, const Moment& moment, const Timeline& timeline,
+                                   const std::set<std::uint32_t>& tables, Editor& editor) {
+  store().loops = moment.loops;
+  Explorer explorer(moment, tables);
+  explorer.findRoots(seam, timeline, editor);
+  std::vector<Reachable> all = explorer.explore();
+  store().loops.clear();
+  return all;
+}
+
+} // namespace leakproof::probes

@@ -1,0 +1,29 @@
+// The rows that C++ written at one place can reach, and that C++.
+#pragma once
+
+#include "checks/probes/editor.h"
+
+namespace leakproof::probes {
+
+/// A container, or one field of its elements, that has cells for each row.
+struct Reachable {
+  /// Such as `samples[].label`.
+  std::string name;
+  /// Statements that hand its cells to `leakproof_point`.
+  std::string code;
+  /// The variable that it starts from. None for a global.
+  std::optional<std::uint32_t> variable;
+  bool namesFields = false;
+  /// The cells of any of its rows, and what shaped them.
+  flow::Deps cells;
+  /// Equal for two that have the same row at each position.
+  flow::Formula order;
+  std::uint32_t table = 0;
+};
+
+/// Only cells of these tables count as rows. The state is that of `moment`, and the names are those
+/// in scope at `seam`, which lies in the same call.
+std::vector<Reachable> reachableAt(const Seam& seam, const Moment& moment, const Timeline& timeline,
+                                   const std::set<std::uint32_t>& tables, Editor& editor);
+
+} // namespace leakproof::probes

@@ -1,0 +1,17 @@
+// The probes that report predictions with their truths.
+#pragma once
+
+#include "checks/probes/editor.h"
+#include "checks/probes/plan.h"
+
+namespace leakproof::probes {
+
+/// Of the evaluations that score the same model on the same rows as `index`, probes the one that
+/// shows most. Gives that one, or `index` and no probe.
+std::size_t placeScore(const flow::Facts& facts, std::size_t index, const models::Catalog& catalog,
+                       Editor& editor, PipelineProbes& probes);
+
+/// Whether the loop goes through the scored rows, one by one or in batches.
+bool isRowLoop(const flow::Evaluation& evaluation, const flow::Atom* loop);
+
+} // namespace leakproof::probes

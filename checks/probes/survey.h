@@ -1,0 +1,56 @@
+// What the tables in reach are to one evaluation: labels or features, and of which side.
+#pragma once
+
+#include "checks/probes/plan.h"
+#include "checks/probes/reach.h"
+
+namespace leakproof::probes {
+
+struct Holder : Reachable {
+  Content content = Content::Features;
+};
+using Holders = std::vector<Holder>;
+
+/// A seam outside the loops over rows, and the data that can be reached there.
+struct Stop {
+  Seam seam;
+  std::size_t time = 0;
+  Holders holders;
+};
+
+class Survey {
+public:
+  Survey(const Timeline& timeline, const flow::Evaluation& evaluation, Editor& editor);
+
+  /// In the order in which they come.
+  const std::vector<Stop>& stops() const { return stops_; }
+  const Stop* at(const Seam& seam) const;
+  /// Also at the start of a block, where the state is taken from after the statement.
+  std::optional<Stop> before(const Seam& statement);
+
+  /// The table of the scored labels comes first.
+  const std::vector<std::uint32_t>& tables() const { return tables_; }
+  bool isHeldOut(const Holder& holder) const;
+  bool isTraining(const Holder& holder) const;
+
+private:
+  Stop stopAt(const Seam& seam, const Moment& moment);
+  bool isBetweenRows(const Moment& moment) const;
+  bool isModelsOutput(const Reachable& reachable) const;
+  Content contentOf(const Reachable& reachable) const;
+  bool isSide(const Holder& holder, flow::Deps side, flow::Deps other) const;
+
+  const Timeline& timeline_;
+  const flow::Evaluation& evaluation_;
+  Editor& editor_;
+  flow::RowOracle& rows_;
+  std::vector<std::uint32_t> tables_;
+  std::vector<Stop> stops_;
+};
+
+/// Whether the statement may read the holder.
+bool isUsedIn(const Seam& statement, const Holder& holder);
+
+bool knowsAny(const Holder& holder, const std::vector<flow::SummaryId>& summaries);
+
+} // namespace leakproof::probes

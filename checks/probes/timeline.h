@@ -1,0 +1,67 @@
+// The program's state between its statements, as the interpreter saw it.
+#pragma once
+
+#include "checks/flow/facts/facts.h"
+#include "checks/flow/interpret/interpreter.h"
+
+namespace leakproof::probes {
+
+/// The place before statement `index` of a braced block, reached through one chain of calls. It
+/// also stands for that statement.
+struct Seam {
+  flow::SiteId caller = 0;
+  const ir::Unit* unit = nullptr;
+  const ir::Function* function = nullptr;
+  const ir::Node* block = nullptr;
+  std::size_t index = 0;
+
+  const ir::Node& statement() const { return block->parts[index]; }
+  Seam next() const { return {caller, unit, function, block, index + 1}; }
+  bool operator==(const Seam&) const = default;
+};
+
+struct Moment {
+  Seam seam;
+  /// Moments of a later statement have a higher one.
+  std::size_t time = 0;
+  flow::State state;
+  flow::Slot base = 0;
+  std::vector<flow::LiveLoop> loops;
+};
+
+struct GlobalVariable {
+  std::string_view key;
+  flow::Definition definition;
+  flow::Slot slot = 0;
+};
+
+/// Runs the interpreter again. Sites, summaries and evaluations keep their numbers.
+class Timeline : flow::Observer {
+public:
+  Timeline(const flow::Facts& first, const models::Catalog& catalog);
+
+  const flow::Facts& facts() const { return facts_; }
+  /// In the order in which they come.
+  const std::vector<Moment>& moments() const { return moments_; }
+  /// Null at the start of a block, and after a statement that leaves it.
+  const Moment* at(const Seam& seam) const;
+  const std::vector<GlobalVariable>& globals() const { return globals_; }
+
+private:
+  void afterStatement(flow::Interpreter& interpreter, flow::SiteId statement) override;
+
+  flow::Program program_;
+  std::map<flow::SiteId, Moment> latest_;
+  std::size_t clock_ = 0;
+  std::vector<GlobalVariable> globals_;
+  std::vector<Moment> moments_;
+  flow::Facts facts_;
+};
+
+/// The nodes from `root` down to `node`, or none.
+std::vector<const ir::Node*> nodesDownTo(const ir::Node& root, const ir::Node* node);
+
+/// The statements that a site lies in, outermost first, through every call.
+std::vector<Seam> statementsAround(flow::SiteId site);
+
+} // namespace leakproof::probes

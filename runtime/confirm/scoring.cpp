@@ -1,0 +1,218 @@
+#include "runtime/confirm/scoring.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace leakproof::confirm {
+namespace {
+
+constexpr std::size_t smallestRoundToPair = 5;
+constexpr std::size_t mostClassesOfADifference = 20;
+
+Numbers sorted(Numbers values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  std::ranges::sort(values);
+  return values;
+}
+
+double meanOf(const Numbers& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double varianceOf(const Numbers& values) {
+  const double mean = meanOf(values);
+  double sum = 0;
+  for (const double value : values) sum += (value - mean) * (value - mean);
+  return sum / static_cast<double>(values.size());
+}
+
+/// The mean and the variance of a round's total over all pairings (Hoeffding, 1951).
+struct Pairing {
+  double mean = 0;
+  double variance = 0;
+};
+
+Pairing hitsByChance(const Round& round) {
+  const auto n = static_cast<double>(round.truth.size());
+  std::map<double, std::pair<double, double>> shares;
+  for (const double truth : round.truth) shares[truth].first += 1 / n;
+  for (const double predicted : round.predicted)
+    if (!std::isnan(predicted)) shares[predicted].second += 1 / n;
+  double agreement = 0, correction = 0;
+  for (const auto& [label, share] : shares) {
+    agreement += share.first * share.second;
+    correction += share.first * share.second * (share.first + share.second);
+  }
+  const double spread = agreement + agreement * agreement - correction;
+  return {n * agreement, n > 1 ? n * n * spread / (n - 1) : 0};
+}
+
+Pairing squaresByChance(const Round& round) {
+  const auto n = static_cast<double>(round.truth.size());
+  const double truth = varianceOf(round.truth), predicted = varianceOf(round.predicted);
+  const double bias = meanOf(round.truth) - meanOf(round.predicted);
+  return {n * (truth + predicted + bias * bias),
+          n > 1 ? 4 * n * n * truth * predicted / (n - 1) : 0};
+}
+
+Run half(const Run& run, std::size_t parity) {
+  const Round all = pooled(run);
+  Round part;
+  for (std::size_t i = parity; i < all.truth.size(); i += 2) {
+    part.truth.push_back(all.truth[i]);
+    part.predicted.push_back(all.predicted[i]);
+  }
+  return {part};
+}
+
+} // namespace
+
+Numbers distinct(Numbers values) {
+  values = sorted(std::move(values));
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  return values;
+}
+
+std::vector<Run> runsOf(const Records& records, int score, bool isCrossValidated) {
+  std::vector<Run> runs;
+  bool startsRun = true, startsRound = true;
+  for (const Event& event : records.events()) {
+    startsRun |= event.probe == score + 1;
+    startsRound |= event.probe == score + 2;
+    if (score == 0 || event.probe != score || event.numbers.empty()) continue;
+    if (startsRun) runs.emplace_back();
+    if (startsRun || startsRound) runs.back().emplace_back();
+    startsRun = startsRound = false;
+    for (std::size_t i = 0; i + 1 < event.numbers.size(); i += 2) {
+      runs.back().back().truth.push_back(event.numbers[i]);
+      runs.back().back().predicted.push_back(event.numbers[i + 1]);
+    }
+  }
+  if (isCrossValidated || runs.size() != 1) return runs;
+  const Run rounds = runs[0];
+  const bool areCandidates = std::ranges::all_of(rounds, [&](const Round& round) {
+    return round.truth.size() >= smallestRoundToPair && isSame(round.truth, rounds[0].truth);
+  });
+  if (!areCandidates) return runs;
+  runs.clear();
+  for (const Round& round : rounds) runs.push_back({round});
+  return runs;
+}
+
+Round pooled(const Run& run) {
+  Round all;
+  for (const Round& round : run) {
+    all.truth.insert(all.truth.end(), round.truth.begin(), round.truth.end());
+    all.predicted.insert(all.predicted.end(), round.predicted.begin(), round.predicted.end());
+  }
+  return all;
+}
+
+bool hasSamePairs(const Run& first, const Run& second) {
+  const auto pairsOf = [](const Run& run) {
+    const Round all = pooled(run);
+    std::vector<std::pair<double, double>> pairs;
+    for (std::size_t i = 0; i < all.truth.size(); ++i)
+      if (!std::isnan(all.truth[i] + all.predicted[i]))
+        pairs.emplace_back(all.truth[i], all.predicted[i]);
+    std::ranges::sort(pairs);
+    return pairs;
+  };
+  return pairsOf(first) == pairsOf(second);
+}
+
+bool hasSameTruths(const Run& first, const Run& second) {
+  return sorted(pooled(first).truth) == sorted(pooled(second).truth);
+}
+
+bool hasSamePredictions(const Round& first, const Round& second) {
+  return isSame(first.predicted, second.predicted);
+}
+
+Scoring::Scoring(const Round& control, bool isExact) {
+  const Numbers classes = distinct(control.truth);
+  const Numbers answers = distinct(control.predicted);
+  const auto areWhole = [](const Numbers& values) {
+    return std::ranges::all_of(values, [](double value) { return value == std::round(value); });
+  };
+  if (isExact) {
+    // A test such as `f > 0` stands against labels of -1 and 1.
+    if (classes == Numbers{-1, 1} && std::ranges::includes(Numbers{0, 1}, answers))
+      nearest_ = classes;
+  } else if (classes.size() == 2) {
+    nearest_ = classes;
+  } else if (classes.size() > mostClassesOfADifference || !areWhole(classes) ||
+             !areWhole(answers)) {
+    task_ = Task::Regression;
+  }
+}
+
+Run Scoring::read(Run run) const {
+  for (Round& round : run) {
+    Round kept;
+    for (std::size_t i = 0; i < round.truth.size(); ++i) {
+      if (std::isnan(round.truth[i])) continue;
+      kept.truth.push_back(round.truth[i]);
+      kept.predicted.push_back(nearest_.empty() ? round.predicted[i]
+                                                : nearest_[round.predicted[i] > meanOf(nearest_)]);
+    }
+    round = std::move(kept);
+  }
+  std::erase_if(run, [](const Round& round) { return round.truth.empty(); });
+  return run;
+}
+
+double Scoring::score(const Run& run) const {
+  const Round all = pooled(run);
+  double total = 0;
+  for (std::size_t i = 0; i < all.truth.size(); ++i)
+    total += task_ == Task::Regression ? std::pow(all.truth[i] - all.predicted[i], 2)
+                                       : static_cast<double>(all.truth[i] == all.predicted[i]);
+  total /= static_cast<double>(all.truth.size());
+  return task_ == Task::Regression ? std::sqrt(total) : total;
+}
+
+Excess Scoring::excess(const Run& run) const {
+  const Round all = pooled(run);
+  const auto n = static_cast<double>(all.truth.size());
+  const bool isRegression = task_ == Task::Regression;
+  Pairing total;
+  for (const Round& round : all.truth.size() < smallestRoundToPair * run.size() ? Run{all} : run) {
+    const Pairing pairing = isRegression ? squaresByChance(round) : hitsByChance(round);
+    total.mean += pairing.mean;
+    total.variance += pairing.variance;
+  }
+  Excess result{score(run), isRegression ? std::sqrt(total.mean / n) : total.mean / n};
+  const double ahead =
+      isRegression ? total.mean - n * result.score * result.score : n * result.score - total.mean;
+  // What is left of a constant prediction's variance is rounding.
+  if (total.variance > 1e-12 * total.mean * total.mean / n)
+    result.z = ahead / std::sqrt(total.variance);
+  return result;
+}
+
+double Scoring::constantAnswer(const Numbers& labels) const {
+  const Numbers known = sorted(labels);
+  if (task_ == Task::Regression || known.empty()) return meanOf(known);
+  std::map<double, std::size_t> counts;
+  for (const double label : known) ++counts[label];
+  return std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
+}
+
+const Run& Scoring::best(const std::vector<Run>& runs) const {
+  return *std::ranges::max_element(runs, {}, [&](const Run& run) { return lead(score(run), 0); });
+}
+
+double Scoring::scoreOfFairPick(const std::vector<Run>& runs) const {
+  Run judged;
+  for (const std::size_t parity : {0, 1}) {
+    std::vector<Run> halves;
+    halves.reserve(runs.size());
+    for (const Run& run : runs) halves.push_back(half(run, parity));
+    judged.push_back(half(runs[&best(halves) - halves.data()], 1 - parity)[0]);
+  }
+  return score(judged);
+}
+
+} // namespace leakproof::confirm

@@ -1,0 +1,72 @@
+// From the pairs that a trial reported to its score.
+#pragma once
+
+#include "runtime/confirm/trial.h"
+
+namespace leakproof::confirm {
+
+/// One set of held-out rows.
+struct Round {
+  Numbers truth;
+  Numbers predicted;
+};
+
+/// What one model, or one setting of it, predicted: a round for each fold.
+using Run = std::vector<Round>;
+
+/// The rounds of `score`, whose next two probes mark the start of a run and of a round. Rounds that
+/// are not cross-validated are runs of their own if they score the same rows.
+std::vector<Run> runsOf(const Records& records, int score, bool isCrossValidated);
+
+Round pooled(const Run& run);
+
+/// Whether the two have the same pairs in any order, as threads may report them.
+bool hasSamePairs(const Run& first, const Run& second);
+bool hasSameTruths(const Run& first, const Run& second);
+bool hasSamePredictions(const Round& first, const Round& second);
+
+/// Ascending, without missing values.
+Numbers distinct(Numbers values);
+
+/// A score against what the same predictions get when paired with truths at random.
+struct Excess {
+  double score = 0;
+  double chance = 0;
+  /// The lead over chance, in standard deviations of such a pairing.
+  double z = 0;
+};
+
+/// Accuracy for classes, and RMSE for quantities.
+class Scoring {
+public:
+  explicit Scoring(Task task = Task::Classification) : task_(task) {}
+  /// With `isExact` the program itself tests for equality. Otherwise the values show the task, and
+  /// a prediction counts as the nearest class.
+  Scoring(const Round& control, bool isExact);
+
+  Task task() const { return task_; }
+  const char* metric() const { return task_ == Task::Regression ? "rmse" : "accuracy"; }
+  /// Drops rows without a truth, and turns predictions into classes.
+  Run read(Run run) const;
+
+  double score(const Run& run) const;
+  /// Positive when `first` is the better score.
+  double lead(double first, double second) const {
+    return task_ == Task::Regression ? second - first : first - second;
+  }
+  /// Pairs are made within each round, unless the rounds are too small for that.
+  Excess excess(const Run& run) const;
+  /// The commonest class, or the mean.
+  double constantAnswer(const Numbers& labels) const;
+
+  const Run& best(const std::vector<Run>& runs) const;
+  /// The score of picking a run on one half of the rows and scoring it on the other, both ways.
+  double scoreOfFairPick(const std::vector<Run>& runs) const;
+
+private:
+  Task task_ = Task::Classification;
+  /// Empty where predictions are classes already.
+  Numbers nearest_;
+};
+
+} // namespace leakproof::confirm

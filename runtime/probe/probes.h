@@ -1,0 +1,128 @@
+// The probes that leakproof writes into a copy of the user's source. They hold no logic: they
+// report cells, and change those that the trial's orders name.
+#pragma once
+
+#include "runtime/probe/cells.h"
+
+namespace leakproof_probe {
+
+/// A function that is called from several places learns from which. A probe that is not meant for
+/// this call gets the number 0, and does nothing.
+void callFrom(int function, int call);
+bool isCalledFrom(int function, int call);
+
+void visit(int probe);
+/// For code that may run very often.
+void visitOnce(int probe);
+
+/// A place between two statements, and the tables that are in reach there.
+class Point {
+public:
+  explicit Point(int probe);
+  /// Carries out the orders.
+  ~Point();
+  Point(const Point&) = delete;
+  Point& operator=(const Point&) = delete;
+
+  bool hasOrders() const { return state_ != nullptr; }
+  void nextTable();
+  /// Goes before the loop over rows, and `nextRow` at the start of its body.
+  void beforeRows() { row_ = static_cast<Size>(-1); }
+  void nextRow() { ++row_; }
+
+  template <class T>
+  void add(const T& cells, Axis axis = Axis::Within) {
+    putAll(Sink{table(), row_, axis}, cells, Best());
+  }
+
+  /// For rows that follow each other in one run of numbers.
+  template <class Items>
+  void addFlat(Items&& items, Size width) {
+    Size index = 0;
+    if (width == 0) return;
+    for (auto&& item : items) put(Sink{table(), index++ / width, Axis::Within}, item, Best());
+  }
+
+private:
+  Cells& table();
+
+  struct State;
+  State* state_ = nullptr;
+  Size row_ = 0;
+};
+
+template <class T>
+struct Run {
+  T* first;
+  Size count;
+  T* begin() const { return first; }
+  T* end() const { return first + count; }
+};
+
+/// The first `count` elements of an array, or of what a pointer leads to.
+template <class Array, class Count>
+auto first(const Array& array, Count count)
+    -> Run<typename std::remove_reference<decltype(array[0])>::type> {
+  return {count > 0 ? &array[0] : nullptr, count > 0 ? static_cast<Size>(count) : 0};
+}
+
+enum class Side : unsigned char { Truth, Prediction };
+
+/// Each thread has its own. The two sides are reported together once both have been given.
+Cells& operand(int probe, Side side);
+void operandGiven(int probe, Side side);
+
+template <class T>
+void give(int probe, Side side, const T& values) {
+  if (probe == 0) return;
+  putAll(Sink{operand(probe, side), 0, Axis::Within}, values, Best());
+  operandGiven(probe, side);
+}
+
+/// Wraps one operand of the comparison that scores a prediction.
+template <class T>
+T&& seen(int probe, Side side, T&& values) {
+  give(probe, side, values);
+  return std::forward<T>(values);
+}
+
+template <class Truth, class Prediction>
+void compared(int probe, const Truth& truth, const Prediction& prediction) {
+  give(probe, Side::Truth, truth);
+  give(probe, Side::Prediction, prediction);
+}
+
+void decide(int probe, const double* outcome);
+
+template <class T>
+If<std::is_arithmetic<T>::value> noteOutcome(int probe, const T& outcome, Rank<1>) {
+  const double number = static_cast<double>(outcome);
+  decide(probe, &number);
+}
+
+template <class T>
+void noteOutcome(int probe, const T&, Rank<0>) {
+  decide(probe, nullptr);
+}
+
+/// Wraps the comparison that picks a winner.
+template <class T>
+T decided(int probe, T&& outcome) {
+  noteOutcome(probe, outcome, Best());
+  return std::forward<T>(outcome);
+}
+
+template <class Labels>
+void manualLabels(const Labels& labels) {
+  Point point(ManualLabels);
+  if (!point.hasOrders()) return;
+  point.nextTable();
+  point.add(labels, Axis::Longest);
+}
+
+} // namespace leakproof_probe
+
+// What leakproof/probe.h leaves empty in any other build.
+#define LEAKPROOF_LABELS(labels) ::leakproof_probe::manualLabels(labels)
+#define LEAKPROOF_SCORE(truth, predicted)                                                          \
+  ::leakproof_probe::compared(::leakproof_probe::ManualScore, truth, predicted)

@@ -1,0 +1,274 @@
+// The part of the probes that is compiled once and linked into the user's program.
+#include "runtime/probe/hidden.h"
+
+#include <atomic>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <fcntl.h>
+#include <map>
+#include <pthread.h>
+#include <string>
+#include <unistd.h>
+#include <vector>
+
+namespace leakproof_probe {
+
+struct Cells {
+  std::vector<std::vector<Cell>> rows;
+  std::map<double, std::string> texts;
+};
+
+namespace {
+
+using Numbers = std::vector<double>;
+
+constexpr int mostProbes = 1 << 14;
+constexpr Size bufferedNumbers = 1 << 13;
+
+std::atomic<int> callers[mostProbes];
+std::atomic<bool> visited[mostProbes];
+
+struct Instruction {
+  Order order;
+  Numbers numbers;
+};
+
+/// Never destroyed, since probes may run in the destructors of the user's globals.
+class Trial {
+public:
+  static Trial& get() {
+    static auto* const trial = new Trial;
+    return *trial;
+  }
+
+  const std::vector<Instruction>* ordersFor(int probe) const {
+    const auto found = orders_.find(probe);
+    return found == orders_.end() ? nullptr : &found->second;
+  }
+
+  void report(Record kind, int probe, const Numbers& numbers) {
+    if (output_ < 0) return;
+    pthread_mutex_lock(&lock_);
+    buffer_.insert(buffer_.end(), {static_cast<double>(kind), static_cast<double>(probe),
+                                   static_cast<double>(numbers.size())});
+    buffer_.insert(buffer_.end(), numbers.begin(), numbers.end());
+    const bool isFull = buffer_.size() > bufferedNumbers;
+    pthread_mutex_unlock(&lock_);
+    if (isFull) flush();
+  }
+
+  void recorded() {
+    if (--unrecorded_ != 0 || !stops_) return;
+    flush();
+    _exit(0);
+  }
+
+private:
+  Trial() {
+    const char* input = std::getenv("LEAKPROOF_INPUT");
+    const char* records = std::getenv("LEAKPROOF_RECORDS");
+    const int file = input && records ? ::open(input, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) return;
+    Numbers all(lseek(file, 0, SEEK_END) / sizeof(double));
+    const bool isRead = pread(file, all.data(), all.size() * sizeof(double), 0) > 0;
+    close(file);
+    if (!isRead) return;
+    for (auto at = all.begin(); at != all.end();) {
+      const auto order = static_cast<Order>(static_cast<int>(at[0]));
+      const auto end = at + 3 + static_cast<std::ptrdiff_t>(at[2]);
+      orders_[static_cast<int>(at[1])].push_back({order, Numbers(at + 3, end)});
+      unrecorded_ += order == Order::Record;
+      stops_ |= order == Order::Stop;
+      at = end;
+    }
+    output_ = ::open(records, O_WRONLY | O_APPEND | O_CLOEXEC);
+    std::atexit([] { get().flush(); });
+  }
+
+  void flush() {
+    pthread_mutex_lock(&lock_);
+    const auto* bytes = reinterpret_cast<const char*>(buffer_.data());
+    for (Size done = 0, size = buffer_.size() * sizeof(double); done < size;) {
+      const ssize_t written = write(output_, bytes + done, size - done);
+      if (written <= 0) _exit(EXIT_FAILURE);
+      done += written;
+    }
+    buffer_.clear();
+    pthread_mutex_unlock(&lock_);
+  }
+
+  std::map<int, std::vector<Instruction>> orders_;
+  std::atomic<int> unrecorded_{0};
+  bool stops_ = false;
+  int output_ = -1;
+  Numbers buffer_;
+  pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
+};
+
+/// Shows that the program carries probes, even if it passes none.
+__attribute__((constructor)) void greet() { Trial::get().report(Record::Visit, 0, {}); }
+
+/// FNV-1a, cut to what a double holds exactly.
+double hashOf(const char* text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (; *text; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
+  return static_cast<double>((hash ^ (hash >> 32)) & ((std::uint64_t{1} << 52) - 1));
+}
+
+/// Short rows are filled up with NaN.
+Numbers contentsOf(const Cells& table, Size index) {
+  const std::vector<Cell>* widest = nullptr;
+  for (const auto& row : table.rows)
+    if (!widest || row.size() > widest->size()) widest = &row;
+  const Size width = widest ? widest->size() : 0;
+  Numbers numbers{static_cast<double>(index), static_cast<double>(table.rows.size()),
+                  static_cast<double>(width)};
+  for (Size c = 0; c < width; ++c) numbers.push_back(static_cast<double>((*widest)[c].kind));
+  for (const auto& row : table.rows)
+    for (Size c = 0; c < width; ++c) numbers.push_back(c < row.size() ? row[c].value : NAN);
+  return numbers;
+}
+
+/// Every cell was read before the first is written, so tables may share their cells.
+void change(Cells& table, const Instruction& instruction) {
+  const Numbers& numbers = instruction.numbers;
+  const auto at = [&](Size index) { return static_cast<Size>(numbers[index]); };
+  if (table.rows.size() != at(1)) return;
+  const bool moves = instruction.order == Order::Move;
+  const Size width = at(2);
+  const auto old = moves ? table.rows : decltype(table.rows)();
+  for (Size next = 3 + width; next < numbers.size(); next += 1 + (moves ? 1 : width)) {
+    std::vector<Cell>& row = table.rows[at(next)];
+    for (Size k = 0; k < width; ++k) {
+      const Size column = at(3 + k);
+      if (column >= row.size() || (moves && column >= old[at(next + 1)].size())) continue;
+      Cell& cell = row[column];
+      cell.value = moves ? old[at(next + 1)][column].value : numbers[next + 1 + k];
+      const auto text = table.texts.find(cell.value);
+      if (cell.set)
+        cell.set(cell, cell.value, text == table.texts.end() ? nullptr : text->second.c_str());
+    }
+  }
+}
+
+struct Operands {
+  Cells sides[2];
+  bool given[2] = {false, false};
+};
+
+Operands& operandsOf(int probe) {
+  static thread_local std::map<int, Operands> all;
+  return all[probe];
+}
+
+template <class T>
+void putAs(const Sink& sink, void* address) {
+  put(sink, *static_cast<T*>(address), Best());
+}
+
+} // namespace
+
+void addCell(Cells& cells, Size row, const Cell& cell) {
+  if (row >= cells.rows.size()) cells.rows.resize(row + 1);
+  cells.rows[row].push_back(cell);
+  if (!cell.text) return;
+  const double hash = cells.rows[row].back().value = hashOf(cell.text);
+  cells.texts.emplace(hash, cell.text);
+}
+
+void putStored(const Sink& sink, Size row, void* address, char type) {
+  const Sink one{sink.cells, row, Axis::Within};
+  switch (type) {
+  case 'B': return putAs<std::uint8_t>(one, address);
+  case 'b': return putAs<std::int8_t>(one, address);
+  case 'H': return putAs<std::uint16_t>(one, address);
+  case 'h': return putAs<std::int16_t>(one, address);
+  case 'i': return putAs<std::int32_t>(one, address);
+  case 'q': return putAs<std::int64_t>(one, address);
+  case 'f': return putAs<float>(one, address);
+  case 'd': return putAs<double>(one, address);
+  default: return;
+  }
+}
+
+void callFrom(int function, int call) {
+  callers[function % mostProbes].store(call, std::memory_order_relaxed);
+}
+
+bool isCalledFrom(int function, int call) {
+  return callers[function % mostProbes].load(std::memory_order_relaxed) == call;
+}
+
+void visit(int probe) {
+  if (probe != 0) Trial::get().report(Record::Visit, probe, {});
+}
+
+void visitOnce(int probe) {
+  std::atomic<bool>& flag = visited[probe % mostProbes];
+  if (flag.load(std::memory_order_relaxed)) return;
+  flag = true;
+  visit(probe);
+}
+
+void decide(int probe, const double* outcome) {
+  if (probe != 0) Trial::get().report(Record::Visit, probe, Numbers(outcome, outcome + !!outcome));
+}
+
+int& watchingProbe() {
+  static int probe = 0;
+  return probe;
+}
+
+struct Point::State {
+  int probe;
+  const std::vector<Instruction>& orders;
+  std::vector<Cells> tables;
+};
+
+Point::Point(int probe) {
+  const auto* orders = probe == 0 ? nullptr : Trial::get().ordersFor(probe);
+  if (orders) state_ = new State{probe, *orders, {}};
+}
+
+Point::~Point() {
+  if (!state_) return;
+  bool recorded = false;
+  for (const Instruction& each : state_->orders) {
+    if (each.order != Order::Record) {
+      change(state_->tables[static_cast<Size>(each.numbers[0])], each);
+    } else if (!visited[state_->probe % mostProbes].exchange(true)) {
+      for (Size i = 0; i < state_->tables.size(); ++i)
+        Trial::get().report(Record::Table, state_->probe, contentsOf(state_->tables[i], i));
+      recorded = true;
+    }
+  }
+  delete state_;
+  if (recorded) Trial::get().recorded();
+}
+
+void Point::nextTable() { state_->tables.emplace_back(); }
+
+Cells& Point::table() { return state_->tables.back(); }
+
+Cells& operand(int probe, Side side) {
+  Cells& cells = operandsOf(probe).sides[static_cast<int>(side)];
+  cells.rows.assign(1, {});
+  return cells;
+}
+
+void operandGiven(int probe, Side side) {
+  Operands& operands = operandsOf(probe);
+  operands.given[static_cast<int>(side)] = true;
+  if (!operands.given[0] || !operands.given[1]) return;
+  operands.given[0] = operands.given[1] = false;
+  const std::vector<Cell>& truth = operands.sides[0].rows[0];
+  const std::vector<Cell>& predicted = operands.sides[1].rows[0];
+  if (truth.size() != predicted.size()) return;
+  Numbers pairs;
+  for (Size i = 0; i < truth.size(); ++i)
+    pairs.insert(pairs.end(), {truth[i].value, predicted[i].value});
+  Trial::get().report(Record::Scores, probe, pairs);
+}
+
+} // namespace leakproof_probe

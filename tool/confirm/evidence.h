@@ -1,0 +1,69 @@
+// All that the trials showed, before any statistics. It is what a shard hands on, what an
+// interrupted run leaves behind, and what every report is made from.
+#pragma once
+
+#include "checks/analysis.h"
+#include "runtime/confirm/sequential.h"
+#include "tool/output/report.h"
+
+namespace leakproof::confirm {
+
+using tool::output::Verdict;
+
+struct PipelineEvidence {
+  Pipeline pipeline;
+  Task task = Task::Classification;
+  /// The control run's predictions. Empty if it gave none; `problem` then says why.
+  Run control;
+  /// With these arguments the program does not come here.
+  bool isUnused = false;
+  double score = 0;
+  double majority = 0;
+  /// The training labels were out of reach, so the constant answer is the held-out rows' own.
+  bool isMajorityOfHeldOut = false;
+  std::size_t trainingRows = 0;
+  double overlap = 0;
+  bool isRepeatable = false;
+  /// What the captured data shows, in sentences.
+  std::vector<std::string> dataNotes;
+  Series<Excess> shuffles;
+  /// Why the labels could not be shuffled.
+  std::string problem;
+};
+
+struct FindingEvidence {
+  /// Its `pipeline` indexes Evidence::pipelines.
+  Finding finding;
+  Verdict verdict = Verdict::Inconclusive;
+  std::string explanation;
+  Series<Pair> pairs;
+  /// Why the effect could not be measured.
+  std::string problem;
+};
+
+/// This machine runs the trials whose number leaves `index` when divided by `count`.
+struct Shard {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+struct Evidence {
+  /// Equal for runs of one program with the same arguments and seed that gave the same control.
+  std::string identity;
+  Shard shard;
+  std::string root;
+  std::vector<std::string> files;
+  std::vector<Gap> gaps;
+  std::vector<PipelineEvidence> pipelines;
+  std::vector<FindingEvidence> findings;
+  std::size_t trials = 0;
+
+  /// Takes over the numbered trials of another run with the same identity.
+  void absorb(const Evidence& other);
+};
+
+/// Replaces the file in one step.
+llvm::Error save(const Evidence& evidence, const std::string& path);
+llvm::Expected<Evidence> loadEvidence(const std::string& path);
+
+} // namespace leakproof::confirm

@@ -1,0 +1,144 @@
+#include "tool/confirm/experiments/baselines.h"
+
+#include "leakproof/reports.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leakproof::confirm {
+namespace {
+
+/// The labels as the truths they turn into. Classes that were recoded are taken to keep their
+/// order. Empty where that cannot be told.
+Numbers asTruths(Numbers labels, const Numbers& truths, Task task) {
+  const Numbers own = distinct(labels), theirs = distinct(truths);
+  if (own.empty() || theirs.empty()) return {};
+  if (task == Task::Regression)
+    return own.front() <= theirs[theirs.size() / 2] && theirs[theirs.size() / 2] <= own.back()
+               ? labels
+               : Numbers();
+  if (std::ranges::includes(own, theirs) || std::ranges::includes(theirs, own)) return labels;
+  // A text's hash has no order.
+  if (own.size() != theirs.size() || own.back() > 1e9) return {};
+  for (double& label : labels)
+    if (!std::isnan(label)) label = theirs[std::ranges::lower_bound(own, label) - own.begin()];
+  return labels;
+}
+
+Numbers trainingLabels(const Subject& subject, const Run& run, std::size_t round) {
+  const Task task = subject.scoring().task();
+  if (subject.probes().isCrossValidated && run.size() > 1) {
+    Run others = run;
+    others.erase(others.begin() + static_cast<std::ptrdiff_t>(round));
+    return pooled(others).truth;
+  }
+  const Numbers& truths = run[round].truth;
+  if (round == 0)
+    if (Numbers labels =
+            asTruths(subject.siteOf(subject.probes().training).classes(), truths, task);
+        !labels.empty())
+      return labels;
+  const Numbers all = asTruths(subject.siteOf(subject.probes().rows).classes(), truths, task);
+  std::map<double, std::size_t> heldOut;
+  for (const double truth : truths) ++heldOut[truth];
+  Numbers rest;
+  for (const double label : all) {
+    if (std::isnan(label)) continue;
+    if (heldOut[label] == 0)
+      rest.push_back(label);
+    else
+      --heldOut[label];
+  }
+  return rest;
+}
+
+/// The features that are numbers throughout in both.
+Indices numericColumns(const Table& first, const Table& second) {
+  Indices columns = upTo(first.columns() == second.columns() ? first.columns() : 0);
+  std::erase_if(columns, [&](std::size_t column) {
+    const auto isMissing = [](double value) { return !std::isfinite(value); };
+    return first.kinds[column] == CellKind::Text ||
+           std::ranges::any_of(first.column(column), isMissing) ||
+           std::ranges::any_of(second.column(column), isMissing);
+  });
+  return columns;
+}
+
+Table only(const Table& table, const Indices& columns) {
+  Table kept;
+  kept.append(table, columns);
+  return kept;
+}
+
+Samples viewOf(const Table& table) {
+  return Samples::of(table.cells.data(), table.rows, table.columns());
+}
+
+} // namespace
+
+void measureScores(const Subject& subject, PipelineEvidence& evidence) {
+  const Scoring& scoring = subject.scoring();
+  evidence.task = scoring.task();
+  evidence.control = subject.reported(subject.control());
+  evidence.score = scoring.score(evidence.control);
+  evidence.overlap = subject.overlap();
+  evidence.isMajorityOfHeldOut = false;
+  Run constant = evidence.control;
+  for (std::size_t round = 0; round < constant.size(); ++round) {
+    const Numbers labels = trainingLabels(subject, evidence.control, round);
+    evidence.trainingRows = labels.size();
+    evidence.isMajorityOfHeldOut |= labels.empty();
+    std::ranges::fill(constant[round].predicted,
+                      scoring.constantAnswer(labels.empty() ? constant[round].truth : labels));
+  }
+  evidence.majority = scoring.score(constant);
+}
+
+std::vector<std::string> inspectData(const Subject& subject) {
+  std::vector<std::string> notes;
+  // These checks refuse data that they cannot judge, such as too few rows.
+  const auto check = [&](const char* name, const auto& look) {
+    try {
+      look();
+    } catch (const std::invalid_argument& refusal) {
+      notes.push_back(std::string("The check for ") + name + " did not run: " + refusal.what());
+    }
+  };
+  const Records& control = subject.control();
+  const Task task = subject.scoring().task();
+  const Site training = subject.siteOf(subject.probes().training);
+  const Site heldOut = subject.siteOf(subject.probes().heldOut);
+  const Site loaded = subject.siteOf(subject.probes().rows);
+  const Site& labelled = isEmpty(training.labels) ? loaded : training;
+  RunOptions options{.seed = subject.trials().seed(), .threads = subject.trials().jobs()};
+
+  if (task == Task::Classification)
+    check("imbalance", [&] {
+      const Numbers labels = labelled.classes();
+      const ClassBalance balance =
+          classBalance(labels.empty() ? pooled(subject.reported(control)).truth : labels);
+      if (balance.imbalanced) notes.push_back(balance.advice);
+    });
+  if (subject.probes().isSeries) return notes;
+
+  check("near-duplicate rows", [&] {
+    const Table first = training.gather(control, training.features);
+    const Table second = heldOut.gather(control, heldOut.features);
+    const Indices columns = numericColumns(first, second);
+    if (columns.empty()) throw std::invalid_argument("no probe could reach each side's features.");
+    const Table a = only(first, columns), b = only(second, columns);
+    const NearDuplicates found = findNearDuplicates(viewOf(a), viewOf(b), {options});
+    if (found.beyondChance) notes.push_back(report::sentence(found));
+  });
+  check("features that give the label away", [&] {
+    const Table all = labelled.gather(control, labelled.features);
+    const Table features = only(all, numericColumns(all, all));
+    if (features.cells.empty() || isEmpty(labelled.labels))
+      throw std::invalid_argument("no probe could reach the features with their labels.");
+    const Giveaways found = findGiveaways(viewOf(features), labelled.classes(), {options, task});
+    if (!found.features.empty()) notes.push_back(report::sentence(found));
+  });
+  return notes;
+}
+
+} // namespace leakproof::confirm

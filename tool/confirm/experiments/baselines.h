@@ -1,0 +1,15 @@
+// What the control run alone shows of a pipeline.
+#pragma once
+
+#include "tool/confirm/evidence.h"
+#include "tool/confirm/experiments/subject.h"
+
+namespace leakproof::confirm {
+
+/// The score, and what a constant answer scores.
+void measureScores(const Subject& subject, PipelineEvidence& evidence);
+
+/// Imbalance, near-duplicate rows across the split, and features that give the label away.
+std::vector<std::string> inspectData(const Subject& subject);
+
+} // namespace leakproof::confirm

@@ -1,0 +1,47 @@
+// The direct test and the repair of one finding. Each kind of leak has its own.
+#pragma once
+
+#include "runtime/confirm/sequential.h"
+#include "tool/confirm/experiments/subject.h"
+
+#include <memory>
+
+namespace leakproof::confirm {
+
+struct Observation {
+  bool crosses = false;
+  /// What was done and what showed, as a sentence.
+  std::string text;
+};
+
+/// Both methods throw Unmeasurable rather than guess.
+class Experiment {
+public:
+  Experiment(const Subject& subject, const probes::FindingProbes& probes)
+      : subject(subject), probes(probes) {}
+  virtual ~Experiment() = default;
+
+  virtual Observation test() = 0;
+  /// The scores on split number `trial`. Comes after `test`, and on several threads at once.
+  virtual Pair measure(std::size_t trial) const = 0;
+
+protected:
+  Records run(const Orders& orders) const { return subject.trials().run(orders); }
+  /// Throws if the two did not score the same rows.
+  Pair scoresOf(const Records& leaky, const Records& closed) const;
+  /// Whether held-out labels reach their own predictions, whatever the way.
+  Observation testInfluenceOfLabels() const;
+
+  const Subject& subject;
+  const probes::FindingProbes& probes;
+};
+
+using MakeExperiment = std::unique_ptr<Experiment>(const Subject&, const probes::FindingProbes&);
+MakeExperiment fitOnAllRows, fitOnHeldOutRows, copiedRows, sharedRows, shuffledWindows,
+    labelInFeatures, selection;
+
+/// Null for a check that has none.
+std::unique_ptr<Experiment> experimentFor(std::string_view check, const Subject& subject,
+                                          const probes::FindingProbes& probes);
+
+} // namespace leakproof::confirm

@@ -1,0 +1,364 @@
+#include "tool/confirm/experiments/subject.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leakproof::confirm {
+namespace {
+
+using probes::Content;
+
+constexpr std::size_t mostGuesses = 4;
+/// Leave-one-out has too few rows in one fold for an effect to show.
+constexpr double smallestHeldOutShare = 0.08;
+
+const Point manualLabels{leakproof_probe::ManualLabels, {{"LEAKPROOF_LABELS", Content::Labels}}};
+
+/// Whether each value of one goes with one value of the other.
+bool isRecoding(const Numbers& first, const Numbers& second) {
+  std::map<double, double> forth, back;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (std::isnan(first[i]) || std::isnan(second[i])) continue;
+    if (forth.try_emplace(first[i], second[i]).first->second != second[i] ||
+        back.try_emplace(second[i], first[i]).first->second != first[i])
+      return false;
+  }
+  return forth.size() > 1 && 2 * forth.size() <= first.size();
+}
+
+/// Labels usually stand last, and otherwise first.
+Indices likeliestFirst(std::size_t columns) {
+  Indices all = upTo(columns);
+  if (columns > 1) std::rotate(all.begin(), all.end() - 1, all.end());
+  return all;
+}
+
+void splitOffLabels(Site& site, bool isSeries) {
+  for (std::size_t part = 0; part < site.all.size(); ++part)
+    site.features[part] =
+        isSeries ? site.all[part] : allBut(site.labels[part], site.all[part].size());
+}
+
+} // namespace
+
+bool isEmpty(const Columns& columns) { return std::ranges::all_of(columns, &Indices::empty); }
+
+Numbers Site::classes() const {
+  for (std::size_t part = 0; part < labels.size(); ++part) {
+    const Table& table = (*tables)[part];
+    if (labels[part].size() == 1) return table.column(labels[part][0]);
+    if (labels[part].empty()) continue;
+    Numbers codes(rows);
+    for (std::size_t row = 0; row < rows; ++row)
+      for (const std::size_t column : labels[part])
+        codes[row] += table.at(row, column) * static_cast<double>(column);
+    return codes;
+  }
+  return {};
+}
+
+Table Site::gather(const Records& records, const Columns& columns) const {
+  const Tables& recorded = records.tables(probe());
+  Table joined;
+  for (std::size_t part = 0; part < columns.size(); ++part) {
+    if (columns[part].empty()) continue;
+    if (part >= recorded.size() || recorded[part].rows != rows ||
+        recorded[part].columns() != all[part].size())
+      return {};
+    joined.append(recorded[part], columns[part]);
+  }
+  return joined;
+}
+
+Columns Site::fitted() const {
+  Columns columns = all;
+  for (std::size_t part = 0; part < columns.size(); ++part)
+    if (!point->parts[part].isFitted) columns[part].clear();
+  return columns;
+}
+
+void Site::move(Orders& orders, const Columns& columns, const Indices& moved,
+                const Indices& sources) const {
+  for (std::size_t part = 0; part < columns.size(); ++part)
+    orders.move({probe(), part, rows}, columns[part], moved, sources);
+}
+
+void Site::write(Orders& orders, const Columns& columns, const Indices& written,
+                 const Table& values) const {
+  if (values.rows != rows) return;
+  std::size_t next = 0;
+  for (std::size_t part = 0; part < columns.size(); ++part) {
+    if (columns[part].empty()) continue;
+    Table table = (*tables)[part];
+    for (const std::size_t column : columns[part]) {
+      for (const std::size_t row : written) table.at(row, column) = values.at(row, next);
+      ++next;
+    }
+    orders.write({probe(), part, rows}, columns[part], written, table);
+  }
+}
+
+Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& control,
+                 bool picksBest)
+    : trials_(trials), probes_(std::move(probes)), control_(control), picksBest_(picksBest) {
+  if (!wasScored() && control.passed(leakproof_probe::ManualScore)) {
+    probes_.score = leakproof_probe::ManualScore;
+    probes_.comparison = probes::Comparison::Unknown;
+  }
+  if (probes_.origins.empty()) probes_.origins.emplace_back();
+  probes_.origins[0].insert(probes_.origins[0].begin(), manualLabels);
+  if (wasScored())
+    scoring_ = Scoring(pooled(rawRuns(control_).back()),
+                       probes_.comparison == probes::Comparison::Equality);
+}
+
+Random Subject::random(Stream stream, std::size_t trial) const {
+  return Random(trials_.seed(), (static_cast<std::uint64_t>(stream) << 32) + trial);
+}
+
+std::vector<Run> Subject::rawRuns(const Records& records) const {
+  return runsOf(records, probes_.score, probes_.isCrossValidated);
+}
+
+std::vector<Run> Subject::runs(const Records& records) const {
+  std::vector<Run> all = rawRuns(records);
+  for (Run& run : all) run = scoring_.read(std::move(run));
+  std::erase_if(all, [](const Run& run) { return run.empty(); });
+  if (all.empty()) throw Unmeasurable("on changed data the program did not reach its score");
+  return all;
+}
+
+Run Subject::reported(const Records& records) const {
+  const std::vector<Run> all = runs(records);
+  return picksBest_ ? scoring_.best(all) : all.back();
+}
+
+std::size_t Subject::heldOutRounds() const {
+  const Run run = reported(control_);
+  const auto all = static_cast<double>(pooled(run).truth.size());
+  std::size_t rounds = 1;
+  for (auto rows = static_cast<double>(run[0].truth.size());
+       probes_.isCrossValidated && rows < smallestHeldOutShare * all; ++rounds)
+    rows += static_cast<double>(run[rounds].truth.size());
+  return rounds;
+}
+
+Run Subject::heldOutPart(Run run) const {
+  run.resize(std::min(run.size(), heldOutRounds()));
+  return run;
+}
+
+double Subject::overlap() const {
+  const std::size_t heldOut = pooled(heldOutPart(reported(control_))).truth.size();
+  const std::size_t all = bareSiteOf(probes_.rows).rows;
+  std::size_t training = bareSiteOf(probes_.training).rows;
+  if (training == 0) training = all > heldOut ? all - heldOut : heldOut;
+  return static_cast<double>(heldOut) / static_cast<double>(training);
+}
+
+void Subject::compareWith(const Records& repeated) {
+  const std::vector<Run> first = rawRuns(control_), second = rawRuns(repeated);
+  isRepeatable_ =
+      control_.hasSameTables(repeated) && std::ranges::equal(first, second, hasSamePairs);
+  keepsOrder_ = std::ranges::equal(first, second, [](const Run& a, const Run& b) {
+    return isSame(pooled(a).truth, pooled(b).truth) && hasSamePredictions(pooled(a), pooled(b));
+  });
+}
+
+void Subject::requireRepeatable() const {
+  if (!isRepeatable_)
+    throw Unmeasurable("two runs on the same data differ, even with the clock and random_device "
+                       "pinned; give the program a fixed seed");
+}
+
+Site Subject::bareSiteOf(const Point& point) const {
+  Site site{&point, &control_.tables(point.probe)};
+  if (site.tables->size() != point.parts.size()) return {};
+  for (const Table& table : *site.tables)
+    if (site.rows == 0) site.rows = table.rows;
+  for (std::size_t part = 0; part < point.parts.size(); ++part) {
+    const Table& table = (*site.tables)[part];
+    site.all.push_back(upTo(table.rows == site.rows ? table.columns() : 0));
+    // Made-up labels can depend on just what their features do, but are one column or one-hot.
+    const bool isLabels = point.parts[part].content == Content::Labels &&
+                          (table.columns() == 1 || distinct(table.cells).size() <= 2);
+    site.labels.push_back(isLabels ? site.all.back() : Indices());
+  }
+  site.features = site.all;
+  splitOffLabels(site, probes_.isSeries);
+  return site;
+}
+
+void Subject::addCopiesOfLabels(Site& site) const {
+  const Numbers labels = site.classes();
+  for (std::size_t part = 0; part < site.all.size() && !labels.empty(); ++part) {
+    if (site.point->parts[part].content == Content::Features || !site.labels[part].empty())
+      continue;
+    for (const std::size_t column : site.all[part])
+      if (const Numbers values = (*site.tables)[part].column(column);
+          isSame(values, labels) || isRecoding(values, labels))
+        site.labels[part].push_back(column);
+  }
+  splitOffLabels(site, probes_.isSeries);
+}
+
+Site Subject::siteOf(const Point& point) const {
+  Site site = bareSiteOf(point);
+  if (site && isEmpty(site.labels) && !origins_.empty()) {
+    const Numbers known = distinct(origins_[0].classes());
+    for (std::size_t part = 0; part < site.all.size(); ++part) {
+      if (point.parts[part].content == Content::Features) continue;
+      // The label keeps its column in a table as wide as the one that it was loaded in.
+      for (std::size_t first = 0; first < origins_[0].all.size(); ++first)
+        if (isEmpty(site.labels) && origins_[0].all[first].size() == site.all[part].size())
+          site.labels[part] = origins_[0].labels[first];
+      for (const std::size_t column : likeliestFirst(site.all[part].size())) {
+        const Numbers values = distinct((*site.tables)[part].column(column));
+        if (isEmpty(site.labels) && values.size() > 1 && std::ranges::includes(known, values))
+          site.labels[part] = {column};
+      }
+    }
+  }
+  if (site) addCopiesOfLabels(site);
+  return site;
+}
+
+std::vector<Site> Subject::guessesAt(const Point& point) const {
+  const Site bare = bareSiteOf(point);
+  if (!bare) return {};
+  std::vector<std::pair<int, Site>> ranked;
+  if (!isEmpty(bare.labels)) ranked.emplace_back(0, bare);
+  const Numbers truths = distinct(pooled(reported(control_)).truth);
+  for (std::size_t part = 0; part < bare.all.size() && isEmpty(bare.labels); ++part) {
+    const Indices columns = likeliestFirst(bare.all[part].size());
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const Numbers values = distinct((*bare.tables)[part].column(columns[i]));
+      const bool hasTruths = std::ranges::includes(values, truths);
+      const bool isAsVaried = values.size() == truths.size();
+      if (!hasTruths && !isAsVaried && i > 1) continue;
+      Site guess = bare;
+      guess.labels[part] = {columns[i]};
+      const int rank = hasTruths && isAsVaried ? 0 : isAsVaried ? 1 : hasTruths ? 2 : 3;
+      ranked.emplace_back(rank + (i > 1 ? 2 : 0), std::move(guess));
+    }
+  }
+  std::vector<Site> guesses;
+  for (int rank = 0; rank < 6; ++rank)
+    for (auto& [own, guess] : ranked)
+      if (own == rank && guesses.size() < mostGuesses)
+        addCopiesOfLabels(guesses.emplace_back(std::move(guess)));
+  return guesses;
+}
+
+Orders Subject::shuffle(const std::vector<Site>& sites, std::size_t trial) const {
+  Orders orders;
+  Random generator = random(Stream::Shuffle, trial);
+  for (const Site& site : sites) {
+    Indices sources = upTo(site.rows);
+    // A row without a label, such as a header or a blank line, stays as it is.
+    const Numbers classes = site.classes();
+    std::erase_if(sources, [&](std::size_t row) { return std::isnan(classes[row]); });
+    const Indices rows = sources;
+    generator.shuffle(sources);
+    site.move(orders, site.labels, rows, sources);
+  }
+  return orders;
+}
+
+void Subject::findLabels() {
+  labelProblem_ = "no place was found where the labels can be changed; put "
+                  "LEAKPROOF_LABELS(labels) just after they are loaded";
+  const Round control = pooled(reported(control_));
+  for (const Point& point : probes_.origins[0]) {
+    const std::vector<Site> guesses = guessesAt(point);
+    for (std::size_t i = 0; i < guesses.size() && origins_.empty(); ++i) try {
+        const Round changed = pooled(reported(trials_.run(shuffle({guesses[i]}, 0))));
+        // A split by class can give the same truths in the same order, but then for other rows.
+        const bool isSure =
+            distinct(guesses[i].classes()).size() == distinct(control.truth).size() && i == 0;
+        const bool shows = keepsOrder_ ? !isSame(changed.truth, control.truth)
+                                       : !hasSameTruths({changed}, {control});
+        if (shows || (isSure && !hasSamePairs({changed}, {control}))) origins_ = {guesses[i]};
+      } catch (const Unmeasurable& failure) {
+        if (i == 0) labelProblem_ = failure.what();
+      }
+    if (!origins_.empty()) break;
+  }
+  for (std::size_t set = 1; set < probes_.origins.size() && !origins_.empty(); ++set)
+    for (const Point& point : probes_.origins[set])
+      if (const Site site = siteOf(point); !isEmpty(site.labels)) {
+        origins_.push_back(site);
+        break;
+      }
+}
+
+const Site& Subject::origin() const {
+  if (origins_.empty()) throw Unmeasurable(labelProblem_);
+  return origins_[0];
+}
+
+Orders Subject::shuffleLabels(std::size_t trial) const {
+  origin();
+  return shuffle(origins_, trial);
+}
+
+Orders Subject::rearrange(std::size_t trial) const {
+  if (probes_.isSeries)
+    throw Unmeasurable("the rows form a series, so there is only one split to measure it on");
+  const Site site = siteOf(probes_.rows);
+  if (!site || isEmpty(site.labels) || isEmpty(site.features))
+    throw Unmeasurable("no place was found that has both the features and the labels of all rows");
+  if (site.rows <= pooled(heldOutPart(reported(control_))).truth.size())
+    throw Unmeasurable(
+        "the held-out rows are loaded apart, so there is only one split to measure it on");
+  const Numbers classes = site.classes();
+  std::map<double, Indices> groups;
+  for (std::size_t row = 0; row < site.rows; ++row)
+    if (!std::isnan(classes[row]))
+      groups[scoring_.task() == Task::Regression ? 0 : classes[row]].push_back(row);
+  Random generator = random(Stream::Rearrange, trial);
+  Indices rows, sources;
+  for (auto& [label, group] : groups) {
+    rows.insert(rows.end(), group.begin(), group.end());
+    generator.shuffle(group);
+    sources.insert(sources.end(), group.begin(), group.end());
+  }
+  Orders orders;
+  site.move(orders, site.all, rows, sources);
+  return orders;
+}
+
+void recordAll(const probes::PipelineProbes& probes, Orders& orders) {
+  orders.record(manualLabels.probe);
+  for (const std::vector<Point>& origins : probes.origins)
+    for (const Point& origin : origins) orders.record(origin.probe);
+  for (const Point* point :
+       {&probes.rows, &probes.trainingCut, &probes.training, &probes.heldOutCut, &probes.heldOut,
+        &probes.heldOutLabels, &probes.scored})
+    orders.record(point->probe);
+  for (const probes::FindingProbes& finding : probes.findings)
+    orders.record(finding.before.probe).record(finding.after.probe).record(finding.applied.probe);
+}
+
+Indices othersOf(const Indices& rows, const Indices& among, const Numbers& classes,
+                 Random& random) {
+  constexpr int mostDraws = 200;
+  Indices others;
+  for (const std::size_t row : rows) {
+    std::size_t other = among[random.below(among.size())];
+    for (int draw = 0; draw < mostDraws && !classes.empty() && classes[other] == classes[row];
+         ++draw)
+      other = among[random.below(among.size())];
+    others.push_back(other);
+  }
+  return others;
+}
+
+Indices changedRows(const Table& first, const Table& second) {
+  Indices rows = upTo(first.rows);
+  if (first.rows == second.rows)
+    std::erase_if(rows, [&](std::size_t row) { return isSame(first.row(row), second.row(row)); });
+  return rows;
+}
+
+} // namespace leakproof::confirm

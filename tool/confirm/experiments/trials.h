@@ -1,0 +1,58 @@
+// Runs the instrumented program, once for each set of orders.
+#pragma once
+
+#include "runtime/confirm/trial.h"
+#include "tool/confirm/run/sandbox.h"
+
+#include <atomic>
+#include <functional>
+#include <stdexcept>
+
+namespace leakproof::confirm {
+
+/// One measurement could not be made. The text gives the reason and what would settle it.
+struct Unmeasurable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The budget is spent. What was measured before stands.
+struct OutOfTime : std::exception {};
+
+struct TrialOptions {
+  /// The program's arguments and standard input.
+  sandbox::Job job;
+  std::uint64_t seed = 0;
+  /// Zero means one for each core, as far as memory allows.
+  unsigned jobs = 0;
+  /// Counted from the end of the control run. Zero means none.
+  sandbox::Seconds budget{0};
+};
+
+class Trials {
+public:
+  Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions options);
+
+  /// The first run, which sets the limits of the others. Throws std::runtime_error if it fails.
+  Records control(const Orders& orders);
+  /// Throws Unmeasurable if the program fails. May be called from several threads.
+  Records run(const Orders& orders);
+  /// Calls `work` for 0 up to `count`, several at once.
+  void forEach(std::size_t count, const std::function<void(std::size_t)>& work) const;
+
+  std::uint64_t seed() const { return options_.seed; }
+  unsigned jobs() const { return options_.jobs; }
+  sandbox::Seconds controlTime() const { return controlTime_; }
+  std::size_t count() const { return count_; }
+
+private:
+  sandbox::Outcome launch(const Orders& orders, const sandbox::Limits& limits);
+
+  sandbox::Sandbox& sandbox_;
+  sandbox::Program program_;
+  TrialOptions options_;
+  sandbox::Seconds controlTime_{0};
+  std::chrono::steady_clock::time_point start_;
+  std::atomic<std::size_t> count_ = 0;
+};
+
+} // namespace leakproof::confirm

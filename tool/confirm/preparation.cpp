@@ -1,0 +1,181 @@
+#include "tool/confirm/preparation.h"
+
+#include "checks/program/paths.h"
+#include "runtime/probe/protocol.h"
+#include "runtime/probe/texts.h"
+#include "tool/check/input_options.h"
+#include "tool/confirm/run/scratch.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace leakproof::confirm {
+namespace {
+
+using program::Flags;
+namespace path = llvm::sys::path;
+
+/// What was worked out for the parser and means the same to any compiler.
+Flags portable(const Flags& flags) {
+  Flags kept;
+  for (const llvm::StringRef flag : flags)
+    if (llvm::any_of(
+            std::array{"-I", "-isystem", "-iquote", "-idirafter", "-include", "-D", "-std="},
+            [&](const char* start) { return flag.starts_with(start); }))
+      kept.push_back(flag.str());
+  return kept;
+}
+
+sandbox::FilesRecipe recipeFor(const program::Project& project, const program::Program& program,
+                               const std::optional<Flags>& given) {
+  sandbox::FilesRecipe recipe;
+  for (const auto& source : program.sources) {
+    program::CompileCommand command = source->command;
+    const bool isMadeUp = given || project.database.empty();
+    if (isMadeUp) {
+      command.arguments = {command.file.ends_with(".c") ? "cc" : "c++", command.file};
+      if (!given) program::addArguments(command, {"-O2"}, portable(parserFlags(source->command)));
+    }
+    program::addArguments(command, {}, portable(source->addedFlags));
+    recipe.units.push_back({command.directory, command.file, command.arguments});
+  }
+  recipe.flags = given.value_or(Flags{"-pthread"});
+  return recipe;
+}
+
+/// A database of what a build compiled. The files that it generated exist only in its layer.
+void writeDatabase(const sandbox::Built& built, const std::string& folder) {
+  const std::string& layer = built.program.layer;
+  const auto inLayer = [&](const std::string& each) { return llvm::sys::fs::exists(layer + each); };
+  llvm::json::Array entries;
+  for (const sandbox::UnitCommand& unit : built.units) {
+    program::CompileCommand command{unit.directory, unit.file, unit.arguments};
+    Flags generated;
+    if (const std::string own = path::parent_path(unit.file).str(); inLayer(own))
+      generated.push_back("-iquote" + layer + own);
+    for (const std::string& flag : parserFlags(command))
+      if (flag.starts_with("-I") && inLayer(flag.substr(2)))
+        generated.push_back("-I" + layer + flag.substr(2));
+    if (!llvm::sys::fs::exists(unit.file)) continue;
+    Flags arguments{unit.arguments.front()};
+    llvm::append_range(arguments, parserFlags(command));
+    llvm::append_range(arguments, generated);
+    llvm::append_range(arguments, Flags{"-c", unit.file});
+    entries.push_back(llvm::json::Object{{"directory", path::parent_path(unit.file).str()},
+                                         {"file", unit.file},
+                                         {"arguments", arguments}});
+  }
+  if (entries.empty())
+    throw std::runtime_error(
+        "the build compiled no C++ file; name a command or a target that does");
+  if (llvm::Error error =
+          llvm::writeToOutput(folder + "/compile_commands.json", [&](llvm::raw_ostream& out) {
+            out << llvm::json::Value(std::move(entries));
+            return llvm::Error::success();
+          }))
+    throw std::runtime_error(llvm::toString(std::move(error)));
+}
+
+/// A program that the analysis does not understand can still have probes placed by hand.
+void addManualPipeline(program::Program& program) {
+  for (const auto& source : program.sources) {
+    const auto file = llvm::MemoryBuffer::getFile(source->command.file);
+    const llvm::StringRef text = file ? (*file)->getBuffer() : "";
+    const std::size_t at = text.rfind("LEAKPROOF_SCORE(");
+    if (at == llvm::StringRef::npos || !program.analysis.pipelines.empty()) continue;
+    const auto line = static_cast<std::uint32_t>(text.take_front(at).count('\n') + 1);
+    program.analysis.pipelines.push_back({"main", {source->command.file, line, 1}});
+  }
+}
+
+std::size_t chooseProgram(program::Project& project, const Description& description) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < project.programs.size(); ++i) {
+    if (!project.programs[i].hasMain) continue;
+    addManualPipeline(project.programs[i]);
+    chosen.push_back(i);
+  }
+  if (chosen.empty())
+    throw std::runtime_error("none of these files defines `main`; name the file that does");
+  const auto mainOf = [&](std::size_t i) { return project.programs[i].sources[0]->command.file; };
+  const auto narrow = [&](const auto& keeps) {
+    if (llvm::any_of(chosen, keeps)) std::erase_if(chosen, std::not_fn(keeps));
+  };
+  narrow([&](std::size_t i) { return !project.programs[i].analysis.pipelines.empty(); });
+  narrow([&](std::size_t i) {
+    return llvm::StringRef(description.run + description.target).contains(path::stem(mainOf(i)));
+  });
+  if (chosen.size() > 1) {
+    Flags files;
+    for (const std::size_t i : chosen) files.push_back(program::displayPath(mainOf(i)));
+    throw std::runtime_error(
+        fmt::format("there are {} programs ({}); name the file with the `main` "
+                    "of the one to run",
+                    files.size(), fmt::join(files, ", ")));
+  }
+  return chosen[0];
+}
+
+} // namespace
+
+Analysed analyseProgram(sandbox::Sandbox& sandbox, const Description& description) {
+  Analysed result;
+  program::Request request = description.request;
+  request.otherMains = false;
+  const bool isFiles = description.target.empty() && description.build.empty();
+  std::optional<sandbox::ScratchFolder> database;
+  if (!isFiles) {
+    if (description.target.empty())
+      result.recipe = sandbox::ShellRecipe{description.build, description.run};
+    else
+      result.recipe = sandbox::CMakeRecipe{request.buildPath, description.target};
+    result.plainBuild = orThrow(build(sandbox, result.recipe, {}, description.options));
+    request.buildPath = database.emplace().path();
+    writeDatabase(result.plainBuild, request.buildPath);
+  }
+  description.options.progress("reading the source");
+  result.project = orThrow(tool::analyseInputs(request));
+  result.program = chooseProgram(result.project, description);
+  if (isFiles)
+    result.recipe =
+        recipeFor(result.project, result.project.programs[result.program], request.flags);
+  return result;
+}
+
+Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed,
+                             const sandbox::BuildOptions& options) {
+  const auto planOf = [&](bool withTables) {
+    return probes::placeProbes(analysed.analysis(), *analysed.project.catalog,
+                               {leakproof_probe::FirstPlacedProbe, withTables});
+  };
+  const auto attempt = [&](const probes::Plan& plan, Flags flags) {
+    return build(sandbox, analysed.recipe,
+                 {.sources = plan.sources,
+                  .probeHeader = probeHeader,
+                  .compileFlags = std::move(flags),
+                  .supportSource = probeSupport,
+                  .preloadSource = probePins},
+                 options);
+  };
+  probes::Plan plan = planOf(true);
+  if (std::getenv("LEAKPROOF_DUMP_PROBES"))
+    for (const auto& [file, text] : plan.sources) llvm::errs() << "// " << file << '\n' << text;
+  llvm::Expected<sandbox::Built> built =
+      attempt(plan, plan.namesFields ? Flags{"-fno-access-control"} : Flags());
+  if (built) return {std::move(plan), std::move(built->program)};
+
+  // If the program does not build as it is, that is the error to show.
+  const std::string failure = llvm::toString(built.takeError());
+  orThrow(attempt({}, {}));
+  options.progress("the probes do not compile, so those that name variables are left out:\n" +
+                   failure);
+  plan = planOf(false);
+  sandbox::Program program = orThrow(attempt(plan, {})).program;
+  return {std::move(plan), std::move(program)};
+}
+
+} // namespace leakproof::confirm

@@ -1,0 +1,215 @@
+#include "tool/confirm/report/document.h"
+
+#include "tool/output/messages.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace leakproof::confirm {
+namespace {
+
+using namespace report;
+
+constexpr unsigned linesAround = 2;
+constexpr std::size_t mostFoldsShown = 20;
+
+std::string placeOf(const Span& where, const Evidence& evidence) {
+  return fmt::format("{}:{}", tool::output::relativeTo(evidence.root, where.file), where.line);
+}
+
+std::string placeOf(const PipelineConclusion& pipeline, const Evidence& evidence) {
+  return placeOf(tool::output::placeOf(pipeline.evidence->pipeline), evidence);
+}
+
+Tone toneOf(const FindingConclusion& finding) {
+  if (finding.evidence->verdict == Verdict::Refuted) return Tone::Good;
+  return finding.effect.isShown.value_or(false) ? Tone::Bad : Tone::Warning;
+}
+
+Cell answer(std::optional<bool> isSo) {
+  if (!isSo) return {"not measured"};
+  return *isSo ? Cell("yes", Tone::Bad) : Cell("no", Tone::Good);
+}
+
+std::string verdictOf(const FindingConclusion& finding) {
+  return std::string(nameOf(finding.evidence->verdict));
+}
+
+report::Table findingTable(const Conclusions& all) {
+  report::Table table{{}, {"finding", "place", "verdict", "inflated"}};
+  for (const FindingConclusion& each : all.findings)
+    table.rows.push_back({each.evidence->finding.check,
+                          placeOf(each.evidence->finding.where, all.evidence),
+                          Cell(verdictOf(each), toneOf(each)), answer(each.effect.isShown)});
+  return table;
+}
+
+report::Table pipelineTable(const Conclusions& all) {
+  report::Table table{{}, {"scored at", "metric", "score", "majority", "shuffled", "beats chance"}};
+  for (const PipelineConclusion& each : all.pipelines)
+    if (each.isScored())
+      table.rows.push_back({placeOf(each, all.evidence), each.metric(),
+                            number(each.evidence->score), number(each.evidence->majority),
+                            each.shuffled.isShown ? number(each.shuffled.score) : Cell("-"),
+                            answer(each.shuffled.isShown)});
+  return table;
+}
+
+Excerpt excerptAt(const Span& where, std::string caption, const Evidence& evidence) {
+  Excerpt excerpt{std::move(caption), tool::output::relativeTo(evidence.root, where.file),
+                  std::max(where.line, linesAround + 1) - linesAround, where.line};
+  const auto file = llvm::MemoryBuffer::getFile(where.file);
+  llvm::SmallVector<llvm::StringRef> lines;
+  if (file) (*file)->getBuffer().split(lines, '\n');
+  for (unsigned line = excerpt.firstLine; line <= where.line + linesAround && line <= lines.size();
+       ++line)
+    excerpt.lines.push_back(lines[line - 1].rtrim().str());
+  return excerpt;
+}
+
+Intervals::Interval spreadOf(std::string label, const Series<Pair>& pairs, std::size_t count,
+                             double Pair::* side, double mean, Tone tone) {
+  Numbers scores;
+  for (const auto& [trial, pair] : pairs)
+    if (pair && scores.size() < count) scores.push_back((*pair).*side);
+  const auto [low, high] = std::ranges::minmax(scores);
+  return {std::move(label), mean, std::min(low, mean), std::max(high, mean), tone};
+}
+
+void addFinding(Document& document, const FindingConclusion& each, const Conclusions& all) {
+  const Finding& finding = each.evidence->finding;
+  document.add(Heading{fmt::format("{} at {}: {}", finding.check,
+                                   placeOf(finding.where, all.evidence), verdictOf(each))});
+  document.add(Paragraph{each.sentence(), toneOf(each)});
+  if (const EffectTest& effect = each.effect; effect.isShown)
+    document.add(Intervals{
+        fmt::format("Leaky against repaired: mean and range over {} splits", effect.trials),
+        all.pipelines[finding.pipeline].metric(),
+        {spreadOf("with the leak", each.evidence->pairs, effect.trials, &Pair::leaky, effect.leaky,
+                  toneOf(each)),
+         spreadOf("repaired", each.evidence->pairs, effect.trials, &Pair::closed, effect.closed,
+                  Tone::Good)}});
+  document.add(Heading{"The leak's path", 2});
+  document.add(excerptAt(finding.where, finding.message, all.evidence));
+  for (const Note& note : finding.notes)
+    document.add(excerptAt(note.where, note.text, all.evidence));
+  std::string repair = finding.repair.text + ".";
+  repair[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(repair[0])));
+  document.add(Paragraph{repair});
+}
+
+Numbers foldScores(const PipelineEvidence& evidence) {
+  Numbers scores;
+  for (const Round& round : evidence.control)
+    scores.push_back(Scoring(evidence.task).score({round}));
+  return scores;
+}
+
+void addConfusion(Document& document, const Round& all) {
+  const auto isClass = [](double value) { return value == std::round(value) && value < 1e9; };
+  if (std::ranges::all_of(all.truth, isClass) && std::ranges::all_of(all.predicted, isClass) &&
+      distinct(all.truth).size() + distinct(all.predicted).size() < 5000)
+    document.add(Confusion{"Confusion matrix", confusionMatrix(all.truth, all.predicted)});
+}
+
+ResultsNote noteOn(const PipelineConclusion& pipeline, const Conclusions& all) {
+  const PipelineEvidence& evidence = *pipeline.evidence;
+  const std::size_t rows = pooled(evidence.control).truth.size();
+  const Numbers folds = foldScores(evidence);
+  ResultsNote note{fmt::format("Can the {} at {} be trusted?", pipeline.metric(),
+                               placeOf(pipeline, all.evidence))};
+  note.data = folds.size() > 1 ? fmt::format("{} rows scored in {} folds.", rows, folds.size())
+              : evidence.trainingRows
+                  ? fmt::format("{} rows to train and {} held out.", evidence.trainingRows, rows)
+                  : fmt::format("{} rows held out.", rows);
+  note.baselines = fmt::format(
+      "The {} scores {}; shuffled labels {}.", pipeline.constantName(), shown(evidence.majority),
+      pipeline.shuffled.isShown ? shown(pipeline.shuffled.score) : "were not measured");
+  note.score = fmt::format("{} {}", pipeline.metric(), shown(evidence.score));
+  if (folds.size() > 1)
+    note.score += fmt::format(", from {} to {} over the folds.", shown(std::ranges::min(folds)),
+                              shown(std::ranges::max(folds)));
+  else if (!pipeline.isRegression())
+    note.score += fmt::format(
+        ", with a standard error of {} from the held-out rows alone.",
+        shown(std::sqrt(evidence.score * (1 - evidence.score) / static_cast<double>(rows))));
+  else
+    note.score += " on one split.";
+  std::vector<std::string> checks;
+  for (const FindingConclusion& each : all.findings)
+    if (&all.pipelines[each.evidence->finding.pipeline] == &pipeline)
+      checks.push_back(
+          fmt::format("{} is {}{}", each.evidence->finding.check, verdictOf(each),
+                      each.effect.isShown.value_or(false) ? " and inflates the score" : ""));
+  if (checks.empty()) checks.emplace_back("No finding in the source");
+  if (pipeline.shuffled.isShown)
+    checks.emplace_back(pipeline.beatsChance() ? "shuffled labels beat chance"
+                                               : "shuffled labels fall to chance");
+  note.leakChecks = fmt::format("{}.", fmt::join(checks, "; "));
+  return note;
+}
+
+void addPipeline(Document& document, const PipelineConclusion& pipeline, const Conclusions& all) {
+  const PipelineEvidence& evidence = *pipeline.evidence;
+  document.add(Heading{"The score at " + placeOf(pipeline, all.evidence)});
+  document.add(Paragraph{pipeline.summary(), pipeline.beatsChance() ? Tone::Bad : Tone::Plain});
+  if (!pipeline.notes.empty()) document.add(List{pipeline.notes});
+  if (!pipeline.isScored()) return;
+  if (pipeline.shuffled.isShown)
+    document.add(
+        Histogram{"Scores on shuffled labels",
+                  pipeline.metric(),
+                  pipeline.shuffled.scores,
+                  {{"real labels", evidence.score, pipeline.beatsChance() ? Tone::Bad : Tone::Good},
+                   {pipeline.constantName(), evidence.majority}}});
+  if (const Numbers scores = foldScores(evidence);
+      scores.size() > 1 && scores.size() <= mostFoldsShown) {
+    report::Table folds{"Folds", {"fold", "rows", pipeline.metric()}};
+    for (std::size_t i = 0; i < scores.size(); ++i)
+      folds.rows.push_back({count(static_cast<double>(i + 1)),
+                            count(static_cast<double>(evidence.control[i].truth.size())),
+                            number(scores[i])});
+    document.add(folds);
+  }
+  if (!pipeline.isRegression()) addConfusion(document, pooled(evidence.control));
+  document.add(noteOn(pipeline, all));
+}
+
+void addTables(Document& document, const Conclusions& all) {
+  for (const report::Table& table : {pipelineTable(all), findingTable(all)})
+    if (!table.rows.empty()) document.add(table);
+}
+
+} // namespace
+
+Document briefDocument(const Conclusions& all) {
+  Document document;
+  addTables(document, all);
+  for (const FindingConclusion& each : all.findings)
+    document.add(
+        Paragraph{fmt::format("{} is {}. {}", placeOf(each.evidence->finding.where, all.evidence),
+                              verdictOf(each), each.sentence())});
+  for (const PipelineConclusion& each : all.pipelines) {
+    document.add(Paragraph{placeOf(each, all.evidence) + ": " + each.summary()});
+    if (!each.notes.empty()) document.add(List{each.notes});
+  }
+  return document;
+}
+
+Document fullDocument(const Conclusions& all) {
+  Document document{"leakproof confirm"};
+  addTables(document, all);
+  for (const PipelineConclusion& each : all.pipelines) addPipeline(document, each, all);
+  for (const FindingConclusion& each : all.findings) addFinding(document, each, all);
+  std::vector<std::string> gaps;
+  gaps.reserve(all.evidence.gaps.size());
+  for (const Gap& gap : all.evidence.gaps)
+    gaps.push_back(placeOf(gap.where, all.evidence) + ": " + gap.text);
+  if (!gaps.empty()) document.add(Heading{"What the analysis could not follow"}).add(List{gaps});
+  return document;
+}
+
+} // namespace leakproof::confirm
