@@ -97,6 +97,7 @@ Node FunctionLowering::reference(const ValueDecl& decl, const Expr& source) {
     if (!variables_.count(whole)) return isLambda_ ? captured(nameOf(decl), source) : Node{};
     if (!binding->getHoldingVar()) return expression(binding->getBinding());
     Node field = make(Op::Field, source, parts(reference(*whole, source)));
+    field.parts[0].type = context_.typeOf(whole->getType());
     field.name = std::to_string(llvm::find(whole->bindings(), binding) - whole->bindings().begin());
     return field;
   }

@@ -68,7 +68,7 @@ calls:
   - {method: empty, returns: "!succeeded()"}
   - {method: [type, depth, channels, isContinuous], of: shared, returns: unknown()}
   - {method: [at, operator()], of: shared, args: "integer i, integer j", returns: "at(this, i, j)"}
-  - {method: [at, operator()], of: shared, args: integer i, returns: "flatten(this, 1)[i]"}
+  - {method: [at, operator()], of: shared, args: integer i, returns: "at(this, i)"}
   - {method: [ptr, "operator[]"], of: shared, args: "i, j = 0", returns: "begin(this[i]) + j"}
   - {field: data, method: [ptr, begin], of: shared, returns: "begin(flatten(this, 1))"}
   - {method: end, of: shared, returns: "end(flatten(this, 1))"}

@@ -94,6 +94,7 @@ calls:
   - {method: [sum, min, max], of: valarray, returns: reduce(this)}
 
   # Pointers, wrappers and threads.
+  - {method: get, of: stream, returns: read(this)}
   - {function: [move, forward, as_const, ref, cref, make_move_iterator, make_reverse_iterator,
                 static_pointer_cast, dynamic_pointer_cast, make_optional], args: x, returns: x}
   - {method: [get, release, lock, base, value, c_str, str, string, real], returns: this}

@@ -187,7 +187,9 @@ void report(const std::shared_ptr<const Facts>& facts, Analysis& analysis) {
   for (std::size_t i = 0; i < facts->leaks.size(); ++i) {
     const Leak& leak = facts->leaks[i];
     const Evaluation& evaluation = facts->evaluations[leak.evaluation];
-    const SiteId anchor = anchorOf(leak.faults[0], evaluation.split);
+    std::vector<SiteId> cuts = evaluation.split;
+    if (evaluation.trainingCut) cuts.push_back(evaluation.trainingCut);
+    const SiteId anchor = anchorOf(leak.faults[0], cuts);
     const Span where = spanOf(anchor);
     auto finding = std::ranges::find_if(analysis.findings, [&](const Finding& each) {
       return each.check == leak.check && each.where.file == where.file &&

@@ -51,8 +51,7 @@ bool picksWith(const Decision& decision, const Question& question, const Evaluat
   return inFirst != inSecond && std::ranges::any_of(question.all, [&](const Evaluation& other) {
            return &other != &evaluation &&
                   (inFirst ? decision.second : decision.first).knows(other.mark) &&
-                  other.prediction != evaluation.prediction &&
-                  other.training != evaluation.training &&
+                  other.prediction.onlyLearned() != evaluation.prediction.onlyLearned() &&
                   question.rows.compare(other.truth, evaluation.truth).relation == Relation::Same;
          });
 }

@@ -308,7 +308,7 @@ ValuePtr concatenate(ValuePtr first, ValuePtr second) {
   return settle(extend(settle(first), second));
 }
 
-ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice) {
+ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice, bool persists) {
   if (!isArray(array) || length.is(0)) return array;
   const Formula size = sizeOf(array);
   const bool atFront = offset.is(0);
@@ -318,7 +318,7 @@ ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice) {
     segment.site = store().site;
     return changed(value, [&](Value& copy) { copy.segments.push_back(segment); });
   };
-  const bool repeats = programLoop() && length.is(1);
+  const bool repeats = persists && programLoop() && length.is(1);
   if (repeats && !atFront && !atBack && (mentions(offset, programLoop()) || !offset.known()))
     return mark(array, {orVague(offset), orVague(offset + 1), scalar({}, choice), Segment::Erased});
 

@@ -44,7 +44,8 @@ ValuePtr append(ValuePtr array, ValuePtr element);
 ValuePtr extend(ValuePtr array, ValuePtr more);
 /// As `extend`, for a new array rather than one that a loop grows.
 ValuePtr concatenate(ValuePtr first, ValuePtr second);
-ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice);
+/// `persists` says that the array outlives the iteration of the loop under way.
+ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice, bool persists);
 ValuePtr resize(ValuePtr array, Formula size, ValuePtr filler);
 
 /// The elements for which `keeps(index)` is true.

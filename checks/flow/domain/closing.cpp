@@ -51,6 +51,11 @@ Formula chosenIteration(Formula formula, const Atom* variable) {
 }
 
 ValuePtr Closing::closeLeaf(ValuePtr leaf, bool inArray) const {
+  // An element that only some iterations wrote holds what those iterations learned.
+  if (inArray && std::ranges::none_of(leaf->deps.cells(), [&](const Cell& cell) {
+        return mentions(cell.row, variable);
+      }))
+    leaf = markOutOfFold(leaf, variable);
   Reduction how{SummaryKind::Statistic, leaf->isStream ? 0 : leaf->site, !leaf->isReal, continues};
   if (leaf->isTally) how.kind = inArray ? SummaryKind::Count : SummaryKind::Tally;
   const ValuePtr reduced = changed(leaf, [&](Value& copy) {
@@ -184,7 +189,7 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added,
   }
 
   Value block{.kind = ValueKind::Array, .formula = orVague(array.formula)};
-  const Deps existing = contentsOf(changed(make(array), [&](Value& old) { old.formula = start; }));
+  Deps existing = contentsOf(changed(make(array), [&](Value& old) { old.formula = start; }));
   for (Segment& segment : added) {
     const Formula length = segment.high - segment.low;
     const SiteId where = segment.site;
@@ -193,6 +198,8 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added,
           return stampWhere(perIteration(element), variable, where,
                             isCondition(length) ? length : Formula(1), existing, true);
         });
+    existing |=
+        contentsOf(open(segment, segment.low)).where(isCondition(length) ? length : Formula(1));
   }
   block.segments = std::move(added);
 

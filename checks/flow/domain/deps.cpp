@@ -136,6 +136,11 @@ bool shareLoop(Formula first, Formula second) {
 Deps::Deps(std::vector<Cell> cells, std::vector<SummaryId> learned)
     : cells_(internCells(std::move(cells))), learned_(internLearned(std::move(learned))) {}
 
+bool Cell::isSample() const {
+  const Source& origin = trace().sources[source];
+  return isCurrent() && !(origin.isGenerated && origin.loop && mentions(row, origin.loop));
+}
+
 void Cell::restrict(Formula condition) {
   // Columns are worth telling apart only in data, and only while that stays simple.
   constexpr unsigned deepestCondition = 6;
@@ -148,7 +153,7 @@ void Cell::restrict(Formula condition) {
 bool Deps::knows(SummaryId summary) const { return std::ranges::binary_search(learned(), summary); }
 
 bool Deps::hasCurrentRow() const {
-  return cellMask() && std::ranges::any_of(cells(), &Cell::isCurrent);
+  return cellMask() && std::ranges::any_of(cells(), &Cell::isSample);
 }
 
 Deps Deps::withCells(std::vector<Cell> cells) const {

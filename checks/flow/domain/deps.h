@@ -36,6 +36,9 @@ struct Cell {
 
   /// Whether the row is that of a loop that is running, or of a position in an array.
   bool isCurrent() const { return row.mask() != 0; }
+  /// Whether it is current, and not a random number that is still in the loop that drew it, as the
+  /// first weights of each restart are.
+  bool isSample() const;
   void restrict(Formula condition);
   bool operator==(const Cell&) const = default;
 };

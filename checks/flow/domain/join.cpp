@@ -58,6 +58,10 @@ ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
   }
   for (const ValuePtr side : {first, second})
     if (!side->hasCells) meet(control, side->deps, Contact::Fill);
+  // `label ? log(p) : log(1 - p)` compares the two.
+  if (!knowsComparison(control) && knowsComparison(first->deps) && first->hasCells &&
+      second->hasCells && first->isReal)
+    control |= meet(first->deps | second->deps, control, Contact::Lookup).onlyLearned();
   joined.deps = joinDeps(first->deps, second->deps, fork) | control;
   if (joined.isReal && joined.formula.has(FromData)) joined.formula = {};
   return make(std::move(joined));

@@ -14,12 +14,27 @@ constexpr std::uint32_t longestTrail = 48;
 constexpr double widestWindow = 400;
 
 bool isShort(Formula count) {
-  return count.known() && !count.has(OnCount) && count.constant().value_or(0) <= widestWindow;
+  return count.known() && !count.has(OnCount) && !count.mask() &&
+         count.constant().value_or(0) <= widestWindow;
+}
+
+/// The formula away from the ends of the data, where bounds such as `max(0, t - w)` do not bite.
+Formula unclamped(Formula formula) {
+  return rewrite(formula, loopBits, [](const Atom* atom) -> std::optional<Formula> {
+    const bool isChoice = atom->kind == AtomKind::Choose;
+    if (!isChoice && atom->kind != AtomKind::Minimum && atom->kind != AtomKind::Maximum)
+      return std::nullopt;
+    const Formula first = atom->arguments[isChoice];
+    const Formula second = atom->arguments[isChoice + 1];
+    if (!first.mask() == !second.mask()) return std::nullopt;
+    return unclamped(first.mask() ? first : second);
+  });
 }
 
 /// Whether `variable` only runs over a few neighbours of a row that another loop names.
 bool isWindow(Formula row, const Atom* variable) {
-  const Formula width = loopOf(variable).count;
+  const Formula width = unclamped(loopOf(variable).count);
+  row = orVague(unclamped(row));
   // The rows may have been filtered before the windows were cut.
   if (row->terms.size() == 1 && row->terms[0].atom->kind == AtomKind::Pick)
     return isWindow(row->terms[0].atom->arguments[1], variable);
@@ -96,7 +111,7 @@ bool shareCurrentRow(Deps first, Deps second) {
   const auto rows = [](Deps deps) {
     Mask mask = 0;
     for (const Cell& cell : deps.cells())
-      if (cell.strength > Strength::Steering) mask |= cell.row.mask();
+      if (cell.strength > Strength::Steering && cell.isSample()) mask |= cell.row.mask();
     return mask;
   };
   return rows(first) & rows(second);
@@ -171,7 +186,11 @@ Deps reduce(Deps deps, const Atom* variable, const Reduction& how) {
     return joins;
   });
   const Deps rest = deps.withCells(std::move(kept)).substitute(variable, anyOf(variable));
-  return read.empty() ? rest : rest | summariesOf(read, deps.onlyLearned(), how, variable);
+  if (read.empty()) return rest;
+  // A count that is made anew for each row, such as its rank, is no mere size.
+  Reduction made = how;
+  if (how.kind == SummaryKind::Tally && rest.hasCurrentRow()) made.kind = SummaryKind::Count;
+  return rest | summariesOf(read, deps.onlyLearned(), made, variable);
 }
 
 Deps reduceStill(Deps deps, SummaryKind kind) {
@@ -187,7 +206,11 @@ ValuePtr markOutOfFold(ValuePtr value, const Atom* variable) {
   if (!value || !value->hasCells || !loopOf(variable).isProgramLoop) return value;
   return mapLeaves(value, [&](ValuePtr leaf) {
     const bool ownsRows = std::ranges::any_of(depsOf(leaf).cells(), [&](const Cell& cell) {
-      return mentions(cell.row, variable) || (cell.isCurrent() && mentions(cell.when, variable));
+      const bool isDrawn = anyAtom(cell.row, [&](const Atom* atom) {
+        return atom->kind == AtomKind::Noise && (atom->mask & variable->mask);
+      });
+      return cell.isSample() && !isDrawn &&
+             (mentions(cell.row, variable) || mentions(cell.when, variable));
     });
     if (!ownsRows || !(leaf->deps.onlyLearned().mask() & variable->mask)) return leaf;
     return changed(leaf, [&](Value& copy) {

@@ -34,7 +34,7 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   const auto rowsOf = [](Deps deps) {
     Mask mask = 0;
     for (const Cell& cell : deps.cells())
-      if (cell.strength > Strength::Steering) mask |= cell.row.mask();
+      if (cell.strength > Strength::Steering && cell.isSample()) mask |= cell.row.mask();
     return mask;
   };
   // The innermost loop that both name is the loop over rows; outer ones are folds or batches.
@@ -47,17 +47,32 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   const auto own = [&](Deps deps) {
     return cellsWhere(deps,
                       [&](const Cell& cell) {
-                        return !(isReal && sourceOf(cell).isGenerated) &&
+                        return !(isReal && sourceOf(cell).isGenerated) && cell.isSample() &&
                                cell.strength > Strength::Steering && (cell.row.mask() & shared) &&
                                cell.row.mask() < 2 * row;
                       })
                .where(meeting.when) |
            deps.onlyLearned();
   };
+  // Where a loop over other rows runs inside, two rows are being compared.
+  if (std::ranges::any_of((prediction | truth).cells(), [&](const Cell& cell) {
+        return cell.strength > Strength::Identity && !sourceOf(cell).isGenerated &&
+               cell.isCurrent() && !(cell.row.mask() & row);
+      }))
+    return std::nullopt;
   const Candidate candidate{&meeting, withoutWrongGuesses(own(prediction), row),
                             withoutWrongGuesses(own(truth), row)};
   if (candidate.prediction.cells().empty() || candidate.truth.cells().empty()) return std::nullopt;
-  return candidate;
+  // A value that was only chosen by this row, from among things learned, is no label.
+  const bool isChosen =
+      meeting.contact != Contact::Lookup &&
+      std::ranges::none_of(candidate.truth.cells(),
+                           [](const Cell& cell) { return cell.strength == Strength::Content; }) &&
+      std::ranges::any_of(
+          truth.learned(),
+          [](SummaryId id) { return trace().summaries[id].kind == SummaryKind::Statistic; }) &&
+      !std::ranges::all_of(truth.learned(), [&](SummaryId id) { return prediction.knows(id); });
+  return isChosen ? std::nullopt : std::optional(candidate);
 }
 
 /// Windows that were dealt out are named by where they start, whatever they reach.
@@ -347,6 +362,10 @@ std::optional<Evaluation> Assessor::assess() {
   if (!result_.training) result_.training = result_.trainers.back().site;
   findFolds();
   result_.split = findSplit(result_, rows_);
+  if (std::ranges::any_of(result_.trainers, [](const Lesson& each) {
+        return each.overlap.relation == Relation::Partial;
+      }))
+    result_.trainingCut = findCut(result_.trainingRows);
   return result_;
 }
 

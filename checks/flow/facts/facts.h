@@ -66,6 +66,9 @@ struct Evaluation {
   SiteId training = 0;
   /// Where the two sides part. Separate files have one for each, and so have bare loop bounds.
   std::vector<SiteId> split;
+  /// Where the sides overlap in part: the cut of the training rows, `split` being that of the
+  /// others.
+  SiteId trainingCut = 0;
 };
 
 /// A rule's answer, before it is given words and a place.
@@ -107,6 +110,8 @@ Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const
 
 std::vector<Evaluation> findEvaluations(RowOracle& rows);
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows);
+/// The first write after which the cells were just these rows, or 0.
+SiteId findCut(Deps cells);
 
 /// The write that put copies of a row into data that both sides were then cut from, or null.
 const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows);

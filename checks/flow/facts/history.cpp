@@ -71,6 +71,13 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
   return earliest;
 }
 
+SiteId findCut(Deps cells) {
+  for (const Cell& cell : cells.cells())
+    for (const Stamp* stamp : trailOf(cell))
+      if (isSameCut(rowsAt(*stamp), Deps({cell}, {}))) return stamp->site;
+  return 0;
+}
+
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
   const Cell& label = evaluation.truth.cells()[0];
   if (rows.compare(evaluation.trainingRows, evaluation.heldOut).relation == Relation::Elsewhere)

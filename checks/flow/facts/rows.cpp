@@ -138,13 +138,14 @@ const RowOracle::Numbers* RowOracle::numbers(const Cell& cell, bool isRow, int n
   return entry->second ? &*entry->second : nullptr;
 }
 
-std::optional<RowOracle::Numbers> RowOracle::rowsOf(const std::vector<Cell>& cells, int number,
-                                                    double size, const World::Bindings& bound) {
+RowOracle::Numbers RowOracle::rowsOf(const std::vector<Cell>& cells, int number, double size,
+                                     const World::Bindings& bound) {
   Numbers all;
   std::set<const Numbers*> seen;
   for (const Cell& cell : cells) {
     const Numbers* rows = numbers(cell, true, number, size, bound);
-    if (!rows) return std::nullopt;
+    isIncomplete_ |= !rows;
+    if (!rows) continue;
     if (seen.insert(rows).second) all.insert(all.end(), rows->begin(), rows->end());
   }
   if (seen.size() > 1) std::ranges::sort(all);
@@ -235,13 +236,16 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
                   .endsLater = true};
   const bool isThinned = !myGuesses.empty() || !theirGuesses.empty();
   std::set<Relation> seen;
+  isIncomplete_ = false;
   for (int number = 0; number < World::count; ++number) {
     for (int sample = 0; sample < (shared.empty() ? 1 : 2); ++sample) {
       World::Bindings bound;
       for (const Atom* loop : shared) {
         const double count = world(number, size).value(loopOf(loop).count, bound).value_or(1);
-        bound.emplace_back(loop, std::max(0.0, sample == 0 ? std::floor(count / 2)
-                                                           : count - 1 - number % 2 * (count - 1)));
+        bound.emplace_back(loop, std::max(0.0, sample == 0
+                                                   ? std::floor(count / 2 * (count > fewestRows)) +
+                                                         (count > 1 && count <= fewestRows)
+                                                   : count - 1 - number % 2 * (count - 1)));
       }
       double mine = 0;
       double theirs = 0;
@@ -249,15 +253,14 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
       for (const auto& [key, groups] : pairs) {
         const auto a = rowsOf(groups.first, number, size, bound);
         const auto b = rowsOf(groups.second, number, size, bindsSecond ? bound : World::Bindings());
-        if (!a || !b) return {};
-        if (a->empty() || b->empty()) continue;
-        mine += static_cast<double>(a->size());
-        theirs += static_cast<double>(b->size());
-        const auto both = static_cast<double>(countShared(*a, *b));
-        common =
-            both <= 1 && a->size() > 2 && b->size() > 2 ? std::max(common, both) : common + both;
-        overlap.endsLater &= a->back() > b->back();
-        overlap.size = std::max(overlap.size, b->size());
+
+        if (a.empty() || b.empty()) continue;
+        mine += static_cast<double>(a.size());
+        theirs += static_cast<double>(b.size());
+        const auto both = static_cast<double>(countShared(a, b));
+        common = both <= 1 && a.size() > 2 && b.size() > 2 ? std::max(common, both) : common + both;
+        overlap.endsLater &= a.back() > b.back();
+        overlap.size = std::max(overlap.size, b.size());
       }
       // A guess that leaves a handful of rows says nothing, unless one row is all that is meant.
       if (theirs == 0 || (isThinned && (mine < fewestRows ||
@@ -274,7 +277,8 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
       overlap.share = std::max(overlap.share, common / theirs);
     }
   }
-  if (seen.empty()) return {};
+  // Rows that could not be told can only add to what the two share.
+  if (seen.empty() || (isIncomplete_ && seen.contains(Relation::Disjoint))) return {};
   overlap.relation = seen.size() == 1                    ? *seen.begin()
                      : seen.contains(Relation::Disjoint) ? Relation::Unknown
                                                          : Relation::Tangled;

@@ -61,12 +61,14 @@ private:
   const Numbers* numbers(const Cell& cell, bool isRow, int world, double size,
                          const World::Bindings& bound);
   World& world(int number, double size);
-  std::optional<Numbers> rowsOf(const std::vector<Cell>& cells, int world, double size,
-                                const World::Bindings& bound);
+  Numbers rowsOf(const std::vector<Cell>& cells, int world, double size,
+                 const World::Bindings& bound);
   Overlap measure(Deps first, Deps second, const std::vector<const Atom*>& shared,
                   bool bindsSecond);
   Overlap ask(Deps first, Deps second, const Atom* live, bool bindsSecond);
 
+  /// Some cell of the comparison under way could not be evaluated.
+  bool isIncomplete_ = false;
   std::map<std::pair<int, double>, World> worlds_;
   std::unordered_map<std::uint64_t, std::optional<Numbers>> numbers_;
   std::unordered_map<std::uint64_t, Overlap> overlaps_;

@@ -308,6 +308,8 @@ ValuePtr Interpreter::callUnseen(const Node& node, const Values& arguments, bool
     const ir::Type& held = points ? typeAt(given.element) : given;
     if (isUsers && holdsRows(held.kind) && deps.empty() && !(old && old->hasDeps))
       assign(place, foreign(held));
+    else if (isScalar(old) && held.kind == TypeKind::Opaque)
+      modify(place, [&](ValuePtr) { return make({.deps = deps, .site = store().site}); });
     else if (!old || (isScalar(old) && !old->isStream && held.kind != TypeKind::Engine))
       assign(place, scalar(deps.empty() && held.kind == TypeKind::Integer
                                ? symbolFor(hashOf(store().site, i), SymbolKind::Small)

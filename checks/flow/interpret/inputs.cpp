@@ -95,6 +95,9 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
     return piece.cells().size() == 1 ? datum(piece.cells()[0], piece.onlyLearned())
                                      : scalar({}, piece, true);
   }
+  const auto file = stream->formula.known() ? written_.find(stream->name) : written_.end();
+  // A file of what was learned, such as weights, has no rows.
+  if (file != written_.end() && !file->second.loop) return scalar({}, file->second.learned, true);
   const auto opened = openedAt_.find(stream->site);
   const std::vector<const Atom*> loops =
       programLoopsFrom(opened == openedAt_.end() || !stream->site ? 0 : opened->second);
@@ -112,8 +115,7 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
   cell.isLine = isLine;
-  if (const auto file = written_.find(stream->name);
-      file != written_.end() && stream->formula.known()) {
+  if (file != written_.end()) {
     const auto& [first, loop, learned] = file->second;
     trace().sources[source].table = trace().sources[first.source].table;
     linesWritten_[loops[0]] = total(first.when, loop, loopOf(loop).count);
@@ -167,11 +169,11 @@ void Inputs::write(ValuePtr stream, Deps item) {
   const auto own = std::ranges::find_if(item.cells(), [&](const Cell& cell) {
     return !loops.empty() && mentions(cell.row, loops[0]);
   });
-  if (own == item.cells().end()) return;
+  if (item.empty()) return;
   Written& file = written_[stream->name];
-  file = {{.source = own->source, .row = own->row, .when = store().when},
-          loops[0],
-          file.learned | item.onlyLearned()};
+  file.learned |= item.onlyLearned();
+  if (own == item.cells().end()) return;
+  file = {{.source = own->source, .row = own->row, .when = store().when}, loops[0], file.learned};
 }
 
 void Inputs::save(ValuePtr name, ValuePtr value) { files_[fileKey(name)] = value; }

@@ -77,6 +77,8 @@ public:
   void modify(ValuePtr place, const Change& change, bool gathers = false);
   void assign(ValuePtr place, ValuePtr value);
   void appendTo(ValuePtr place, ValuePtr element);
+  /// Whether the place holds what an earlier iteration of the innermost loop left there.
+  bool outlivesIteration(ValuePtr place);
   void swapPlaces(ValuePtr first, ValuePtr second);
   /// Everything that the value depends on, through references too.
   Deps reach(ValuePtr value, SummaryKind kind, int depth = 3);

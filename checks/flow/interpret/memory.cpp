@@ -249,6 +249,11 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
     access(first.slot).set = ++clock_;
 }
 
+bool Interpreter::outlivesIteration(ValuePtr place) {
+  return isLvalue(place) && !place->places.empty() && !passes_.empty() &&
+         access(place->places[0].slot).set < passes_.back().start;
+}
+
 ValuePtr Interpreter::madeUp(ValuePtr value) {
   if (isScalar(value) && value->isReal && !value->hasDeps && (value->formula.mask() & loopBits))
     return scalar(value->formula, inputs_.generated(), true);
@@ -299,8 +304,7 @@ void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula sec
     return modify(array, [&](ValuePtr value) {
       return mapAxis(value, axis, [&](ValuePtr line) {
         const bool isPart = reach.known() && provablyAtMost(reach, sizeOf(line));
-        const bool isPlain =
-            reach.known() && !provablyAtMost(sizeOf(line), reach) && !reach.has(Random);
+        const bool isPlain = reach.known() && !provablyAtMost(sizeOf(line), reach);
         return permute(line, 0, isPart || isPlain ? reach : sizeOf(line), noise->key, 0, Random);
       });
     });

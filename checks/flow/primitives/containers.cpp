@@ -113,7 +113,7 @@ ValuePtr eraseSome(const Use& use) {
         return mapAxis(array, use.has(3) ? use.axis(3, array) : 0, [&](ValuePtr line) {
           const ValuePtr rest = erase(
               line, numberOf(at).known() ? numberOf(at) : unknowable(store().site, sizeOf(line)),
-              length, choice);
+              length, choice, use.in.outlivesIteration(use.place(0)));
           return addDeps(rest, choiceOf(at).onlyLearned());
         });
       },
@@ -164,7 +164,7 @@ ValuePtr contains(const Use& use) {
   if (!array || array->isPending || array->isKeyed || !numberOf(key).known() ||
       !numberOf(element).mask()) {
     if (sizeOf(array).is(0) && store().loops.size() == 1) found = 0;
-  } else if (!numberOf(key).has(FromData)) {
+  } else if (!numberOf(key).has(FromData) && !element->hasDeps) {
     found = makeAtom(
         AtomKind::Member, 0,
         {numberOf(key),
@@ -196,7 +196,8 @@ ValuePtr distinct(const Use& use) {
   const ValuePtr element = elementAt(values, loop.index());
   if (!element || !element->hasCells) return values;
   const Deps keys = reduce(contentsOf(element).atMost(Strength::Identity), loop.variable(), {});
-  return filled(symbolFor(store().site, SymbolKind::Small), scalar({}, keys, element->isReal));
+  return filled(symbolFor(store().site, SymbolKind::Small),
+                scalar(position(0), keys, element->isReal));
 }
 
 /// What the order of the array's elements depends on.
@@ -238,8 +239,10 @@ ValuePtr addKey(const Use& use) {
   });
   if (key && key->hasCells && !numberOf(key).has(Random))
     use.in.modify(use.place(0), [&](ValuePtr set) {
-      return filled(symbolFor(store().site, SymbolKind::Small),
-                    join(key, elementAt(set, vague()), {}));
+      // Labels are imagined as 0, 1, ..., so the n-th distinct one is n.
+      ValuePtr keys = join(key, elementAt(set, vague()), {});
+      if (isScalar(keys)) keys = scalar(position(0), keys->deps, keys->isReal);
+      return filled(symbolFor(store().site, SymbolKind::Small), keys);
     });
   else
     use.in.appendTo(use.place(0), key);

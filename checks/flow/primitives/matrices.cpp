@@ -1,6 +1,8 @@
 // Effects on matrices and tensors.
 #include "checks/flow/primitives/primitives.h"
 
+#include "checks/flow/symbolic/bounds.h"
+
 #include <algorithm>
 
 namespace leakproof::flow {
@@ -28,11 +30,29 @@ ValuePtr flatten(const Use& use) {
   return view(use, flatStep(shape, use.has(1) ? std::min(1, use.axis(1, value)) : 0));
 }
 
+/// The axis along which the lines of a file of unknown width lie, if `index` stays within them.
+int sampleAxisOfFile(ValuePtr matrix, Formula index) {
+  const Shape shape = shapeOf(matrix);
+  const auto isProduct = [](const Atom* atom) { return atom->kind == AtomKind::Multiply; };
+  if (!shape[0].has(OnCount) || !shape[1].has(OnCount) || !index.known() ||
+      anyAtom(index + highest(index), isProduct))
+    return -1;
+  const CellLoop loop(shape[0]);
+  const Deps deps = contentsOf(elementAt(elementAt(matrix, loop.index()), 0));
+  if (deps.cells().empty() || !trace().sources[deps.cells()[0].source].isFile) return -1;
+  return mentions(deps.cells()[0].row, loop.variable()) ? 0 : 1;
+}
+
 ValuePtr at(const Use& use) {
   ValuePtr cell = use.place(0);
-  if (use.arguments.size() == 2)
-    if (const Shape shape = shapeOf(use.value(0)); shape.size() >= 2)
-      cell = view(use, flatStep(shape, 0));
+  if (const ValuePtr value = use.arguments.size() == 2 ? use.value(0) : nullptr;
+      shapeOf(value).size() >= 2) {
+    // A file that is indexed as a vector has one number to a line.
+    if (const int axis = sampleAxisOfFile(value, numberOf(use.value(1))); axis >= 0)
+      return use.in.indexed(use.in.indexed(cell, axis == 0 ? use.value(1) : scalar(0)),
+                            axis == 0 ? scalar(0) : use.value(1));
+    cell = view(use, flatStep(shapeOf(value), 0));
+  }
   for (std::size_t i = 1; i < use.arguments.size(); ++i) cell = use.in.indexed(cell, use.value(i));
   return cell;
 }

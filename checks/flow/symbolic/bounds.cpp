@@ -98,9 +98,8 @@ bool provablyAtMost(Formula a, Formula b) {
 
 Formula highest(Formula formula) {
   for (int step = 0; step < longestProof && formula.known(); ++step) {
-    const auto varying = std::ranges::find_if(formula->terms, [](const Term& term) {
-      return term.atom->mask != 0 || (term.atom->traits & Random);
-    });
+    const auto varying =
+        std::ranges::find_if(formula->terms, [](const Term& term) { return term.atom->mask != 0; });
     if (varying == formula->terms.end()) return truncate(formula);
     const auto [atom, factor] = *varying;
     const Formula bound = factor > 0 ? upperBound(*atom) : lowerBound(*atom);
