@@ -286,6 +286,11 @@ std::optional<Evaluation> Assessor::assess() {
     return std::ranges::any_of(result_.truth.cells(),
                                [&](const Cell& label) { return isLag(cell, label); });
   });
+  // Short of equality or a difference, two inputs that meet are more likely than a leaked label.
+  if (!isPlain(candidate_.meeting->contact) && !result_.isSeries &&
+      std::ranges::any_of(result_.prediction.cells(),
+                          [&](const Cell& cell) { return !cell.isLine && isLabel(cell); }))
+    return std::nullopt;
   std::vector<Lesson> all = lessons();
   if (std::getenv("LPDBG"))
     for (auto& l : all)

@@ -165,6 +165,9 @@ ValuePtr Interpreter::branch(const Node& node) {
   }
   resume(std::move(after));
   if (!firstLives || !secondLives) return firstLives ? then : otherwise;
+  // Two unknown numbers with the same dependences look alike, and are still a choice.
+  if (then == otherwise && isScalar(then) && !then->formula.known())
+    otherwise = changed(otherwise, [](Value& copy) { copy.site = store().site; });
   if (isLvalue(then) != isLvalue(otherwise)) return join(load(then), load(otherwise), fork);
   return join(then, otherwise, fork);
 }
