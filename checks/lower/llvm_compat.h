@@ -14,6 +14,17 @@
 #define LEAKPROOF_TIDY_REGISTRY_HEADER <clang-tidy/ClangTidyModuleRegistry.h>
 #endif
 
+// LLVM 14's JSON.h is not valid C++20, so the two functions that we use of it are declared here.
+#if LLVM_VERSION_MAJOR >= 16
+#define LEAKPROOF_UTF8_HEADER <llvm/Support/JSON.h>
+#else
+#define LEAKPROOF_UTF8_HEADER <string>
+namespace llvm::json {
+bool isUTF8(StringRef text, std::size_t* errorOffset = nullptr);
+std::string fixUTF8(StringRef text);
+} // namespace llvm::json
+#endif
+
 namespace leakproof::compat {
 
 inline std::uint64_t hashBytes(llvm::StringRef bytes) {

@@ -1,10 +1,11 @@
 #include "checks/models/loader.h"
 
+#include "checks/lower/llvm_compat.h"
 #include "checks/models/built_in.h"
 #include "checks/models/effects.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
+#include LEAKPROOF_UTF8_HEADER
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
