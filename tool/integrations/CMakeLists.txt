@@ -2,9 +2,12 @@
 add_executable(leakproof::leakproof ALIAS leakproof)
 include(LeakproofFunctions.cmake)
 
+# A search path that CMake is to rewrite on installing ends in an empty entry, which would have the
+# built program load libraries from the folder that it checks.
+set_target_properties(leakproof PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+
 # The program finds its helpers from its own place, so `bin` is fixed as `lib` and `libexec` are.
 # It has an export of its own, since the library can be installed without it.
-set_target_properties(leakproof PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS leakproof EXPORT leakproofProgram RUNTIME DESTINATION bin)
 install(EXPORT leakproofProgram NAMESPACE leakproof:: DESTINATION ${LEAKPROOF_INSTALL_CMAKEDIR})
 install(FILES LeakproofFunctions.cmake DESTINATION ${LEAKPROOF_INSTALL_CMAKEDIR})

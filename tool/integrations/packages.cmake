@@ -14,8 +14,11 @@ set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What no linker knows of: Clang's own headers, the standard library's, and the trials' sandbox.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${LLVM_VERSION_MAJOR}-dev, g++, bubblewrap")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-tidy-${LLVM_VERSION_MAJOR}, libeigen3-dev, libfmt-dev")
+# dpkg-shlibdeps can miss LLVM's libraries, which the program reaches through links. It cannot know
+# of Clang's own headers, the standard library's, or the trials' sandbox.
+set(llvm ${LLVM_VERSION_MAJOR})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libllvm${llvm}, libclang-cpp${llvm}, libclang-common-${llvm}-dev, g++, bubblewrap")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-tidy-${llvm}, libeigen3-dev, libfmt-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, pre-commit")
 include(CPack)

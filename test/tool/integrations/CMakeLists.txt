@@ -12,7 +12,7 @@ endfunction()
 integration_test(formats formats_test)
 integration_test(baseline baseline_test)
 integration_test(clients clients_test.PreCommit clients_test.Action clients_test.GitLab)
-integration_test(installed installed_test.Installed -k manual -k bash)
+integration_test(installed installed_test.Installed)
 
 if(LEAKPROOF_ACTIONLINT)
   integration_test(actionlint clients_test.ActionLint)
@@ -22,7 +22,7 @@ endif()
 
 if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES ccache AND PROJECT_BINARY_DIR STREQUAL
                                                   ${PROJECT_SOURCE_DIR}/build)
-  integration_test(from_clone installed_test.FromClone -k hook)
+  integration_test(from_clone installed_test.FromClone)
 else()
   leakproof_skip(integration_from_clone "it builds everything again, so it needs ./dev test's cache")
 endif()

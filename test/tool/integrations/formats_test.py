@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
@@ -241,3 +242,53 @@ class Formats(Workspace):
         self.assertNotIn("\x1b", self.text("log"))
         self.assertIn("\x1b[", on_terminal("NO_COLOR= leakproof check"))
         self.assertNotIn("\x1b", on_terminal("NO_COLOR=1 leakproof check"))
+
+
+class Verdicts(Workspace):
+    def confirm(self, *words: str, status: int) -> dict[str, Any]:
+        """One run's reports, each as its consumer reads it."""
+        readers: dict[str, Callable[[str], Any]] = {
+            "json": json.loads,
+            "sarif": lambda text: json.loads(text)["runs"][0],
+            "github": annotations,
+            "gitlab": json.loads,
+            "junit": lambda text: ElementTree.fromstring(text)[0],
+        }
+        outputs = [f"--output={name}=../{name}" for name in readers]
+        self.call(
+            "leakproof", "confirm", *outputs, *words, *SOURCES, "--", "-Iinclude", status=status
+        )
+        return {name: read(self.text(f"../{name}")) for name, read in readers.items()}
+
+    def test_every_format_gives_the_verdict(self) -> None:
+        self.put_rows()
+        self.edit("src/prepare.cpp", "\n\n", "\n#include <cstdlib>\n")
+        self.edit("src/prepare.cpp", LEAK, '  if (!std::getenv("HONEST"))\n' + LEAK)
+        [flagged] = json.loads(self.check("--format=gitlab", status=1).stdout)
+        for verdict, status, levels in (
+            ("confirmed", 1, ["error", "error", "critical", "failure"]),
+            ("refuted", 0, ["note", "notice", "info", "system-out"]),
+        ):
+            reports = self.confirm(status=status)
+            [finding], [result] = reports["json"]["findings"], reports["sarif"]["results"]
+            [annotation], [issue] = reports["github"], reports["gitlab"]
+            self.assertEqual((finding["verdict"], result["properties"]["verdict"]), (verdict,) * 2)
+            self.assertEqual(
+                [
+                    result["level"],
+                    annotation["level"],
+                    issue["severity"],
+                    reports["junit"][0][0].tag,
+                ],
+                levels,
+            )
+            self.assertTrue(annotation["message"].startswith(verdict), annotation)
+            self.assertEqual(issue["fingerprint"], flagged["fingerprint"])
+            self.assertGreater(reports["json"]["pipelines"][0]["score"], 0.4)
+            self.env["HONEST"] = "1"
+
+    def test_a_program_that_crashes_is_no_pass(self) -> None:
+        self.repair()
+        reports = self.confirm(status=2)
+        self.assertFalse(reports["sarif"]["invocations"][0]["executionSuccessful"])
+        self.assertEqual(reports["junit"].get("errors"), "1")

@@ -63,6 +63,11 @@ class Installed(Workspace):
         self.put("CMakeLists.txt", PROJECT + "leakproof_confirm(parts)\n")
         self.assertIn("cannot be run", self.call("cmake", "-Bbuild", status=1).stderr)
 
+    def test_no_library_is_loaded_from_the_working_folder(self) -> None:
+        self.put("libm.so.6", "not a library")
+        for folder in BUILD, self.prefix:
+            self.call(folder / "bin/leakproof", "--version")
+
     def test_the_manual_page_has_every_option(self) -> None:
         self.env |= {"MANPATH": f"{self.prefix}/share/man", "MANWIDTH": "100", "LC_ALL": "C"}
         page = self.call("man", "--warnings", "leakproof")

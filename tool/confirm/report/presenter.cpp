@@ -63,6 +63,9 @@ int Presenter::present(const Evidence& evidence, const std::string& command) con
                         .files = evidence.files,
                         .exitCode = outcome.exitCode,
                         .details = Object{{"trials", evidence.trials}}};
+  // A CI system that reads only the report must not take it for a pass.
+  if (!outcome.unanswered.empty())
+    report.gaps.push_back({{}, "could not measure " + outcome.unanswered, true});
   tool::Results standing{.gaps = evidence.gaps};
   for (const FindingConclusion& each : conclusions.findings) {
     report.findings.push_back({&each.evidence->finding, false, confirmationOf(each)});
