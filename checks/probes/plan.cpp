@@ -34,12 +34,21 @@ Holders inLineWith(const Holder& leader, const Holders& holders) {
 
 bool hasLabels(const Holder& holder) { return holder.content != Content::Features; }
 
+std::vector<SiteId> landmarksOf(const Evaluation& evaluation,
+                                const std::vector<const Leak*>& leaks) {
+  std::vector<SiteId> sites = evaluation.split;
+  sites.insert(sites.end(), {evaluation.training, evaluation.score});
+  for (const Leak* leak : leaks) sites.push_back(leak->faults[0]);
+  return sites;
+}
+
 class Placer {
 public:
   Placer(const Timeline& timeline, const Evaluation& evaluation, std::vector<const Leak*> leaks,
          Editor& editor, Plan& plan)
       : evaluation_(evaluation), leaks_(std::move(leaks)), editor_(editor), plan_(plan),
-        rows_(*timeline.facts().rows), survey_(timeline, evaluation, editor) {}
+        rows_(*timeline.facts().rows),
+        survey_(timeline, evaluation, landmarksOf(evaluation, leaks_), editor) {}
 
   void placeOrigins(PipelineProbes& probes);
   void placeSides(PipelineProbes& probes);
@@ -148,8 +157,7 @@ Point Placer::placeTraining() {
     if (!leak->fits.empty())
       std::ranges::copy(statementsAround(leak->faults[0]), std::back_inserter(earlier));
   for (const Seam& statement : statementsAround(evaluation_.training)) {
-    const std::optional<Stop> stop =
-        std::ranges::count(earlier, statement) ? std::nullopt : survey_.before(statement);
+    const Stop* stop = std::ranges::count(earlier, statement) ? nullptr : survey_.at(statement);
     if (!stop) continue;
     const Holders side =
         those(stop->holders, [&](const Holder& each) { return survey_.isTraining(each); });
@@ -199,7 +207,7 @@ void Placer::placeSides(PipelineProbes& probes) {
     probes.heldOutLabels = placeAtFirst(
         Turn::Cut, [&](const Holder& each) { return hasLabels(each) && isHeldOut(each); },
         isHeldOut);
-  if (std::ranges::count(leaks_, "fit-on-test", &Leak::check) == 0) return;
+
   probes.trainingCut = placeAtFirst(Turn::Cut, trainingFeatures, trainingFeatures);
   probes.heldOutCut = placeAtFirst(Turn::Cut, heldOutFeatures, heldOutFeatures);
 }
@@ -219,7 +227,7 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& prob
       last = std::max(last, around[0].index);
     }
   }
-  const std::optional<Stop> before = first ? survey_.before(*first) : std::nullopt;
+  const Stop* before = first ? survey_.at(*first) : nullptr;
   if (!before) return;
 
   Deps input;
@@ -256,10 +264,9 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& prob
   }
   for (const Stop& stop : survey_.stops()) {
     if (stop.time < (after ? after->time : before->time)) continue;
-    const Holders fitted = those(inLineWith(leader, stop.holders), [&](const Holder& each) {
-      return knowsAny(each, fits) && each.order == leader.order;
-    });
-    // A later statement may finish what the first began, so a side's own table is waited for.
+    const Holders fitted = those(inLineWith(leader, stop.holders),
+                                 [&](const Holder& each) { return knowsAny(each, fits); });
+
     if (!fitted.empty() && !probes.applied)
       probes.applied = place(stop.seam, Turn::Cut, fitted, fits);
   }

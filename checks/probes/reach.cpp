@@ -354,11 +354,11 @@ std::vector<Reachable> Explorer::explore() {
 
 } // namespace
 
-std::vector<Reachable> reachableAt(const Seam& seam, const Moment& moment, const Timeline& timeline,
+std::vector<Reachable> reachableAt(const Moment& moment, const Timeline& timeline,
                                    const std::set<std::uint32_t>& tables, Editor& editor) {
   store().loops = moment.loops;
   Explorer explorer(moment, tables);
-  explorer.findRoots(seam, timeline, editor);
+  explorer.findRoots(moment.seam, timeline, editor);
   std::vector<Reachable> all = explorer.explore();
   store().loops.clear();
   return all;

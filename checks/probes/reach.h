@@ -21,9 +21,8 @@ struct Reachable {
   std::uint32_t table = 0;
 };
 
-/// Only cells of these tables count as rows. The state is that of `moment`, and the names are those
-/// in scope at `seam`, which lies in the same call.
-std::vector<Reachable> reachableAt(const Seam& seam, const Moment& moment, const Timeline& timeline,
+/// Only cells of these tables count as rows.
+std::vector<Reachable> reachableAt(const Moment& moment, const Timeline& timeline,
                                    const std::set<std::uint32_t>& tables, Editor& editor);
 
 } // namespace leakproof::probes

@@ -83,9 +83,15 @@ bool ScorePlacer::placeInLogic() {
   if (hasEffects(node_) || !Editor::canWrap(node_) || !Editor::canWrap(truth) ||
       !Editor::canWrap(prediction))
     return false;
+  // `p < 0.5` stands for the lower class.
+  const auto asClass = [&](const Node& test) {
+    const bool isBelow = test.op == Op::Binary && (test.operation == Operator::Less ||
+                                                   test.operation == Operator::LessEqual);
+    return (isBelow ? "!" : "") + textOf(test);
+  };
   editor_.wrap(*site_.unit, node_,
-               fmt::format("(::leakproof_probe::compared({}, {}, {}), ", guard(), textOf(truth),
-                           textOf(prediction)));
+               fmt::format("(::leakproof_probe::compared({}, {}, {}), ", guard(), asClass(truth),
+                           asClass(prediction)));
   return true;
 }
 

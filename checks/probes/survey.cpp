@@ -17,9 +17,23 @@ bool names(const ir::Node& node, std::uint32_t variable) {
                              [&](const ir::Node& part) { return names(part, variable); });
 }
 
+bool isInSideBranch(const Moment& moment, const std::vector<Seam>& taken) {
+  for (std::size_t i = 0; i < moment.around.size(); ++i) {
+    const Seam& inner = i + 1 < moment.around.size() ? moment.around[i + 1] : moment.seam;
+    const auto path = nodesDownTo(moment.around[i].statement(), inner.block);
+    const auto isTaken = [&](const Seam& each) {
+      return each.block == inner.block && each.caller == inner.caller;
+    };
+    if (std::ranges::count(path, ir::Op::If, &ir::Node::op) && std::ranges::none_of(taken, isTaken))
+      return true;
+  }
+  return false;
+}
+
 } // namespace
 
-Survey::Survey(const Timeline& timeline, const Evaluation& evaluation, Editor& editor)
+Survey::Survey(const Timeline& timeline, const Evaluation& evaluation,
+               const std::vector<SiteId>& landmarks, Editor& editor)
     : timeline_(timeline), evaluation_(evaluation), editor_(editor), rows_(*timeline.facts().rows) {
   for (const Deps side : {evaluation.truth, evaluation.heldOut, evaluation.trainingRows})
     for (const Cell& cell : side.cells()) {
@@ -28,9 +42,12 @@ Survey::Survey(const Timeline& timeline, const Evaluation& evaluation, Editor& e
                            trace().sources[evaluation.truth.cells()[0].source].axis == 0;
       if (!isGuess && !std::ranges::count(tables_, tableOf(cell))) tables_.push_back(tableOf(cell));
     }
+  std::vector<Seam> taken;
+  for (const SiteId site : landmarks)
+    std::ranges::copy(statementsAround(site), std::back_inserter(taken));
   for (const Moment& moment : timeline.moments())
-    if (isBetweenRows(moment) && editor.canInsert(moment.seam))
-      stops_.push_back(stopAt(moment.seam, moment));
+    if (isBetweenRows(moment) && !isInSideBranch(moment, taken) && editor.canInsert(moment.seam))
+      stops_.push_back(stopAt(moment));
 }
 
 bool Survey::isBetweenRows(const Moment& moment) const {
@@ -77,10 +94,10 @@ Content Survey::contentOf(const Reachable& reachable) const {
   return hasNoMore ? Content::Labels : Content::Mixed;
 }
 
-Stop Survey::stopAt(const Seam& seam, const Moment& moment) {
-  Stop stop{seam, moment.time};
+Stop Survey::stopAt(const Moment& moment) {
+  Stop stop{moment.seam, moment.time};
   for (Reachable& each :
-       reachableAt(seam, moment, timeline_, {tables_.begin(), tables_.end()}, editor_)) {
+       reachableAt(moment, timeline_, {tables_.begin(), tables_.end()}, editor_)) {
     if (isModelsOutput(each)) continue;
     const Content content = contentOf(each);
     stop.holders.push_back({std::move(each), content});
@@ -93,15 +110,9 @@ const Stop* Survey::at(const Seam& seam) const {
   return found == stops_.end() ? nullptr : &*found;
 }
 
-std::optional<Stop> Survey::before(const Seam& statement) {
-  if (const Stop* stop = at(statement)) return *stop;
-  const Moment* after = statement.index == 0 ? timeline_.at(statement.next()) : nullptr;
-  if (!after || !isBetweenRows(*after) || !editor_.canInsert(statement)) return std::nullopt;
-  return stopAt(statement, *after);
-}
-
 bool Survey::isSide(const Holder& holder, Deps side, Deps other) const {
   const Deps cells = holder.cells.onlyCells();
+  if (evaluation_.folds && rowsVaryWith(side, evaluation_.folds) && !rowsVaryWith(cells, evaluation_.folds)) return false;
   const auto isSame = [&](Deps rows) {
     rows = cellsWhere(rows, [&](const Cell& cell) { return tableOf(cell) == holder.table; });
     return !rows.empty() &&

@@ -20,13 +20,13 @@ struct Stop {
 
 class Survey {
 public:
-  Survey(const Timeline& timeline, const flow::Evaluation& evaluation, Editor& editor);
+  /// A branch may not be taken, so it has stops only if one of `landmarks` lies in it.
+  Survey(const Timeline& timeline, const flow::Evaluation& evaluation,
+         const std::vector<flow::SiteId>& landmarks, Editor& editor);
 
   /// In the order in which they come.
   const std::vector<Stop>& stops() const { return stops_; }
   const Stop* at(const Seam& seam) const;
-  /// Also at the start of a block, where the state is taken from after the statement.
-  std::optional<Stop> before(const Seam& statement);
 
   /// The table of the scored labels comes first.
   const std::vector<std::uint32_t>& tables() const { return tables_; }
@@ -34,7 +34,7 @@ public:
   bool isTraining(const Holder& holder) const;
 
 private:
-  Stop stopAt(const Seam& seam, const Moment& moment);
+  Stop stopAt(const Moment& moment);
   bool isBetweenRows(const Moment& moment) const;
   bool isModelsOutput(const Reachable& reachable) const;
   Content contentOf(const Reachable& reachable) const;

@@ -11,28 +11,27 @@ Timeline::Timeline(const Facts& first, const models::Catalog& catalog) : program
     globals_.push_back({key, program_.global(key)});
   facts_ = interpret(first.units, program_, catalog, first.entry, this);
   const UsingStore inUse(*facts_.store);
-  for (auto& [site, moment] : latest_) {
-    const std::vector<Seam> around = statementsAround(site);
-    if (around.empty() || &around.back().statement() != trace().sites[site].node) continue;
-    moment.seam = around.back().next();
+  for (auto& [key, moment] : latest_) {
+    const auto [site, isAfter] = key;
+    moment.around = statementsAround(site);
+    if (moment.around.empty() || &moment.around.back().statement() != trace().sites[site].node)
+      continue;
+    moment.seam = isAfter ? moment.around.back().next() : moment.around.back();
+    moment.around.pop_back();
     moments_.push_back(std::move(moment));
   }
   latest_.clear();
   std::ranges::sort(moments_, {}, &Moment::time);
 }
 
-void Timeline::afterStatement(Interpreter& interpreter, SiteId statement) {
+void Timeline::observe(Interpreter& interpreter, SiteId statement, bool isAfter) {
   if (interpreter.frame().modelCall) return;
   // Every one of these has its slot before the entry starts, so asking changes nothing.
   if (clock_ == 0)
     for (GlobalVariable& global : globals_)
       global.slot = interpreter.slotFor(hashOf(intern(global.key)))->places[0].slot;
-  latest_[statement] = {{}, ++clock_, interpreter.state(), interpreter.frame().base, store().loops};
-}
-
-const Moment* Timeline::at(const Seam& seam) const {
-  const auto found = std::ranges::find(moments_, seam, &Moment::seam);
-  return found == moments_.end() ? nullptr : &*found;
+  latest_[{statement, isAfter}] = {
+      {}, {}, ++clock_, interpreter.state(), interpreter.frame().base, store().loops};
 }
 
 std::vector<const ir::Node*> nodesDownTo(const ir::Node& root, const ir::Node* node) {

@@ -22,6 +22,8 @@ struct Seam {
 
 struct Moment {
   Seam seam;
+  /// The statements that it lies inside, outermost first.
+  std::vector<Seam> around;
   /// Moments of a later statement have a higher one.
   std::size_t time = 0;
   flow::State state;
@@ -43,15 +45,20 @@ public:
   const flow::Facts& facts() const { return facts_; }
   /// In the order in which they come.
   const std::vector<Moment>& moments() const { return moments_; }
-  /// Null at the start of a block, and after a statement that leaves it.
-  const Moment* at(const Seam& seam) const;
+
   const std::vector<GlobalVariable>& globals() const { return globals_; }
 
 private:
-  void afterStatement(flow::Interpreter& interpreter, flow::SiteId statement) override;
+  void afterStatement(flow::Interpreter& interpreter, flow::SiteId statement) override {
+    observe(interpreter, statement, true);
+  }
+  void beforeFirstStatement(flow::Interpreter& interpreter, flow::SiteId statement) override {
+    observe(interpreter, statement, false);
+  }
+  void observe(flow::Interpreter& interpreter, flow::SiteId statement, bool isAfter);
 
   flow::Program program_;
-  std::map<flow::SiteId, Moment> latest_;
+  std::map<std::pair<flow::SiteId, bool>, Moment> latest_;
   std::size_t clock_ = 0;
   std::vector<GlobalVariable> globals_;
   std::vector<Moment> moments_;

@@ -4,6 +4,11 @@
 
 #include "runtime/probe/probes.h"
 
+namespace arma {
+template <class>
+class Row;
+}
+
 namespace leakproof_probe {
 
 /// Cross-validation inside a library passes the probes that follow the score's.
@@ -11,19 +16,19 @@ inline void startRun(int score) { visit(score ? score + 1 : 0); }
 inline void startRound(int score) { visit(score ? score + 2 : 0); }
 
 /// mlpack's classifiers.
-template <class Model, class X, class Y>
+template <class Model, class X, class Y, class Row = arma::Row<typename Y::elem_type>>
 auto score(Rank<9>, int probe, const Model& model, const X& x, const Y& y)
-    -> decltype(void(open(model).Classify(x.eval(), std::declval<Plain<decltype(y.eval())>&>()))) {
-  Plain<decltype(y.eval())> predicted;
+    -> decltype(void(open(model).Classify(x.eval(), std::declval<Row&>()))) {
+  Row predicted;
   open(model).Classify(x.eval(), predicted);
   compared(probe, y, predicted);
 }
 
 /// mlpack's regressions.
-template <class Model, class X, class Y>
+template <class Model, class X, class Y, class Row = arma::Row<typename Y::elem_type>>
 auto score(Rank<8>, int probe, const Model& model, const X& x, const Y& y)
-    -> decltype(void(open(model).Predict(x.eval(), std::declval<Plain<decltype(y.eval())>&>()))) {
-  Plain<decltype(y.eval())> predicted;
+    -> decltype(void(open(model).Predict(x.eval(), std::declval<Row&>()))) {
+  Row predicted;
   open(model).Predict(x.eval(), predicted);
   compared(probe, y, predicted);
 }

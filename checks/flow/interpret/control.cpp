@@ -104,6 +104,7 @@ ValuePtr Interpreter::block(const Node& node, bool isUsed) {
       continue;
     }
     const SiteId site = at(each);
+    if (observer_ && &each == node.parts.data()) observer_->beforeFirstStatement(*this, site);
     const SiteId outer = std::exchange(statement_, site);
     execute(each);
     statement_ = outer;

@@ -45,6 +45,8 @@ public:
   /// After each statement that stands directly between braces. In a loop it is called for each of
   /// the analysis's passes, the last of which holds.
   virtual void afterStatement(class Interpreter& interpreter, SiteId statement) = 0;
+  /// Likewise, before the first statement between braces.
+  virtual void beforeFirstStatement(Interpreter& /*interpreter*/, SiteId /*statement*/) {}
 };
 
 using Values = std::vector<ValuePtr>;

@@ -107,7 +107,8 @@ std::vector<std::string> inspectData(const Subject& subject) {
   const Records& control = subject.control();
   const Task task = subject.scoring().task();
   const Site training = subject.siteOf(subject.probes().training);
-  const Site heldOut = subject.siteOf(subject.probes().heldOut);
+  const Site rawTraining = subject.siteOf(subject.probes().trainingCut);
+  const Site heldOut = subject.siteOf(subject.probes().heldOutCut);
   const Site loaded = subject.siteOf(subject.probes().rows);
   const Site& labelled = isEmpty(training.labels) ? loaded : training;
   RunOptions options{.seed = subject.trials().seed(), .threads = subject.trials().jobs()};
@@ -122,7 +123,7 @@ std::vector<std::string> inspectData(const Subject& subject) {
   if (subject.probes().isSeries) return notes;
 
   check("near-duplicate rows", [&] {
-    const Table first = training.gather(control, training.features);
+    const Table first = rawTraining.gather(control, rawTraining.features);
     const Table second = heldOut.gather(control, heldOut.features);
     const Indices columns = numericColumns(first, second);
     if (columns.empty()) throw std::invalid_argument("no probe could reach each side's features.");
