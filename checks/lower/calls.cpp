@@ -1,4 +1,5 @@
 #include "checks/lower/function.h"
+#include "checks/lower/llvm_compat.h"
 
 #include <clang/AST/DeclTemplate.h>
 
@@ -54,7 +55,7 @@ QualType templateType(QualType type, unsigned index) {
 
 /// The first template argument of the class, or of the first base that has one.
 QualType heldType(const CXXRecordDecl& record) {
-  const QualType own = templateType(QualType(record.getTypeForDecl(), 0), 0);
+  const QualType own = templateType(compat::typeOf(record), 0);
   if (!own.isNull() || !record.hasDefinition() || record.getNumBases() == 0) return own;
   const CXXRecordDecl* base = record.bases_begin()->getType()->getAsCXXRecordDecl();
   return base ? heldType(*base) : own;

@@ -51,6 +51,15 @@ bool isPure(const Method& method) {
 #endif
 }
 
+template <class Record>
+auto typeOf(const Record& record) {
+#if LLVM_VERSION_MAJOR >= 22
+  return record.getASTContext().getCanonicalTagType(&record);
+#else
+  return record.getASTContext().getTypeDeclType(&record);
+#endif
+}
+
 /// For accessors that return a pointer in older versions and a reference in newer ones.
 template <class Value>
 Value& pointee(Value& value) {
