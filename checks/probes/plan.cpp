@@ -25,7 +25,8 @@ Holders those(const Holders& holders, const Test& test) {
 /// `leader` first, and those that have its rows in its order.
 Holders inLineWith(const Holder& leader, const Holders& holders) {
   Holders kept = those(holders, [&](const Holder& each) {
-    return each.order == leader.order && each.table == leader.table;
+    // Features and labels that are made up apart count as tables of their own.
+    return each.order == leader.order && (each.table == leader.table || (each.isGenerated && leader.isGenerated));
   });
   const auto first = std::ranges::find(kept, leader.name, &Holder::name);
   if (first != kept.end()) std::rotate(kept.begin(), first, first + 1);
@@ -92,13 +93,17 @@ Point Placer::place(const Seam& seam, Turn turn, const Holders& holders,
 }
 
 Point Placer::placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped) {
+  // What is changed once the rows have been scored changes nothing.
+  std::size_t scoring = SIZE_MAX;
+  for (const Seam& statement : statementsAround(evaluation_.score))
+    if (const Stop* stop = survey_.at(statement)) scoring = stop->time;
   const Stop* best = nullptr;
   const Holder* leader = nullptr;
   for (const Stop& stop : survey_.stops())
     for (const Holder& holder : stop.holders) {
       const bool isBetter =
           !leader || (mostShaped && holder.cells.learned().size() > leader->cells.learned().size());
-      if (!isBetter || !leads(holder)) continue;
+      if (!isBetter || stop.time > scoring || !leads(holder)) continue;
       best = &stop;
       leader = &holder;
     }
@@ -124,6 +129,11 @@ void Placer::placeOrigins(PipelineProbes& probes) {
       if (const Stop* after = survey_.at(around[0].next()))
         deadline = std::min(deadline, after->time);
 
+  std::size_t parting = SIZE_MAX;
+  for (const Seam& statement : statementsAround(evaluation_.split[0]))
+    if (const Stop* after = survey_.at(statement.next()); after && evaluation_.split.size() == 1)
+      parting = after->time;
+
   for (const std::uint32_t table : survey_.tables()) {
     std::vector<Point> origins;
     std::set<std::string> tried;
@@ -134,7 +144,8 @@ void Placer::placeOrigins(PipelineProbes& probes) {
       const auto fresh = std::ranges::find_if(
           labels, [&](const Holder& each) { return !tried.contains(each.name); });
       if (fresh == labels.end()) continue;
-      if (!origins.empty() && survey_.isHeldOut(*fresh) != (survey_.tables().size() > 1)) break;
+      // What is cut from an earlier candidate holds only some of the labels.
+      if (!origins.empty() && stop.time >= parting) break;
       for (const Holder& each : labels) tried.insert(each.name);
       origins.push_back(place(stop.seam, Turn::Origin, inLineWith(*fresh, labels)));
     }
@@ -143,9 +154,10 @@ void Placer::placeOrigins(PipelineProbes& probes) {
 
   for (const Stop& stop : survey_.stops())
     for (const Holder& holder : stop.holders) {
-      if (probes.rows || holder.table != survey_.tables()[0] || !hasFeatures(holder)) continue;
+      if (probes.rows || holder.table != survey_.tables()[0] || !hasLabels(holder)) continue;
       const Holders all = inLineWith(holder, stop.holders);
-      if (std::ranges::any_of(all, hasLabels)) probes.rows = place(stop.seam, Turn::Rows, all);
+      if (std::ranges::any_of(all, [&](const Holder& each) { return hasFeatures(each); }))
+        probes.rows = place(stop.seam, Turn::Rows, all);
     }
 }
 
@@ -236,7 +248,7 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& prob
     bool isUsed = false;
     for (Seam each = *first; each.index <= last; ++each.index) isUsed |= isUsedIn(each, holder);
     return isUsed && rows_.compare(holder.cells.onlyCells(), input).share > 0.5 &&
-           rows_.compare(holder.cells.onlyCells(), evaluation_.truth.onlyCells()).share > 0.5;
+           rows_.compare(holder.cells.onlyCells(), evaluation_.heldOut).share > 0.5;
   };
   const Holders inputs = those(before->holders, isInput);
   if (inputs.empty()) return;

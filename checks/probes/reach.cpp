@@ -211,36 +211,38 @@ void Explorer::found(const std::string& name, ValuePtr value,
   for (const Level& level : levels_) axes.push_back(level.index);
   axes.insert(axes.end(), own.begin(), own.end());
   const Deps all = contentsOf(value);
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (!axes[axis]) continue;
-    Deps cells = cellsWhere(all, [&](const Cell& cell) {
-      return cell.strength > Strength::Steering && mentions(cell.row, axes[axis]) &&
+  const auto ownCells = [&](const Atom* index) {
+    return cellsWhere(all, [&](const Cell& cell) {
+      return index && cell.strength > Strength::Steering && mentions(cell.row, index) &&
              tables_.contains(trace().sources[cell.source].table);
     });
-    if (cells.empty()) continue;
-    const Cell plainest = *std::ranges::min_element(cells.cells(), {}, [](const Cell& cell) {
-      return std::tuple(cell.row->depth, cell.row->terms.size(), std::abs(cell.row->constant));
-    });
-    const std::string last = call(static_cast<int>(axis) - static_cast<int>(levels_.size()));
-    if (last.empty()) return;
+  };
+  // A row may also be named by a window over it, or by its place in one long run of numbers.
+  const auto plainness = [](const Cell& cell) {
+    return std::tuple(cell.row->terms.size(), cell.row->depth, std::abs(cell.row->constant));
+  };
+  std::optional<Cell> plainest;
+  std::size_t axis = 0;
+  for (std::size_t each = 0; each < axes.size(); ++each)
+    for (const Cell& cell : ownCells(axes[each]).cells())
+      if (!plainest || plainness(cell) < plainness(*plainest)) std::tie(plainest, axis) = std::pair(cell, each);
+  const std::string last = plainest ? call(static_cast<int>(axis) - static_cast<int>(levels_.size())) : "";
+  if (last.empty()) return;
 
-    std::string code;
-    for (std::size_t i = 0; i < levels_.size(); ++i)
-      code += i == axis ? "leakproof_point.beforeRows(); " + levels_[i].head +
-                              " { leakproof_point.nextRow(); "
-                        : levels_[i].head + " { ";
-    code += last + std::string(levels_.size(), '}');
-    Formula order = substitute(plainest.row, axes[axis], symbolFor(0, SymbolKind::Count));
-    for (const Atom* each : axes) {
-      if (!each) continue;
-      cells = cells.substitute(each, anyOf(each));
-      order = substitute(order, each, 0);
-    }
-    found_.push_back({name, code, root_->variable,
-                      code.find(").") != std::string::npos || name.find('.') != std::string::npos,
-                      cells | all.onlyLearned(), order, trace().sources[plainest.source].table});
-    return;
+  std::string code;
+  for (std::size_t i = 0; i < levels_.size(); ++i)
+    code += i == axis ? "leakproof_point.beforeRows(); " + levels_[i].head + " { leakproof_point.nextRow(); "
+                      : levels_[i].head + " { ";
+  code += last + std::string(levels_.size(), '}');
+  Deps cells = ownCells(axes[axis]);
+  Formula order = substitute(plainest->row, axes[axis], symbolFor(0, SymbolKind::Count));
+  for (const Atom* each : axes) {
+    if (!each) continue;
+    cells = cells.substitute(each, anyOf(each));
+    order = substitute(order, each, 0);
   }
+  found_.push_back({name, code, root_->variable, name.find('.') != std::string::npos,
+                    cells | all.onlyLearned(), order, trace().sources[plainest->source].table});
 }
 
 void Explorer::walkElements(const std::string& expression, const std::string& name, ValuePtr array,

@@ -11,6 +11,23 @@ using namespace flow;
 
 std::uint32_t tableOf(const Cell& cell) { return trace().sources[cell.source].table; }
 
+bool isGenerated(const Cell& cell) { return trace().sources[cell.source].isGenerated; }
+
+/// The code that reads or makes the cell, whoever calls it.
+const ir::Node* nodeOf(const Cell& cell) {
+  return trace().sites[pathTo(trace().sources[cell.source].site).back()].node;
+}
+
+/// A column that is named by its number may lie in rows whose width is not known.
+bool mayShareColumn(const Cell& cell, const Cell& label, RowOracle& rows) {
+  const std::optional<double> number = label.column.constant();
+  return rows.shareColumn(cell, label, false) ||
+         (number && cell.column.known() && cell.column->constant <= *number &&
+          anyAtom(cell.column, [](const Atom* atom) {
+            return atom->kind == AtomKind::Any && !atom->arguments[0].constant();
+          }));
+}
+
 bool names(const ir::Node& node, std::uint32_t variable) {
   return (node.op == ir::Op::Local && node.index == variable) ||
          std::ranges::any_of(node.parts,
@@ -35,12 +52,18 @@ bool isInSideBranch(const Moment& moment, const std::vector<Seam>& taken) {
 Survey::Survey(const Timeline& timeline, const Evaluation& evaluation,
                const std::vector<SiteId>& landmarks, Editor& editor)
     : timeline_(timeline), evaluation_(evaluation), editor_(editor), rows_(*timeline.facts().rows) {
+  const auto axisOf = [](const Cell& cell) { return trace().sources[cell.source].axis; };
   for (const Deps side : {evaluation.truth, evaluation.heldOut, evaluation.trainingRows})
     for (const Cell& cell : side.cells()) {
-      // Where the axis of the rows had to be guessed, the labels show which guess was right.
-      const bool isGuess = !tables_.empty() && trace().sources[cell.source].axis != 0 &&
-                           trace().sources[evaluation.truth.cells()[0].source].axis == 0;
-      if (!isGuess && !std::ranges::count(tables_, tableOf(cell))) tables_.push_back(tableOf(cell));
+      // Where the axis of the rows had to be guessed, the scored rows show which guess was right.
+      const bool isRight = std::ranges::any_of(evaluation.heldOut.cells(), [&](const Cell& own) {
+        return tableOf(own) == tableOf(cell) || (axisOf(own) == axisOf(cell) && !isGenerated(cell));
+      });
+      const bool isAlike = std::ranges::any_of(evaluation.heldOut.cells(), [&](const Cell& own) {
+        return axisOf(own) == axisOf(cell) && nodeOf(own) == nodeOf(cell);
+      });
+      if ((isRight || isAlike) && !std::ranges::count(tables_, tableOf(cell)))
+        tables_.push_back(tableOf(cell));
     }
   std::vector<Seam> taken;
   for (const SiteId site : landmarks)
@@ -68,16 +91,10 @@ bool Survey::isModelsOutput(const Reachable& reachable) const {
 Content Survey::contentOf(const Reachable& reachable) const {
   const auto mine = reachable.cells.cells();
   const auto isLike = [&](const Cell& cell, const Cell& label) {
-    if (tableOf(cell) == tableOf(label))
-      return cell.source == label.source && rows_.shareColumn(cell, label, false);
-    // Another data set is taken to be read by the same code, or laid out like the scored one.
-    const Source& first = trace().sources[cell.source];
-    const Source& second = trace().sources[label.source];
-    return trace().sites[pathTo(first.site).back()].node ==
-                       trace().sites[pathTo(second.site).back()].node ||
-                   !first.isGenerated
-               ? rows_.shareColumn(cell, label, false)
-               : false;
+    // Another data set is taken to be made by the same code, or laid out like the scored one.
+    const bool isKin = tableOf(cell) == tableOf(label) ? cell.source == label.source
+                                                       : !isGenerated(cell) || nodeOf(cell) == nodeOf(label);
+    return isKin && mayShareColumn(cell, label, rows_);
   };
   const Deps labels = cellsWhere(evaluation_.truth, [&](const Cell& label) {
     return std::ranges::count(tables_, tableOf(label)) > 0;
@@ -100,7 +117,8 @@ Stop Survey::stopAt(const Moment& moment) {
        reachableAt(moment, timeline_, {tables_.begin(), tables_.end()}, editor_)) {
     if (isModelsOutput(each)) continue;
     const Content content = contentOf(each);
-    stop.holders.push_back({std::move(each), content});
+    const bool isMadeUp = isGenerated(each.cells.cells()[0]);
+    stop.holders.push_back({std::move(each), content, isMadeUp});
   }
   return stop;
 }
@@ -112,11 +130,13 @@ const Stop* Survey::at(const Seam& seam) const {
 
 bool Survey::isSide(const Holder& holder, Deps side, Deps other) const {
   const Deps cells = holder.cells.onlyCells();
+  // A table from outside the loop over folds is of no one fold.
   if (evaluation_.folds && rowsVaryWith(side, evaluation_.folds) && !rowsVaryWith(cells, evaluation_.folds)) return false;
   const auto isSame = [&](Deps rows) {
     rows = cellsWhere(rows, [&](const Cell& cell) { return tableOf(cell) == holder.table; });
     return !rows.empty() &&
-           rows_.compare(cells, rows, evaluation_.folds).relation == Relation::Same;
+           rows_.compare(cells, rows, evaluation_.folds).relation == Relation::Same &&
+ rows_.compare(rows, cells, evaluation_.folds).relation == Relation::Same;
   };
   const auto isCutLike = [&](Deps rows) {
     return std::ranges::any_of(rows.cells(), [&](Cell cell) {
@@ -134,7 +154,8 @@ bool Survey::isSide(const Holder& holder, Deps side, Deps other) const {
 }
 
 bool Survey::isHeldOut(const Holder& holder) const {
-  return isSide(holder, evaluation_.truth.onlyCells(), evaluation_.trainingRows);
+  return isSide(holder, evaluation_.truth.onlyCells(), evaluation_.trainingRows) ||
+  isSide(holder, evaluation_.heldOut, evaluation_.trainingRows);
 }
 
 bool Survey::isTraining(const Holder& holder) const {

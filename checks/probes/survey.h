@@ -8,6 +8,7 @@ namespace leakproof::probes {
 
 struct Holder : Reachable {
   Content content = Content::Features;
+  bool isGenerated = false;
 };
 using Holders = std::vector<Holder>;
 
