@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completes leakproof's commands, options and formats from its own help. Bash adds file names.
+# Completes leakproof's commands, options and their values from its own help. Bash adds file names.
 _leakproof() {
   local program=${1/#\~/$HOME} current=$2 previous=$3 command=${COMP_WORDS[1]} words=
   # Bash splits --format=sa at the equals sign.
@@ -15,6 +15,9 @@ _leakproof() {
   elif [[ $current == -* ]]; then
     words=$("$program" "$command" --help 2>/dev/null | sed -n 's/^  \(--\?[a-z-]\+\).*/\1/p')
     words+=" --help"
+  elif [[ $previous =~ ^--[a-z-]+$ ]]; then
+    words=$("$program" "$command" --help 2>/dev/null |
+      sed -n "/^  $previous=/,/^  -/s/^    =\([a-z-]\+\).*/\1/p")
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }

@@ -95,6 +95,7 @@ class Installed(Workspace):
         self.assertEqual(complete("check", "--"), [*self.options()["check"], "--help"])
         self.assertEqual(complete("check", "--format", "git"), ["github", "gitlab"])
         self.assertEqual(complete("check", "--format", "=", "sa"), ["sarif"])
+        self.assertEqual(complete("confirm", "--isolation", ""), ["bubblewrap", "landlock", "none"])
         self.assertEqual(complete("check", "--", "--b"), [])
 
 
