@@ -1,3 +1,4 @@
+#include "checks/flow/symbolic/bounds.h"
 #include "checks/rules/fits.h"
 
 #include <algorithm>
@@ -7,17 +8,27 @@ namespace {
 
 using namespace flow;
 
+/// How far the window goes past its row.
+Formula reachOf(Formula offsets) {
+  Formula reach = unclamped(offsets);
+  if (!reach.known()) return reach;
+  for (const auto& [atom, factor] : reach->terms)
+    if (atom->kind == AtomKind::Any)
+      reach = substitute(reach, atom, factor > 0 ? atom->arguments[0] - 1 : 0);
+  return reach;
+}
+
 /// A window over a series that was taken before the split and reaches past its row's own time.
 Leaks windowThatLooksAhead(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   const Cell& label = evaluation.truth.cells()[0];
   if (!evaluation.isSeries || evaluation.overlaps || label.row.has(Random)) return {};
   for (const Cell& feature : evaluation.prediction.cells()) {
-    if (!isLag(feature, label) ||
-        !question.rows.compare(Deps({feature}, {}), evaluation.truth).endsLater)
-      continue;
+    if (!isLag(feature, label) || !provablyAtMost(1, reachOf(feature.row - label.row))) continue;
     // One that is cut from each side apart stops at the side's end, and crosses nothing.
-    if (!question.rows.compare(evaluation.trainingRows, evaluation.truth).touches) continue;
+    Cell own = feature;
+    own.row = label.row;
+    if (!question.rows.compare(evaluation.trainingRows, Deps({own}, {})).touches) continue;
     for (const Stamp* stamp : trailOf(feature)) {
       const bool isWindow = stamp->cell.row->terms.size() > 1 || stamp->cell.row->constant > 0;
       if (!isWindow ||

@@ -100,7 +100,7 @@ void Closing::spread(Value& array, const Segment& segment) const {
   const Term term = *varying;
   const Formula rest = segment.low - formulaOf(term.atom) * term.factor;
   const auto write = [&](Formula low, Formula high, ValuePtr element, Formula at) {
-    element = stamp(perIteration(element), variable, segment.site);
+    element = stamp(perIteration(element), variable, segment.site, {}, true);
     overwrite(array, {orVague(low), orVague(high), substitute(element, variable, orVague(at)),
                       Segment::Settled, nullptr, low.mask() ? segment.site : 0});
   };

@@ -59,7 +59,7 @@ const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   std::ranges::sort(cells, {}, [](const Cell& cell) {
     return std::tuple(placeOf(cell), !cell.when.is(1), cell.when.id(), cell.trail);
   });
-  store().work += cells.size();
+  spend(cells.size());
   mergeVariants(cells);
   dropExcess(cells);
   InternedSet<Cell> set;

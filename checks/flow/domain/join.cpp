@@ -17,6 +17,7 @@ Fork reversed(const Fork& fork) { return {negate(fork.condition), fork.deps, for
 Deps ownedUnder(Deps mine, Deps other, Formula condition) {
   const Formula part = structuralPart(condition);
   if (part.is(1) || mine.cells().empty()) return mine;
+  spend(mine.cells().size() * other.cells().size() / 16);
   std::vector<Cell> cells(mine.cells().begin(), mine.cells().end());
   for (Cell& cell : cells) {
     const bool shared = std::ranges::any_of(other.cells(), [&](const Cell& each) {

@@ -34,8 +34,9 @@ struct Store {
   std::unordered_map<std::uint64_t, const Atom*> cellLoops;
   std::unordered_set<std::uint64_t> meetingKeys;
 
-  /// Cells that have been handled, which count as steps.
+  /// Steps taken: nodes evaluated and cells handled.
   std::uint64_t work = 0;
+  bool isInterpreting = false;
 
   // Where the interpreter is.
   std::vector<LiveLoop> loops;
@@ -60,6 +61,9 @@ private:
 struct OverBudget {
   std::string limit;
 };
+
+/// Counts steps against the budget. Throws OverBudget.
+void spend(std::uint64_t steps);
 
 inline const Atom* programLoop() {
   return store().loops.empty() ? nullptr : store().loops.back().programLoop;

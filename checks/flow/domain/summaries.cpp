@@ -18,19 +18,6 @@ bool isShort(Formula count) {
          count.constant().value_or(0) <= widestWindow;
 }
 
-/// The formula away from the ends of the data, where bounds such as `max(0, t - w)` do not bite.
-Formula unclamped(Formula formula) {
-  return rewrite(formula, loopBits, [](const Atom* atom) -> std::optional<Formula> {
-    const bool isChoice = atom->kind == AtomKind::Choose;
-    if (!isChoice && atom->kind != AtomKind::Minimum && atom->kind != AtomKind::Maximum)
-      return std::nullopt;
-    const Formula first = atom->arguments[isChoice];
-    const Formula second = atom->arguments[isChoice + 1];
-    if (!first.mask() == !second.mask()) return std::nullopt;
-    return unclamped(first.mask() ? first : second);
-  });
-}
-
 /// Whether `variable` only runs over a few neighbours of a row that another loop names.
 bool isWindow(Formula row, const Atom* variable) {
   const Formula width = unclamped(loopOf(variable).count);
@@ -41,11 +28,15 @@ bool isWindow(Formula row, const Atom* variable) {
   if (std::abs(factorOf(row, variable)) != 1 || !isShort(width)) return false;
   return std::ranges::any_of(row->terms, [&](const Term& term) {
     const Atom& other = *term.atom;
-    if (&other == variable || !other.mask || std::abs(term.factor) != 1) return false;
+    // Windows may hop, as long as they overlap: batches do not.
+    if (&other == variable || !other.mask ||
+        std::abs(term.factor) >= std::max(2.0, width.constant().value_or(0) - 1))
+      return false;
     if (other.kind != AtomKind::Variable)
       return other.kind == AtomKind::Shuffle || other.kind == AtomKind::Pick;
     const Formula length = loopOf(&other).count;
-    return !isShort(length) || (length.constant() && length.constant() > width.constant());
+    return !isShort(length) ||
+           (length.constant() && *length.constant() * std::abs(term.factor) > width.constant());
   });
 }
 
@@ -181,8 +172,13 @@ Deps reduce(Deps deps, const Atom* variable, const Reduction& how) {
           cell.when = orVague(both(cell.when, part));
   // A first row that an extreme started from belongs to the same summary.
   std::erase_if(kept, [&](const Cell& cell) {
-    const bool joins = !cell.isCurrent() && std::ranges::count(read, cell.source, &Cell::source);
-    if (joins && !cell.row.constant()) read.push_back(cell);
+    const bool isFirst = std::ranges::any_of(read, [&](const Cell& each) {
+      return each.source == cell.source && (cell.row == substitute(each.row, variable, 0) ||
+                                            cell.row == substitute(each.row, variable, -1));
+    });
+    const bool joins =
+        isFirst || (!cell.isCurrent() && std::ranges::count(read, cell.source, &Cell::source));
+    if (joins && !isFirst && !cell.row.constant()) read.push_back(cell);
     return joins;
   });
   const Deps rest = deps.withCells(std::move(kept)).substitute(variable, anyOf(variable));
@@ -239,7 +235,9 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
     });
     for (Cell& cell : cells) {
       const bool varies = mentions(cell.row, variable);
-      if (cell.strength == Strength::Steering || (!varies && !(mayRepeat && cell.isCurrent())))
+      if (cell.strength == Strength::Steering ||
+          (!varies && !(mayRepeat && cell.isCurrent() && !mentions(cell.column, variable) &&
+                        !mentions(cell.when, variable))))
         continue;
       StampId earlier = cell.trail;
       while (earlier &&

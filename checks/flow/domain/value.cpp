@@ -23,6 +23,17 @@ Formula shifted(Formula formula) {
 
 } // namespace
 
+void spend(std::uint64_t steps) {
+  constexpr std::uint64_t mostSteps = 30'000'000;
+  constexpr std::size_t mostValues = 600'000;
+  Store& all = store();
+  if (!all.isInterpreting) return;
+  if ((all.work += steps) > mostSteps)
+    throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
+  if (all.values.size() + all.cellSets.size() / 2 + all.formulas.sums.size() / 4 > mostValues)
+    throw OverBudget{fmt::format("{},000 values", mostValues / 1000)};
+}
+
 Name intern(std::string_view text) {
   if (const auto known = store().names.find(text); known != store().names.end())
     return known->second;

@@ -54,10 +54,13 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
                .where(meeting.when) |
            deps.onlyLearned();
   };
-  // Where a loop over other rows runs inside, two rows are being compared.
+  // Where a loop over other rows is running too, two rows are being compared.
+  Mask rowBits = 0;
+  for (const Cell& cell : truth.cells())
+    if (cell.row.mask() & row) rowBits |= cell.row.mask();
   if (std::ranges::any_of((prediction | truth).cells(), [&](const Cell& cell) {
         return cell.strength > Strength::Identity && !sourceOf(cell).isGenerated &&
-               cell.isCurrent() && !(cell.row.mask() & row);
+               !(cell.row.mask() & row) && (cell.row.mask() & ~rowBits);
       }))
     return std::nullopt;
   const Candidate candidate{&meeting, withoutWrongGuesses(own(prediction), row),
@@ -80,9 +83,8 @@ Deps withoutLags(Deps deps) {
   std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
   for (Cell& cell : cells)
     for (const Term& term : cell.row->terms)
-      if (term.factor == 1 &&
-          (term.atom->kind == AtomKind::Shuffle || term.atom->kind == AtomKind::Pick))
-        cell.row = formulaOf(term.atom);
+      if (term.atom->kind == AtomKind::Shuffle || term.atom->kind == AtomKind::Pick)
+        cell.row = formulaOf(term.atom) * term.factor;
   return deps.withCells(std::move(cells));
 }
 
@@ -274,7 +276,7 @@ void Assessor::findFolds() {
     result_.isCrossValidated |= trace().summaries[trainer.summaries[0]].isOutOfFold;
     if (!trainer.overlap.isApart()) continue;
     const Overlap overAll = rows_.compareAcross(trainer.input, result_.truth, result_.loop);
-    if (!overAll.overlaps() || (result_.isSeries && overAll.share < 0.2)) continue;
+    if (overAll.isApart() || (overAll.share < 0.2 && overAll.size > 0)) continue;
     for (const Atom* loop = result_.loop; loop; loop = loopOf(loop).outer)
       if (rowsVaryWith(trainer.input, loop) && !result_.folds) result_.folds = loop;
   }
@@ -288,8 +290,9 @@ std::optional<Evaluation> Assessor::assess() {
   });
   // Short of equality or a difference, two inputs that meet are more likely than a leaked label.
   if (!isPlain(candidate_.meeting->contact) && !result_.isSeries &&
-      std::ranges::any_of(result_.prediction.cells(),
-                          [&](const Cell& cell) { return !cell.isLine && isLabel(cell); }))
+      std::ranges::any_of(result_.prediction.cells(), [&](const Cell& cell) {
+        return !cell.isLine && !result_.truth.cells()[0].isLine && isLabel(cell);
+      }))
     return std::nullopt;
   std::vector<Lesson> all = lessons();
   if (std::getenv("LPDBG"))

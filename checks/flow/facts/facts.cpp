@@ -12,11 +12,13 @@ Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const
                 const models::Catalog& catalog, Definition entry, Observer* observer) {
   Facts facts{units, entry};
   const UsingStore inUse(*facts.store);
+  facts.store->isInterpreting = true;
   try {
     Interpreter(program, catalog, observer).run(entry);
   } catch (const OverBudget& limit) {
     facts.overBudget = limit.limit;
   }
+  facts.store->isInterpreting = false;
   facts.store->loops.clear();
   facts.evaluations = findEvaluations(*facts.rows);
   return facts;

@@ -63,7 +63,7 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
             return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
           });
       if ((stamp->repeats && !cell.isLine && rows.repeats(Deps({cell}, {}) | training)) ||
-          (isDrawn && rows.repeats(written)) ||
+          (isDrawn && (!existing.empty() || rows.repeats(written))) ||
           (again.overlaps() && (!again.isGuess() || again.relation != Relation::Partial)))
         earliest = stamp;
     }

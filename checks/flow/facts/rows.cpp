@@ -232,8 +232,7 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
   const std::set<std::uint32_t> theirGuesses = guessesIn(second);
   Overlap overlap{.touches = true,
                   .firstIsFiltered = !std::ranges::includes(theirGuesses, myGuesses),
-                  .secondIsFiltered = !std::ranges::includes(myGuesses, theirGuesses),
-                  .endsLater = true};
+                  .secondIsFiltered = !std::ranges::includes(myGuesses, theirGuesses)};
   const bool isThinned = !myGuesses.empty() || !theirGuesses.empty();
   std::set<Relation> seen;
   isIncomplete_ = false;
@@ -259,7 +258,7 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
         theirs += static_cast<double>(b.size());
         const auto both = static_cast<double>(countShared(a, b));
         common = both <= 1 && a.size() > 2 && b.size() > 2 ? std::max(common, both) : common + both;
-        overlap.endsLater &= a.back() > b.back();
+
         overlap.size = std::max(overlap.size, b.size());
       }
       // A guess that leaves a handful of rows says nothing, unless one row is all that is meant.

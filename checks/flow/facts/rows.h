@@ -27,8 +27,6 @@ struct Overlap {
   bool secondIsFiltered = false;
   /// The largest share of the second set that the first has in any run.
   double share = 0;
-  /// The first set reaches past the second's last row in every run.
-  bool endsLater = false;
   /// The most rows that the second set has in any run.
   std::size_t size = 0;
 

@@ -15,8 +15,6 @@ using ir::Op;
 using ir::Operator;
 using ir::TypeKind;
 
-constexpr std::uint64_t mostSteps = 30'000'000;
-constexpr std::size_t mostValues = 1'200'000;
 constexpr unsigned deepestNesting = 2500;
 /// A table of literals with this many rows is data.
 constexpr std::size_t shortestTable = 6;
@@ -215,10 +213,8 @@ ValuePtr Interpreter::newObject(const Node& node) {
 
 ValuePtr Interpreter::evaluate(const Node& node) {
   if (!state_.isLive) return nullptr;
-  if (++steps_ + store().work > mostSteps)
-    throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
-  if (store().values.size() + formulas().sums.size() / 4 > mostValues)
-    throw OverBudget{fmt::format("{} thousand values", mostValues / 1000)};
+  ++steps_;
+  spend(1);
   if (++depth_ > deepestNesting)
     throw OverBudget{fmt::format("{} nested calls and expressions", deepestNesting)};
   const ValuePtr value = evaluateStep(node);

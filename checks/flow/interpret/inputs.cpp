@@ -114,7 +114,7 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   rowLoops_.emplace(loops[0], source);
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
-  cell.isLine = isLine;
+  cell.isLine = isLine && cell.column->constant == 0;
   if (file != written_.end()) {
     const auto& [first, loop, learned] = file->second;
     trace().sources[source].table = trace().sources[first.source].table;

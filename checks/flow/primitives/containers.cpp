@@ -275,7 +275,9 @@ ValuePtr best(const Use& use) {
                   {.isWholeNumber = isScalar(element) && !element->isReal});
   }
   const Formula any = makeAtom(AtomKind::Any, site + (1U << 30), {orVague(sizeOf(array))});
-  return use.in.advance(first, any, use.in.decide(keys, keys).atMost(Strength::Control));
+  return use.in.advance(
+      first, any,
+      (array && array->hasCells ? keys : use.in.decide(keys, keys)).atMost(Strength::Control));
 }
 
 ValuePtr clear(const Use& use) {

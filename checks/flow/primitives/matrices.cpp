@@ -128,7 +128,8 @@ ValuePtr summary(const Use& use) {
 
 ValuePtr extreme(const Use& use) {
   const ValuePtr result = summary(use);
-  if (isScalar(result)) use.in.decide(result->deps, result->deps);
+  if (isScalar(result) && !(use.value(0) && use.value(0)->hasCells))
+    use.in.decide(result->deps, result->deps);
   return result;
 }
 
@@ -140,7 +141,8 @@ ValuePtr argExtreme(const Use& use) {
   const Formula any =
       makeAtom(AtomKind::Any, store().site + (1U << 30), {orVague(loopOf(loop.variable()).count)});
   const ValuePtr best = summary(use);
-  if (isScalar(best)) return scalar(any, use.in.decide(best->deps, best->deps));
+  if (isScalar(best) && !(value && value->hasCells))
+    return scalar(any, use.in.decide(best->deps, best->deps));
   return mapLeaves(best, [&](ValuePtr cell) { return scalar(any, depsOf(cell)); });
 }
 

@@ -96,11 +96,25 @@ bool provablyAtMost(Formula a, Formula b) {
   return nonNegative(gap, steps);
 }
 
+Formula unclamped(Formula formula) {
+  return rewrite(formula, loopBits, [](const Atom* atom) -> std::optional<Formula> {
+    const bool isChoice = atom->kind == AtomKind::Choose;
+    if (!isChoice && atom->kind != AtomKind::Minimum && atom->kind != AtomKind::Maximum)
+      return std::nullopt;
+    const Formula first = atom->arguments[isChoice];
+    const Formula second = atom->arguments[isChoice + 1];
+    if (!first.mask() == !second.mask()) return std::nullopt;
+    return unclamped(first.mask() ? first : second);
+  });
+}
+
 Formula highest(Formula formula) {
   for (int step = 0; step < longestProof && formula.known(); ++step) {
-    const auto varying =
-        std::ranges::find_if(formula->terms, [](const Term& term) { return term.atom->mask != 0; });
-    if (varying == formula->terms.end()) return truncate(formula);
+    if (!formula.mask()) return truncate(formula);
+    // The outermost part first, since its bound may cancel an inner one.
+    const auto varying = std::ranges::max_element(formula->terms, {}, [](const Term& term) {
+      return std::pair(term.atom->mask != 0, term.atom->depth);
+    });
     const auto [atom, factor] = *varying;
     const Formula bound = factor > 0 ? upperBound(*atom) : lowerBound(*atom);
     formula = formula + (bound - formulaOf(atom)) * factor;
