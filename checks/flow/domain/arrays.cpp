@@ -210,7 +210,7 @@ ValuePtr updateElement(ValuePtr array, Formula index, const Change& change, bool
   Value copy = *array;
   copy.isSorted = false;
   if (copy.isKeyed && copy.formula.is(0)) copy.formula = symbolFor(store().site, SymbolKind::Small);
-  if (isPositional(index, gathers)) {
+  if (isPositional(index, gathers || copy.isKeyed)) {
     const ValuePtr element = change(elementAt(array, index));
     const auto last = std::ranges::find(copy.segments | std::views::reverse, index, &Segment::low);
     if (last != copy.segments.rend() && last->role == Segment::Appended &&

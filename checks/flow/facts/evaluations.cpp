@@ -19,11 +19,18 @@ struct Candidate {
   Deps truth;
 };
 
-/// Of the guesses at which loop made the rows, one whose columns vary from sample to sample is
-/// wrong.
+/// Of the guesses at which loop made the rows, the right one is the outermost whose columns do not
+/// vary from sample to sample.
 Deps withoutWrongGuesses(Deps deps, Mask row) {
+  const auto isPossible = [&](const Cell& cell) {
+    return sourceOf(cell).axis == 0 || !(cell.column.mask() & row);
+  };
   const Deps kept = cellsWhere(deps, [&](const Cell& cell) {
-    return !sourceOf(cell).isGenerated || sourceOf(cell).axis == 0 || !(cell.column.mask() & row);
+    if (!sourceOf(cell).isGenerated) return true;
+    return isPossible(cell) && std::ranges::none_of(deps.cells(), [&](const Cell& other) {
+             return sourceOf(other).site == sourceOf(cell).site && sourceOf(other).loop &&
+                    sourceOf(other).axis > sourceOf(cell).axis && isPossible(other);
+           });
   });
   return kept.cells().empty() ? deps : kept.onlyCells() | deps.onlyLearned();
 }
@@ -146,7 +153,11 @@ bool Assessor::isRelevant(const Cell& cell) const {
            const auto node = [](const Source& each) {
              return trace().sites[pathTo(each.site).back()].node;
            };
-           return node(source) == node(other);
+           // The same generator, called again; not another guess at the axis of the scored rows.
+           return node(source) == node(other) &&
+                  std::ranges::none_of(result_.heldOut.cells(), [&](const Cell& each) {
+                    return sourceOf(each).site == source.site;
+                  });
          });
 }
 
@@ -295,11 +306,6 @@ std::optional<Evaluation> Assessor::assess() {
       }))
     return std::nullopt;
   std::vector<Lesson> all = lessons();
-  if (std::getenv("LPDBG"))
-    for (auto& l : all)
-      fprintf(stderr, "cand line %d lesson #%d kind %d rel %d L%d F%d S%d\n",
-              trace().sites[pathTo(result_.score).back()].node->where.line, l.summaries[0],
-              (int)l.kind, (int)l.overlap.relation, l.readsLabels, l.readsFeatures, l.shapesLabels);
   const auto canTrain = [](const Lesson& lesson) {
     return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally &&
            !lesson.shapesLabels;

@@ -89,6 +89,7 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
     for (const Cell& cell : side.cells())
       for (const Stamp* stamp : trailOf(cell)) {
         if (earliest && earliest->time <= stamp->time) break;
+        if (std::ranges::count(evaluation.trainers, stamp->site, &Lesson::site)) continue;
         const Deps written = rowsAt(*stamp);
         const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds)
                                                  : rows.compare(other, written);

@@ -57,10 +57,9 @@ Deps choiceOf(ValuePtr index) {
   if (!index || !index->hasDeps) return {};
   if (!isScalar(index)) return contentsOf(index).atMost(Strength::Control);
   // A position that was counted or drawn says nothing of the data.
-  if (index->formula.known() &&
-      (index->isTally || (index->formula.has(Random) && !index->formula.has(FromData) &&
-                          index->deps.learned().empty())))
-    return {};
+  const bool isDrawn =
+      index->formula.has(Random) && index->deps.learned().empty() && !index->deps.hasCurrentRow();
+  if (index->formula.known() && (index->isTally || isDrawn)) return {};
   std::vector<SummaryId> learned;
   std::ranges::copy_if(index->deps.learned(), std::back_inserter(learned), [](SummaryId id) {
     return trace().summaries[id].kind != SummaryKind::Tally;

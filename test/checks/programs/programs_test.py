@@ -1,0 +1,83 @@
+"""The fixtures give the findings that they are marked with, through both doors, however written."""
+
+import os
+import random
+import tempfile
+import unittest
+
+from cases import Case, analyse, faults_of, find_cases, known_misses
+from rewrites import REWRITES, without_comments
+
+# Debian 12 has neither, so their programs are a test of their own, which can be skipped.
+OPTIONAL = {"mlpack", "LightGBM"}
+CASES = find_cases()
+RIGHT = [case for case in CASES if case.name not in known_misses()]
+PLAIN = [case for case in RIGHT if not case.libraries()]
+
+
+def setUpModule() -> None:
+    os.environ["XDG_CACHE_HOME"] = unittest.enterModuleContext(tempfile.TemporaryDirectory())
+
+
+def by_check(case: Case) -> list[str]:
+    return case.faults(analyse(case))
+
+
+class Check(unittest.TestCase):
+    maxDiff = None
+
+    def test_findings_stand_where_they_are_marked(self) -> None:
+        cases = [case for case in RIGHT if not case.libraries() & OPTIONAL]
+        self.assertEqual(faults_of(cases, by_check), {})
+
+    def test_known_misses_are_still_missed_and_raise_no_false_alarm(self) -> None:
+        faults = faults_of((case for case in CASES if case.name in known_misses()), by_check)
+        self.assertEqual(set(faults), known_misses())
+        self.assertEqual([f for each in faults.values() for f in each if "false alarm" in f], [])
+
+
+class OptionalLibraries(unittest.TestCase):
+    maxDiff = None
+
+    def test_findings_stand_where_they_are_marked(self) -> None:
+        cases = [case for case in RIGHT if case.libraries() & OPTIONAL]
+        self.assertEqual(faults_of(cases, by_check), {})
+
+
+class Plugin(unittest.TestCase):
+    maxDiff = None
+
+    def test_every_version_agrees_with_the_marks(self) -> None:
+        matrices = [case for case in RIGHT if case.libraries() in ({"Eigen"}, {"armadillo"})]
+        for version in os.environ["LEAKPROOF_TIDY_VERSIONS"].split(","):
+            chance = random.Random(version)
+            cases = chance.sample(PLAIN, 30) + chance.sample(matrices, 3)
+
+            def by_plugin(case: Case, tidy: str = f"clang-tidy-{version}") -> list[str]:
+                return case.faults(analyse(case, tidy))
+
+            with self.subTest(version):
+                self.assertEqual(faults_of(cases, by_plugin), {})
+
+
+class Rewritten(unittest.TestCase):
+    maxDiff = None
+
+    def test_findings_survive_rewriting(self) -> None:
+        chance = random.Random(int(os.environ.get("LEAKPROOF_SEED", "1")))
+        cases = [case for case in PLAIN if len(case.files) == 1]
+        for rewrite in REWRITES:
+            rewritten, expected = [], {}
+            for case in chance.sample(cases, 40):
+                before = without_comments(case.files["main.cpp"])
+                if (after := rewrite(before, chance)) != before:
+                    rewritten.append(Case(case.name, {"main.cpp": after}))
+                    expected[case.name] = case.checks()
+
+            def judge(case: Case, wanted: dict[str, list[str]] = expected) -> list[str]:
+                found = sorted(finding.check for finding in analyse(case))
+                return [] if found == wanted[case.name] else [f"found {found}"]
+
+            with self.subTest(rewrite.__name__):
+                self.assertGreater(len(rewritten), 25)
+                self.assertEqual(faults_of(rewritten, judge), {})
