@@ -77,10 +77,13 @@ std::vector<Edit> dropFit(const Scene& scene) {
         (i > scene.first && callsOn(statements[i], dropped->object).contains(second.name)))
       return {};
 
-  // A comment on the line stays.
-  std::vector<Edit> edits{scene.text.trailingComment(*range).empty()
-                              ? scene.text.removal(*range)
-                              : scene.text.replacement(*range, "")};
+  // A comment on the line stays, in the statement's place.
+  const std::size_t gap = scene.text.trailingComment(*range).find('/');
+  std::vector<Edit> edits{
+      gap == std::string::npos
+          ? scene.text.removal(*range)
+          : scene.text.replacement({range->begin, range->end + static_cast<std::uint32_t>(gap)},
+                                   "")};
   if (isSameObject) return edits;
   if (!scene.seesEveryUse(dropped->object, range->end) ||
       usesOf(code.definition.function->body, dropped->object).size() !=

@@ -161,7 +161,7 @@ private:
     std::size_t apart = 0;
     std::size_t trained = 0;
     for (const Variable side : sides_) {
-      if (!code_.holdAlike(table_, side) || code_.typeOf(side).constant ||
+      if (!code_.holdAlike(table_, side) || (code_.typeOf(side).constant && !constOf(side)) ||
           (code_.typeOf(side).reference && side >= code_.definition.function->parameters) ||
           isDeclaredInside(side))
         return false;
@@ -174,6 +174,17 @@ private:
       }
     }
     return trained == 1 && apart + 1 == sides_.size();
+  }
+
+  /// Where the block declares the variable, if that starts with `const`.
+  std::optional<Range> constOf(Variable variable) const {
+    constexpr std::string_view word = "const ";
+    for (const Path& path : find(scene_.block, Op::Declare)) {
+      const ir::Location& where = path.back()->where;
+      const Range start{where.begin, where.begin + static_cast<std::uint32_t>(word.size())};
+      if (path.back()->index == variable && scene_.text.between(start) == word) return start;
+    }
+    return std::nullopt;
   }
 
   bool isDeclaredInside(Variable variable) const {
@@ -259,6 +270,10 @@ private:
             *text + (side == training_ && !copies ? scene_.text.trailingComment(step.range) : ""));
       }
     }
+    std::set<std::uint32_t> unlocked;
+    for (const Variable side : sides_)
+      if (const auto word = constOf(side); word && unlocked.insert(word->begin).second)
+        edits.push_back(scene_.text.replacement(*word, ""));
     edits.push_back(scene_.text.insertionAfter(split_, added));
     return edits;
   }

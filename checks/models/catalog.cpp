@@ -90,7 +90,6 @@ std::size_t Catalog::addLibrary(const Library& library) {
   std::ranges::copy(library.namespaces, std::back_inserter(known->namespaces));
   std::ranges::copy(library.headers, std::back_inserter(known->headers));
   known->modelled |= library.modelled;
-  known->sampleAxis = std::max(known->sampleAxis, library.sampleAxis);
   return known - libraries_.begin();
 }
 

@@ -19,8 +19,6 @@ struct Library {
   std::vector<std::string> headers;
   /// False for an ML library that is recognised and not understood.
   bool modelled = true;
-  /// The axis along which its matrices hold samples: 0 for rows, 1 for columns.
-  int sampleAxis = 0;
 };
 
 /// A size that a class fixes: a number, or the template argument that gives it.

@@ -187,8 +187,7 @@ void addCall(Entry& entry, std::size_t library, Catalog& catalog) {
 
 void addLibrary(yaml::Node* root, llvm::SMLoc start, Catalog& catalog) {
   Entry entry = entryOf(
-      root, start,
-      {"version", "library", "modelled", "namespaces", "headers", "samples", "classes", "calls"});
+      root, start, {"version", "library", "modelled", "namespaces", "headers", "classes", "calls"});
   const auto version = choiceOf(entry, "version");
   if (!version || version->text != std::to_string(formatVersion))
     throw Mistake{version ? version->where : entry.where,
@@ -198,10 +197,9 @@ void addLibrary(yaml::Node* root, llvm::SMLoc start, Catalog& catalog) {
   for (const Word& header : entry.words["headers"])
     if (header.text.empty()) throw Mistake{header.where, "an empty header would match every file"};
   const auto modelled = choiceOf(entry, "modelled", {"true", "false"});
-  const auto samples = choiceOf(entry, "samples", {"rows", "columns"});
-  const std::size_t library = catalog.addLibrary(
-      {name->text, textsOf(entry, "namespaces"), textsOf(entry, "headers"),
-       !modelled || modelled->text == "true", samples && samples->text == "columns"});
+  const std::size_t library =
+      catalog.addLibrary({name->text, textsOf(entry, "namespaces"), textsOf(entry, "headers"),
+                          !modelled || modelled->text == "true"});
   for (Entry& each : entry.lists["classes"]) addClass(each, library, catalog);
   for (Entry& each : entry.lists["calls"]) addCall(each, library, catalog);
 }

@@ -4,7 +4,6 @@ library: mlpack
 namespaces: [mlpack, ens, cereal, rapidjson]
 headers: [/mlpack.hpp, /mlpack/core/, /mlpack/core.hpp, /mlpack/methods/, /mlpack/base.hpp, /mlpack/config.hpp,
           /mlpack/prereqs.hpp, /mlpack/namespace_compat.hpp, /ensmallen.hpp, /ensmallen_bits/, /cereal/, /rapidjson/]
-samples: columns
 
 classes:
   - {class: [StandardScaler, MinMaxScaler, MaxAbsScaler, MeanNormalization, PCAWhitening, ZCAWhitening, ScalingModel], tag: scaler}
@@ -117,6 +116,14 @@ calls:
   - {method: Train, of: NaiveBayesClassifier, args: "x, cells y, classes, keeps, ...", does: "this = train(x, y, keeps ? this : 0)"}
   - {method: Train, of: RandomForest, args: "x, cells y, classes, integer trees, leaf, gain, depth, keeps, ...",
      does: "this = train(x, y, keeps ? this : 0)", returns: unknown()}
+  # Early stopping picks an epoch by whatever its function scores.
+  - {constructor: EarlyStopAtMinLossType, args: "function watch, ...", does: this.watch = watch}
+  - {method: Train, of: network, args: "x, y, optimiser, EarlyStopAtMinLossType stop, ...",
+     does: [let best = mix(0), "repeat(epoch, many(), this = train(x, y, this), best = least(best, invoke(stop.watch)))"]}
+  - {method: Train, of: network, args: "x, y, optimiser, first, EarlyStopAtMinLossType stop, ...",
+     does: [let best = mix(0), "repeat(epoch, many(), this = train(x, y, this), best = least(best, invoke(stop.watch)))"]}
+  - {method: Train, of: network, args: "x, y, optimiser, first, second, EarlyStopAtMinLossType stop, ...",
+     does: [let best = mix(0), "repeat(epoch, many(), this = train(x, y, this), best = least(best, invoke(stop.watch)))"]}
   - {method: Train, of: [network, online], args: "cells x, DatasetMapper info, y, ...", does: "this = train(x, y, this)"}
   - {method: Train, of: [network, online], args: "cells x, y, ...", does: "this = train(x, y, this)", returns: unknown()}
   - {method: Train, of: learner, args: "cells x, DatasetMapper info, y, ...", does: "this = train(x, y)", returns: unknown()}

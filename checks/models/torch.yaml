@@ -45,7 +45,7 @@ calls:
   - {method: [to, toType, type_as, cpu, cuda, contiguous, detach, data, set_requires_grad, requires_grad_, accessor],
      of: shared, args: ..., returns: this}
   - {method: copy_, args: "other, ...", does: this = other, returns: this}
-  - {method: [item, toDouble, toFloat, toInt, toLong], returns: reduce(this)}
+  - {method: [item, toDouble, toFloat, toInt, toLong], returns: "rank(squeezed(this)) == 0 ? squeezed(this) : reduce(this)"}
   - {method: data_ptr, returns: "begin(flatten(this, 1))"}
   - {function: save, args: "x, name", does: "save(name, x)"}
   - {function: load, args: "shared target, name, ...", does: "load(target, name, 0)"}
@@ -60,12 +60,17 @@ calls:
   - {method: numel, returns: cells(this)}
   - {method: [dim, ndimension], returns: rank(this)}
   - {method: defined, returns: succeeded()}
-  - {constructor: Slice, args: "first = 0, last = 0, ...", does: [this.first = first, "this.last = same(last, 0) ? nothing() : last"]}
+  - {constructor: Slice, args: "first = 0, last = 0, step = 1",
+     does: [this.first = first, "this.last = same(last, 0) ? nothing() : last", this.step = step]}
+  - {constructor: TensorIndex, args: nullopt_t none, does: this.added = 1}
   - {function: Ellipsis, does: [let index = nothing(), index.others = 1], returns: index}
   - {constructor: TensorIndex, args: text dots, does: this.others = 1}
   - {method: "operator[]", of: [shared, view], args: position, returns: "subscript(this, position)"}
   - {method: index, args: items, returns: "subscript_by(this, items)"}
   - {method: index_put_, args: "items, value, ...", does: ["ref part = subscript_by(this, items)", part = value], returns: this}
+  - {method: slice, function: slice, args: "axis, first, last, step",
+     does: [let part = nothing(), part.first = first, part.last = last, part.step = step],
+     returns: "axis == 0 ? subscript(this, part) : subscript(this, nothing(), part)"}
   - {method: slice, function: slice, args: "axis = 0, first = 0, last = 0, ...",
      does: "let from = same(first, first) ? from_end(first, size(this, axis)) : 0",
      returns: "slice(this, axis, from, (same(last, last) && !same(last, 0) ? from_end(last, size(this, axis)) : size(this, axis)) - from)"}

@@ -44,12 +44,18 @@ calls:
   - {method: reshape, args: "sizes, ...", does: "this = reshaped(this, sizes)", returns: this}
   - {method: resize, args: "sizes, ...", does: "this = shaped(mix(0), sizes)"}
   - {method: fill, args: value, does: "this = shaped(value, shape(this))"}
-  - {function: range, args: "first, last, ...", does: [let part = nothing(), part.first = first, part.last = last], returns: part}
-  - {function: [all, newaxis]}
-  - {function: keep, args: integer i, returns: "filled(i, 1)"}
+  - {function: range, args: "first, last, step = 1",
+     does: [let part = nothing(), part.first = first, part.last = last, part.step = step], returns: part}
+  - {function: all}
+  - {function: newaxis, does: [let part = nothing(), part.added = 1], returns: part}
+  - {function: ellipsis, does: [let part = nothing(), part.others = 1], returns: part}
+  - {function: keep, args: "integer i, ...", does: ["let all = filled(i, 1)", "append_each(all, rest)"], returns: all}
   - {function: keep, args: positions, returns: copy(positions)}
+  - {function: drop, args: "integer i, ...",
+     does: [let part = nothing(), "part.without = filled(i, 1)", "append_each(part.without, rest)"], returns: part}
+  - {function: drop, args: positions, does: [let part = nothing(), part.without = copy(positions)], returns: part}
   - {function: view, args: "x, ...", returns: "subscript_by(x, rest)"}
-  - {function: strided_view, args: "x, items", returns: "subscript_by(x, items)"}
+  - {function: [strided_view, dynamic_view], args: "x, items", returns: "subscript_by(x, items)"}
   - {function: row, args: "x, i", returns: "subscript(x, i)"}
   - {function: col, args: "x, j", returns: "subscript(x, nothing(), j)"}
   - {function: [index_view, filter], args: "x, positions", returns: "subscript(x, positions)"}

@@ -80,9 +80,9 @@ bool reachesTraining(const Fit& fit, const Question& question) {
                            [&](const Lesson& trainer) { return trainer.builtOn(*fit.lesson); }))
     return false;
   // A neighbour search takes in the scored row too, so what counts is which rows the fit met.
-  if (question.rows.compare(fit.lesson->input, evaluation.trainingRows, evaluation.loop).share >
-      0.1)
-    return true;
+  for (const Lesson& trainer : evaluation.trainers)
+    if (question.rows.compare(fit.lesson->input, trainer.input, evaluation.loop).share > 0.1)
+      return true;
   return std::ranges::any_of(fit.uses, [&](const Application& use) {
     return use.meeting->time < evaluation.time && use.meeting->mark == 0 &&
            question.rows.compare(evaluation.trainingRows, use.rows, evaluation.loop).share > 0.3;

@@ -295,25 +295,12 @@ ValuePtr clear(const Use& use) {
   return nullptr;
 }
 
-/// The positions up to a size that are not in a list.
-ValuePtr allBut(const Use& use) {
-  const ValuePtr list = asVector(use.value(0));
-  const CellLoop loop(sizeOf(list));
-  const ValuePtr element = elementAt(list, loop.index());
-  const Formula set = substitute(numberOf(element), loop.variable(), anyOf(loop.variable()));
-  const ValuePtr kept = filter(filled(use.size(1), scalar(position(0))), [&](Formula index) {
-    return scalar(set.known() ? negate(makeAtom(AtomKind::Member, 0, {index, set, 1})) : Formula(),
-                  depsOf(element).onlyLearned());
-  });
-  return kept;
-}
-
 constexpr Primitive all[] = {
     {"add_key", addKey},
     {"append_each", appendEach},
     {"best", best},
     {"clear", clear},
-    {"all_but", allBut},
+    {"all_but", [](const Use& use) { return positionsBut(use.value(0), use.size(1)); }},
     {"size", size},
     {"cells", cells},
     {"rank",
@@ -341,6 +328,18 @@ constexpr Primitive all[] = {
 };
 
 } // namespace
+
+ValuePtr positionsBut(ValuePtr list, Formula size) {
+  list = asVector(list);
+  const CellLoop loop(sizeOf(list));
+  const ValuePtr element = elementAt(list, loop.index());
+  const Formula set = substitute(numberOf(element), loop.variable(), anyOf(loop.variable()));
+  const ValuePtr kept = filter(filled(size, scalar(position(0))), [&](Formula index) {
+    return scalar(set.known() ? negate(makeAtom(AtomKind::Member, 0, {index, set, 1})) : Formula(),
+                  depsOf(element).onlyLearned());
+  });
+  return kept;
+}
 
 std::span<const Primitive> containerPrimitives() { return all; }
 

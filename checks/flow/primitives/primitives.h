@@ -45,4 +45,7 @@ ValuePtr joined(ValuePtr first, ValuePtr second, int axis);
 /// The positions at which a vector is true.
 ValuePtr positionsWhere(ValuePtr mask);
 
+/// The positions up to a size that are not in a list.
+ValuePtr positionsBut(ValuePtr list, Formula size);
+
 } // namespace leakproof::flow

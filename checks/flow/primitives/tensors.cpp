@@ -33,11 +33,43 @@ Values listFrom(const Use& use, std::size_t first) {
 
 /// A position that is plainly negative counts from the end.
 Formula fromEnd(Formula position, Formula size) {
-  if (!position.known()) return unknowable(store().site, size);
+  if (!position.known()) return vague();
   const bool isNegative =
       position->constant <= 0 && !position.is(0) &&
       std::ranges::all_of(position->terms, [](const Term& term) { return term.factor < 0; });
   return isNegative ? size + position : position;
+}
+
+ValuePtr withAxis(ValuePtr value, int axis) {
+  return mapAxis(value, axis, [](ValuePtr part) { return filled(1, part); });
+}
+
+bool isGiven(ValuePtr number) { return numberOf(number).known() || (number && number->hasDeps); }
+
+/// The view that one item of a subscript takes of an axis of this size.
+Step stepFor(ValuePtr item, Formula size) {
+  const auto gathering = [](ValuePtr list) { return Step{.kind = Step::Gather, .indices = list}; };
+  if (isArray(item)) {
+    const ValuePtr list = settle(asVector(item));
+    return gathering(isCondition(numberOf(elementAt(list, vague()))) ? positionsWhere(list) : list);
+  }
+  if (!isRecord(item)) {
+    if (isGiven(item) || !item->isReal)
+      return {.kind = Step::Select, .offset = fromEnd(numberOf(item), size)};
+    // What is not understood must not pass for the whole axis.
+    return gathering(filled(symbolFor(store().site, SymbolKind::Count), scalar(vague())));
+  }
+  if (const ValuePtr left = fieldOf(item, intern("without")); isArray(left))
+    return gathering(positionsBut(left, size));
+  const auto field = [&](const char* name, Formula otherwise) {
+    const ValuePtr value = fieldOf(item, intern(name));
+    return isGiven(value) ? fromEnd(truncate(numberOf(value)), size) : otherwise;
+  };
+  const Formula first = field("first", 0);
+  const Formula length = field("last", size) - first;
+  const Formula stride = field("step", 1);
+  if (stride.is(1)) return {.kind = Step::Slice, .offset = first, .length = length};
+  return gathering(filled(orVague(divide(length, stride)), scalar(first + position(0) * stride)));
 }
 
 ValuePtr subscripted(const Use& use, const Values& items) {
@@ -45,38 +77,27 @@ ValuePtr subscripted(const Use& use, const Values& items) {
   const Shape shape = shapeOf(use.value(0));
   std::size_t given = 0;
   int axis = 0;
-  for (std::size_t i = 0; i < items.size() && given < shape.size(); ++i, ++given, ++axis) {
-    const ValuePtr item = items[i];
-    const auto bound = [&](const char* name, Formula otherwise) {
-      const ValuePtr value = fieldOf(item, intern(name));
-      return numberOf(value).known() || (value && value->hasDeps)
-                 ? fromEnd(truncate(numberOf(value)), shape[given])
-                 : otherwise;
+  for (const ValuePtr item : items) {
+    const auto has = [&](const char* name) {
+      return isRecord(item) && fieldOf(item, intern(name));
     };
-    const auto take = [&](Step step, Deps choice) {
+    if (has("added")) {
+      part = withAxis(use.in.contents(part), axis++);
+    } else if (!item || has("others")) {
+      const std::size_t kept = item ? shape.size() - std::min(shape.size(), items.size() - 1) : 1;
+      given += kept;
+      axis += static_cast<int>(kept);
+    } else if (given < shape.size()) {
+      Step step = stepFor(item, shape[given++]);
       step.axis = axis;
       step.site = store().site;
-      part = use.in.partOf(part, step, choice);
-    };
-    if (isArray(item)) {
-      const ValuePtr list = settle(asVector(item));
-      const bool isMask = isCondition(numberOf(elementAt(list, vague())));
-      take({.kind = Step::Gather, .indices = isMask ? positionsWhere(list) : list}, {});
-    } else if (isRecord(item) && fieldOf(item, intern("others"))) {
-      const std::size_t skipped = shape.size() - std::min(shape.size(), items.size());
-      given += skipped;
-      axis += static_cast<int>(skipped);
-    } else if (isRecord(item)) {
-      const Formula first = bound("first", 0);
-      take({.kind = Step::Slice, .offset = first, .length = bound("last", shape[given]) - first},
-           choiceOf(fieldOf(item, intern("first"))));
-    } else if (numberOf(item).known() || (item && item->hasDeps)) {
-      const Formula position = fromEnd(numberOf(item), shape[given]);
-      if (axis == 0)
-        part = use.in.indexed(part, changed(item, [&](Value& copy) { copy.formula = position; }));
+      if (step.kind == Step::Select && axis == 0)
+        part =
+            use.in.indexed(part, changed(item, [&](Value& copy) { copy.formula = step.offset; }));
       else
-        take({.kind = Step::Select, .offset = position}, choiceOf(item));
-      --axis;
+        part = use.in.partOf(part, step,
+                             isArray(item) ? Deps() : choiceOf(fieldOf(item, intern("first"))));
+      axis += step.kind != Step::Select;
     }
   }
   return part;
@@ -99,10 +120,6 @@ ValuePtr squeezed(const Use& use) {
   for (int axis = static_cast<int>(shape.size()); axis-- > 0;)
     if (shape[axis].is(1) && (only < 0 || axis == only)) value = withoutAxis(value, axis);
   return value;
-}
-
-ValuePtr withAxis(ValuePtr value, int axis) {
-  return mapAxis(value, axis, [](ValuePtr part) { return filled(1, part); });
 }
 
 ValuePtr unsqueezed(const Use& use) {
@@ -130,7 +147,10 @@ ValuePtr reshaped(const Use& use) {
   const bool keepsRows = wanted[0] == old[0] || (wanted[0].is(-1) && (!isLine || width.is(1)));
   if (keepsRows && !old[0].is(1)) return old.size() == 1 ? withAxis(value, 1) : value;
   const Formula total = productOf(old, 0);
-  const Formula rows = wanted[0].is(-1) ? divide(total, width) : wanted[0];
+  Formula rows = wanted[0].is(-1) ? divide(total, width) : wanted[0];
+  // A file of unknown length has many rows, however wide they are.
+  if (wanted[0].is(-1) && total.atom() && total.atom()->kind == AtomKind::Symbol)
+    rows = symbolFor(hashOf(total.id(), width.id()), SymbolKind::Count);
   const bool hasOpenWidth =
       std::any_of(wanted.begin() + 1, wanted.end(), [](Formula size) { return size.is(-1); });
   return follow(asVector(value, 1), {.kind = Step::Fold,

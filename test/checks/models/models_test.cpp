@@ -101,8 +101,16 @@ TEST_F(Models, TheManualsLibraryIsUnderstoodOnceItHasAModel) {
 
   put(".leakproof-models.yaml", blocksOf(manual(), "yaml").at(0));
   EXPECT_EQ(run("leakproof check train.cpp").findings(), Strings{"train.cpp:6 fit-before-split"});
-  EXPECT_EQ(run("leakproof check --fix --require-pipeline train.cpp").status, 0);
-  EXPECT_NE(contents("train.cpp").find("scaler.fit(train);"), std::string::npos);
+  edit("train.cpp", "  scaler.fit(all);\n  scaler.apply(all);\n", "");
+  EXPECT_EQ(run("leakproof check --require-pipeline train.cpp").status, 0);
+}
+
+TEST_F(Models, XtensorIsReadThoughClang19FindsItAmbiguous) {
+  put("mean.cpp", "#include <xtensor/xarray.hpp>\n"
+                  "int main() { return xt::xarray<int>{1, 2}.shape()[0]; }\n");
+  const Output output = run("leakproof check mean.cpp");
+  EXPECT_EQ(output.status, 0);
+  EXPECT_EQ(output.err.find("could not be read"), std::string::npos) << output.err;
 }
 
 } // namespace

@@ -5,4 +5,12 @@ target_compile_definitions(leakproof_snippets PUBLIC LEAKPROOF_DOCS="${PROJECT_S
 
 leakproof_test(fix_test SOURCES fix_test.cpp LINKS leakproof_snippets)
 target_compile_definitions(fix_test PRIVATE LEAKPROOF_TIDY="clang-tidy-${LLVM_VERSION_MAJOR}")
+if(TARGET leakproof_mlpack)
+  set(flags "-isystem '${LEAKPROOF_MLPACK_INCLUDE}' '${LEAKPROOF_ARMADILLO}'")
+  string(APPEND flags "$<$<CXX_COMPILER_ID:Clang>: -fdelayed-template-parsing>")
+  target_compile_definitions(fix_test PRIVATE LEAKPROOF_MLPACK="${LEAKPROOF_MLPACK_INCLUDE}"
+                                              "LEAKPROOF_MLPACK_FLAGS=\"${flags}\"")
+else()
+  leakproof_skip(fix_test_mlpack "mlpack was not found")
+endif()
 add_dependencies(fix_test leakproof leakproof_tidy)

@@ -44,7 +44,7 @@ void Examples::expectToRun(const Strings& programs, const std::string& flags) co
   }
   put("all/all.cpp", text + "int main() {\n" + calls + "}\n");
   const Output output =
-      run(LEAKPROOF_CXX " -std=c++17 -I. " + flags + " all/all.cpp -o all/all && all/all");
+      run(LEAKPROOF_CXX " -std=c++17 -I. all/all.cpp " + flags + " -o all/all && all/all");
   ASSERT_EQ(output.status, 0) << output.err;
   std::size_t scored = 0;
   for (std::size_t at = 0; (at = output.out.find("\ndone\n", at)) != std::string::npos; ++at)

@@ -91,11 +91,43 @@ TEST_F(Fix, MovesEachKindOfTransform) {
   });
 }
 
+TEST_F(Fix, LetsConstantSidesChange) {
+  const std::string head = "  Table rows = load();\n  Scaler scaler;\n";
+  const std::string sides = "Table train(rows.begin(), rows.begin() + 40),\n"
+                            "      test(rows.begin() + 40, rows.end());\n";
+  expectRepair(programOf(head + scaleAll + "  const " + sides + score),
+               programOf(head + "  " + sides + scaleSides + score));
+  expectToRun({contents("train.cpp")});
+}
+
+#ifdef LEAKPROOF_MLPACK
+TEST_F(Fix, MovesALibrarysScalerBehindItsSplit) {
+  const auto program = [](const std::string& middle) {
+    return "#include <mlpack/methods/linear_regression.hpp>\n" +
+           programOf(
+               "  arma::mat x, a, b, scaled;\n  arma::rowvec ya, yb;\n"
+               "  x.load(\"rows.txt\");\n  arma::inplace_trans(x);\n"
+               "  const arma::rowvec y = x.row(2);\n  x.shed_row(2);\n"
+               "  mlpack::StandardScaler scaler;\n" +
+               middle +
+               "  std::cout << mlpack::LinearRegression<>(a, ya).ComputeError(b, yb) << '\\n';\n");
+  };
+  const std::string split = "  mlpack::Split(scaled, y, a, b, ya, yb, 0.25);\n";
+  expectRepair(program("  scaler.Fit(x);\n  scaler.Transform(x, scaled);\n" + split),
+               program("  scaled = x;\n" + split +
+                       "  scaler.Fit(a);\n  scaler.Transform(a, a);\n  scaler.Transform(b, b);\n"),
+               " -- -std=c++17 -isystem '" LEAKPROOF_MLPACK "'");
+  expectToRun({contents("train.cpp")}, LEAKPROOF_MLPACK_FLAGS);
+}
+#endif
+
 TEST_F(Fix, DropsASecondFit) {
   const std::string first = cut + std::string("  scaler.fit(train);\n  scaler.transform(train);\n");
   expectRepairs({
       {first + "  scaler.fit(test);\n  scaler.transform(test);\n",
        first + "  scaler.transform(test);\n"},
+      {first + "  scaler.fit(test); // again\n  scaler.transform(test);\n",
+       first + "  // again\n  scaler.transform(test);\n"},
       {first + "  Scaler other;\n  other.fit(test);\n  other.transform(test);\n",
        first + "  Scaler other;\n  scaler.transform(test);\n"},
   });
@@ -141,10 +173,6 @@ TEST_F(Fix, LeavesWhatItCannotRewriteAlone) {
   expectNoEdit(around("  scaler.fit(rows);\n"
                       "  for (std::size_t i = 0; i < 60; ++i) rows[i] = scaler(rows[i]);\n" +
                       std::string(cut)));
-  expectNoEdit(programOf(std::string("  Table rows = load();\n  Scaler scaler;\n") + scaleAll +
-                         "  const Table train(rows.begin(), rows.begin() + 40);\n"
-                         "  const Table test(rows.begin() + 40, rows.end());\n" +
-                         score));
   // There is no first fit to fall back on.
   expectNoEdit(around(cut + std::string("  scaler.fit(test);\n  scaler.transform(test);\n")));
 }
