@@ -120,10 +120,11 @@ std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
   )"};
 }
 
-/// Clang 19 changed how templates match template parameters, and older libraries trip over it.
+/// Clang 19 changed how templates match template parameters, and older xtensor trips over it.
 std::optional<Repair> matchTemplatesAsBefore(const Symptoms& symptoms) {
-  static const llvm::Regex ambiguous("^ambiguous partial specializations");
-  if (!anyMessage(symptoms, ambiguous)) return std::nullopt;
+  const auto trips = [](const std::string& name) { return name.starts_with("xtensor/"); };
+  if (symptoms.errors.empty() || llvm::none_of(symptoms.setup.libraryIncludes, trips))
+    return std::nullopt;
   return Repair{{"-fno-relaxed-template-template-args"}};
 }
 
