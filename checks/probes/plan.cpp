@@ -26,7 +26,8 @@ Holders those(const Holders& holders, const Test& test) {
 Holders inLineWith(const Holder& leader, const Holders& holders) {
   Holders kept = those(holders, [&](const Holder& each) {
     // Features and labels that are made up apart count as tables of their own.
-    return each.order == leader.order && (each.table == leader.table || (each.isGenerated && leader.isGenerated));
+    return each.order == leader.order &&
+           (each.table == leader.table || (each.isGenerated && leader.isGenerated));
   });
   const auto first = std::ranges::find(kept, leader.name, &Holder::name);
   if (first != kept.end()) std::rotate(kept.begin(), first, first + 1);
@@ -53,14 +54,14 @@ public:
 
   void placeOrigins(PipelineProbes& probes);
   void placeSides(PipelineProbes& probes);
-  void placeFit(const std::vector<const Leak*>& leaks, FindingProbes& probes);
+  void placeFit(const std::vector<const Leak*>& leaks, const Point& training,
+                FindingProbes& probes);
 
 private:
   bool hasFeatures(const Holder& holder) const {
-    return holder.content != Content::Labels || evaluation_.isSeries;
+    return holder.content != Content::Labels || isSeries(evaluation_);
   }
-  Point place(const Seam& seam, Turn turn, const Holders& holders,
-              const std::vector<SummaryId>& fits = {});
+  Point place(const Seam& seam, Turn turn, const Holders& holders);
   Point placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped = false);
   Point placeTraining();
   Point placeScored();
@@ -73,17 +74,19 @@ private:
   Plan& plan_;
   RowOracle& rows_;
   Survey survey_;
+  /// What shaped the tables that each probe reaches.
+  std::map<int, Deps> shapedBy_;
 };
 
-Point Placer::place(const Seam& seam, Turn turn, const Holders& holders,
-                    const std::vector<SummaryId>& fits) {
+Point Placer::place(const Seam& seam, Turn turn, const Holders& holders) {
   if (holders.empty()) return {};
   Point point{editor_.newProbe()};
   std::string code;
   for (const Holder& holder : holders) {
-    point.parts.push_back({holder.name, holder.content, knowsAny(holder, fits)});
+    point.parts.push_back({holder.name, holder.content});
     code += "leakproof_point.nextTable(); " + holder.code + " ";
     plan_.namesFields |= holder.namesFields;
+    shapedBy_[point.probe] |= holder.cells.onlyLearned();
   }
   editor_.insert(seam, turn,
                  fmt::format(" {{ ::leakproof_probe::Point leakproof_point({}); if "
@@ -224,7 +227,8 @@ void Placer::placeSides(PipelineProbes& probes) {
   probes.heldOutCut = placeAtFirst(Turn::Cut, heldOutFeatures, heldOutFeatures);
 }
 
-void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& probes) {
+void Placer::placeFit(const std::vector<const Leak*>& leaks, const Point& training,
+                      FindingProbes& probes) {
   std::vector<SummaryId> fits;
   std::optional<Seam> first;
   std::size_t last = 0;
@@ -242,6 +246,8 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& prob
   const Stop* before = first ? survey_.at(*first) : nullptr;
   if (!before) return;
 
+  probes.showsInTraining =
+      std::ranges::any_of(fits, [&](SummaryId id) { return shapedBy_[training.probe].knows(id); });
   Deps input;
   for (const SummaryId id : fits) input |= trace().summaries[id].input.onlyCells();
   const auto isInput = [&](const Holder& holder) {
@@ -271,7 +277,7 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& prob
     };
     const Holders touched = those(after->holders, isTouched);
     const Holders inLine = inLineWith(leader, touched);
-    probes.after = place(end, Turn::AfterFit, inLine, fits);
+    probes.after = place(end, Turn::AfterFit, inLine);
     probes.isContained = !inLine.empty() && inLine.size() == touched.size();
   }
   for (const Stop& stop : survey_.stops()) {
@@ -279,8 +285,7 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, FindingProbes& prob
     const Holders fitted = those(inLineWith(leader, stop.holders),
                                  [&](const Holder& each) { return knowsAny(each, fits); });
 
-    if (!fitted.empty() && !probes.applied)
-      probes.applied = place(stop.seam, Turn::Cut, fitted, fits);
+    if (!fitted.empty() && !probes.applied) probes.applied = place(stop.seam, Turn::Cut, fitted);
   }
 }
 
@@ -332,7 +337,7 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
     const Evaluation& evaluation = timeline.facts().evaluations[placeScore(
         timeline.facts(), pipeline.evaluation, catalog, editor, probes)];
     probes.isCrossValidated = evaluation.isCrossValidated;
-    probes.isSeries = evaluation.isSeries;
+    probes.isSeries = isSeries(evaluation);
 
     std::vector<std::vector<const Leak*>> leaksOf;
     std::vector<const Leak*> allLeaks;
@@ -351,7 +356,7 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
       placer.placeSides(probes);
       for (std::size_t i = 0; i < leaksOf.size(); ++i)
         if (!leaksOf[i].empty() && !leaksOf[i][0]->fits.empty())
-          placer.placeFit(leaksOf[i], probes.findings[i]);
+          placer.placeFit(leaksOf[i], probes.training, probes.findings[i]);
     }
     plan.pipelines.push_back(std::move(probes));
   }

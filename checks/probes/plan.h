@@ -13,8 +13,6 @@ enum class Content : std::uint8_t { Features, Labels, Mixed };
 struct Part {
   std::string name;
   Content content = Content::Features;
-  /// It was shaped by the fit that the point is about.
-  bool isFitted = false;
 };
 
 /// A place between two statements. Its parts hold the same rows in the same order.
@@ -38,6 +36,8 @@ struct FindingProbes {
   Point before, after, applied;
   /// The fit's statements leave no rows behind but those of `after`.
   bool isContained = false;
+  /// The fit has been applied to the rows that the training probe sees.
+  bool showsInTraining = false;
   /// For a selection: reports the outcome of each comparison of scores.
   int decision = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <utility>
 
 namespace leakproof::probes {
 namespace {
@@ -225,13 +226,16 @@ void Explorer::found(const std::string& name, ValuePtr value,
   std::size_t axis = 0;
   for (std::size_t each = 0; each < axes.size(); ++each)
     for (const Cell& cell : ownCells(axes[each]).cells())
-      if (!plainest || plainness(cell) < plainness(*plainest)) std::tie(plainest, axis) = std::pair(cell, each);
-  const std::string last = plainest ? call(static_cast<int>(axis) - static_cast<int>(levels_.size())) : "";
+      if (!plainest || plainness(cell) < plainness(*plainest))
+        std::tie(plainest, axis) = std::pair(cell, each);
+  const std::string last =
+      plainest ? call(static_cast<int>(axis) - static_cast<int>(levels_.size())) : "";
   if (last.empty()) return;
 
   std::string code;
   for (std::size_t i = 0; i < levels_.size(); ++i)
-    code += i == axis ? "leakproof_point.beforeRows(); " + levels_[i].head + " { leakproof_point.nextRow(); "
+    code += i == axis ? "leakproof_point.beforeRows(); " + levels_[i].head +
+                            " { leakproof_point.nextRow(); "
                       : levels_[i].head + " { ";
   code += last + std::string(levels_.size(), '}');
   Deps cells = ownCells(axes[axis]);
@@ -263,8 +267,14 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
 
   // An array of fixed size is often larger than the data.
   Formula size = sizeOf(array);
-  for (const Segment& segment : array->segments)
-    if (needsCount && segment.value && segment.value->hasCells) size = segment.high;
+  bool isFirst = true;
+  for (const Segment& segment : array->segments) {
+    if (!needsCount || !segment.value || !(segment.value->hasCells || segment.value->hasReferences))
+      continue;
+    if (std::exchange(isFirst, false) || (segment.high - size).constant().value_or(0) > 0 ||
+        segment.low == size)
+      size = segment.high;
+  }
   const std::string count = nameOf(size);
   if ((needsCount && count.empty()) || (isFlat && width.empty())) return;
   const std::string items = needsCount ? fmt::format("::leakproof_probe::first({}, {}{})",

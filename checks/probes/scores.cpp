@@ -46,7 +46,12 @@ private:
   bool isInLibrary() const { return trace().sites[evaluation_.score].inModel; }
   /// Which of the meeting's two sides is the truth.
   std::size_t truthSide() const {
-    return std::ranges::includes(meeting_.first.learned(), evaluation_.prediction.learned());
+    const auto lessonsIn = [&](Deps side) {
+      return std::ranges::count_if(side.learned(), [&](SummaryId id) {
+        return evaluation_.prediction.knows(id) && !evaluation_.truth.knows(id);
+      });
+    };
+    return lessonsIn(meeting_.first) >= lessonsIn(meeting_.second);
   }
   std::string guard() { return editor_.guarded(probe_, site_.caller); }
   std::string textOf(const Node& node) {
@@ -168,6 +173,15 @@ Comparison ScorePlacer::comparison() const {
 }
 
 } // namespace
+
+bool isSeries(const Evaluation& evaluation) {
+  const auto labels = evaluation.truth.cells();
+  // Made-up rows that are drawn one number after another only look like one.
+  return evaluation.isSeries &&
+         (labels.size() == 1 || !trace().sources[labels[0].source].isGenerated) &&
+         std::ranges::any_of(evaluation.prediction.cells(),
+                             [&](const Cell& cell) { return cell.source == labels[0].source; });
+}
 
 bool isRowLoop(const Evaluation& evaluation, const Atom* loop) {
   if (!rowsVaryWith(evaluation.truth, loop) || encloses(loop, evaluation.folds)) return false;

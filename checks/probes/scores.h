@@ -11,6 +11,9 @@ namespace leakproof::probes {
 std::size_t placeScore(const flow::Facts& facts, std::size_t index, const models::Catalog& catalog,
                        Editor& editor, PipelineProbes& probes);
 
+/// Whether the features are earlier values of the label.
+bool isSeries(const flow::Evaluation& evaluation);
+
 /// Whether the loop goes through the scored rows, one by one or in batches.
 bool isRowLoop(const flow::Evaluation& evaluation, const flow::Atom* loop);
 

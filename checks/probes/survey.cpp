@@ -92,8 +92,9 @@ Content Survey::contentOf(const Reachable& reachable) const {
   const auto mine = reachable.cells.cells();
   const auto isLike = [&](const Cell& cell, const Cell& label) {
     // Another data set is taken to be made by the same code, or laid out like the scored one.
-    const bool isKin = tableOf(cell) == tableOf(label) ? cell.source == label.source
-                                                       : !isGenerated(cell) || nodeOf(cell) == nodeOf(label);
+    const bool isKin = tableOf(cell) == tableOf(label)
+                           ? cell.source == label.source
+                           : !isGenerated(cell) || nodeOf(cell) == nodeOf(label);
     return isKin && mayShareColumn(cell, label, rows_);
   };
   const Deps labels = cellsWhere(evaluation_.truth, [&](const Cell& label) {
@@ -131,12 +132,14 @@ const Stop* Survey::at(const Seam& seam) const {
 bool Survey::isSide(const Holder& holder, Deps side, Deps other) const {
   const Deps cells = holder.cells.onlyCells();
   // A table from outside the loop over folds is of no one fold.
-  if (evaluation_.folds && rowsVaryWith(side, evaluation_.folds) && !rowsVaryWith(cells, evaluation_.folds)) return false;
+  if (evaluation_.folds && rowsVaryWith(side, evaluation_.folds) &&
+      !rowsVaryWith(cells, evaluation_.folds))
+    return false;
   const auto isSame = [&](Deps rows) {
     rows = cellsWhere(rows, [&](const Cell& cell) { return tableOf(cell) == holder.table; });
     return !rows.empty() &&
            rows_.compare(cells, rows, evaluation_.folds).relation == Relation::Same &&
- rows_.compare(rows, cells, evaluation_.folds).relation == Relation::Same;
+           rows_.compare(rows, cells, evaluation_.folds).relation == Relation::Same;
   };
   const auto isCutLike = [&](Deps rows) {
     return std::ranges::any_of(rows.cells(), [&](Cell cell) {
@@ -155,7 +158,7 @@ bool Survey::isSide(const Holder& holder, Deps side, Deps other) const {
 
 bool Survey::isHeldOut(const Holder& holder) const {
   return isSide(holder, evaluation_.truth.onlyCells(), evaluation_.trainingRows) ||
-  isSide(holder, evaluation_.heldOut, evaluation_.trainingRows);
+         isSide(holder, evaluation_.heldOut, evaluation_.trainingRows);
 }
 
 bool Survey::isTraining(const Holder& holder) const {

@@ -89,7 +89,9 @@ public:
   Pair measure(std::size_t trial) const override;
 
 private:
-  bool canWatchTraining() const { return training_ || applied; }
+  bool canWatchTraining() const { return (training_ && probes.showsInTraining) || applied; }
+  /// The columns after the fit in which a row other than the held-out ones differs.
+  Columns columnsThatDiffer(const Records& first, const Records& second) const;
   /// What changed of all that reaches training, or nothing.
   std::optional<std::string> watch(Orders orders) const;
   Orders hide(Orders orders, const Columns& columns, std::size_t trial) const;
@@ -112,24 +114,28 @@ std::optional<std::string> FitOnAllRows::watch(Orders orders) const {
   if (canWatchTraining()) orders.stopOnceRecorded();
   const Records records = run(orders);
   const Records& control = subject.control();
-  for (const Site* site : {&after, &applied})
-    if (const std::size_t count = countChanged(*site, site->fitted(), records, others))
-      return fmt::format("{} of the {} other rows that it transforms", count, others.size());
-  if (training_) {
-    const Table table = training_.gather(records, training_.all);
-    const Indices changed = changedRows(training_.gather(control, training_.all), table);
-    if (changed.empty()) return std::nullopt;
-    if (table.rows == 0)
-      throw Unmeasurable("changing the held-out rows also changed how many rows are trained on");
-    if (!risesAlike(training_.gather(records, training_.labels).cells,
-                    training_.gather(control, training_.labels).cells))
-      throw Unmeasurable("changing the held-out rows also moved the split");
-    return fmt::format("{} of the {} rows that reach training", changed.size(), training_.rows);
+  std::optional<std::string> transformed;
+  for (const Site* site : {&applied, &after})
+    if (const std::size_t count = countChanged(*site, site->all, records, others))
+      transformed = fmt::format("{} of the {} other rows that it transforms", count, others.size());
+
+  const Table table = training_.gather(records, training_.all);
+  const Indices changed = changedRows(training_.gather(control, training_.all), table);
+  if (!changed.empty()) {
+    const bool isSameSplit =
+        table.rows > 0 && risesAlike(training_.gather(records, training_.labels).cells,
+                                     training_.gather(control, training_.labels).cells);
+    if (isSameSplit)
+      return fmt::format("{} of the {} rows that reach training", changed.size(), training_.rows);
+    if (!transformed) throw Unmeasurable("changing the held-out rows also moved the split");
+  } else if (training_ && probes.showsInTraining) {
+    return std::nullopt;
   }
+  if (transformed) return transformed;
   // The held-out rows are as they were only if they could all be put back.
-  if (!applied && after && probes.isContained &&
-      !hasSamePairs(subject.heldOutPart(subject.rawRuns(control).at(0)),
-                    subject.heldOutPart(subject.rawRuns(records).at(0))))
+  if (!canWatchTraining() && after && probes.isContained &&
+      !hasSamePairs(subject.heldOutPart(subject.reported(control)),
+                    subject.heldOutPart(subject.reported(records))))
     return "the predictions, though the rows were put back after the fit";
   return std::nullopt;
 }
@@ -169,6 +175,22 @@ Orders FitOnAllRows::hide(Orders orders, const Columns& columns, std::size_t tri
   return orders;
 }
 
+Columns FitOnAllRows::columnsThatDiffer(const Records& first, const Records& second) const {
+  const Table a = after.gather(first, after.all), b = after.gather(second, after.all);
+  if (a.rows == 0 || b.rows == 0)
+    throw Unmeasurable("without the held-out rows the fit gives a table of another shape");
+  Columns columns(after.all.size());
+  for (std::size_t part = 0, next = 0; part < columns.size(); ++part)
+    for (const std::size_t own : after.all[part]) {
+      const std::size_t column = next++;
+      if (!std::ranges::all_of(others, [&](std::size_t row) {
+            return isSame(a.at(row, column), b.at(row, column));
+          }))
+        columns[part].push_back(own);
+    }
+  return columns;
+}
+
 Pair FitOnAllRows::measure(std::size_t trial) const {
   if (!after || !probes.isContained || others.empty())
     throw Unmeasurable("no probe could put the held-out rows back after the fit; give the fit a "
@@ -180,8 +202,8 @@ Pair FitOnAllRows::measure(std::size_t trial) const {
   after.write(closed, after.all, heldOut, after.gather(leaky, after.all));
 
   // Where the fit is applied in the same breath, the hidden rows have yet to go through it.
-  if (const Columns fitted = after.fitted(); !isEmpty(fitted)) {
-    const Records shown = run(Orders(hidden).record(after.probe()).stopOnceRecorded());
+  const Records shown = run(Orders(hidden).record(after.probe()).stopOnceRecorded());
+  if (const Columns fitted = columnsThatDiffer(leaky, shown); !isEmpty(fitted)) {
     const Table input = before.gather(leaky, before.all);
     const auto mapped = applyObservedMap(input, after.gather(shown, fitted), others, input);
     if (!mapped) return measureWithoutLabels(rearranged, leaky, trial);

@@ -70,13 +70,6 @@ Table Site::gather(const Records& records, const Columns& columns) const {
   return joined;
 }
 
-Columns Site::fitted() const {
-  Columns columns = all;
-  for (std::size_t part = 0; part < columns.size(); ++part)
-    if (!point->parts[part].isFitted) columns[part].clear();
-  return columns;
-}
-
 void Site::move(Orders& orders, const Columns& columns, const Indices& moved,
                 const Indices& sources) const {
   for (std::size_t part = 0; part < columns.size(); ++part)
@@ -176,10 +169,14 @@ Site Subject::bareSiteOf(const Point& point) const {
   if (site.tables->size() != point.parts.size()) return {};
   for (const Table& table : *site.tables)
     if (site.rows == 0) site.rows = table.rows;
-  // The analysis may be wrong about which table is the held-out one; the control run knows its size.
-  for (const Point* side : {&probes_.heldOutCut, &probes_.heldOut, &probes_.heldOutLabels, &probes_.scored})
-    if (side == &point && site.rows && rawRuns(control_).at(0)[0].truth.size() % site.rows != 0) return {};
-  for (std::size_t part = 0; part < point.parts.size(); ++part) { const Table& table = (*site.tables)[part];
+  // The analysis may be wrong about which table is the held-out one; the control run knows its
+  // size.
+  for (const Point* side :
+       {&probes_.heldOutCut, &probes_.heldOut, &probes_.heldOutLabels, &probes_.scored})
+    if (side == &point && site.rows && rawRuns(control_).at(0)[0].truth.size() % site.rows != 0)
+      return {};
+  for (std::size_t part = 0; part < point.parts.size(); ++part) {
+    const Table& table = (*site.tables)[part];
     site.all.push_back(upTo(table.rows == site.rows ? table.columns() : 0));
     // Made-up labels can depend on just what their features do, but are one column or one-hot.
     const bool isLabels = point.parts[part].content == Content::Labels &&

@@ -28,7 +28,6 @@ struct Site {
   Numbers classes() const;
   /// The columns side by side, as `records` has them. No rows if the tables have another shape.
   Table gather(const Records& records, const Columns& columns) const;
-  Columns fitted() const;
 
   void move(Orders& orders, const Columns& columns, const Indices& rows,
             const Indices& sources) const;
