@@ -127,19 +127,13 @@ std::optional<Variables> destinationOf(const Code& code, const Path& use, int de
 
 /// Whether the use only gives a side its rows or its size.
 bool fills(const Code& code, const Path& use, Variable source) {
-  if (code.measures(use)) return true;
+  if (code.onlySizes(use)) return true;
   for (std::size_t i = use.size() - 1; i-- > 0;) {
     const Node& node = *use[i];
     const bool isTarget = use[i + 1] == node.parts.data();
-    if (node.op == Op::Assign || node.op == Op::Call || node.op == Op::Model) {
-      if (code.touches(node, source)) return isTarget || node.op != Op::Assign;
-      if (node.op == Op::Model && isTarget && node.parts.size() <= 3 &&
-          !effectsAmong(code, node, {"append", "insert"}) &&
-          (i == 0 || use[i - 1]->op == Op::Block) &&
-          (hasOnly(code, node, {"resize", "filled", "blank", "mix"}) ||
-           find(bodyOf(code, node), Op::Primitive).empty()))
-        return true;
-    }
+    if ((node.op == Op::Assign || node.op == Op::Call || node.op == Op::Model) &&
+        code.touches(node, source))
+      return isTarget || node.op != Op::Assign;
     if (!isTarget && node.op != Op::Choose) return false;
   }
   return false;
@@ -207,6 +201,48 @@ bool Code::measures(const Path& use) const {
   const Node& call = *use[use.size() - 2];
   return hasOnly(*this, call, {"size", "cells"}) && changedBy(*this, call).empty() &&
          definition.unit->types[call.type].kind == ir::TypeKind::Integer;
+}
+
+bool Code::onlySizes(const Path& use) const {
+  if (measures(use)) return true;
+  if (use.size() < 2) return false;
+  const Node& call = *use[use.size() - 2];
+  if (call.op != Op::Model || use.back() != call.parts.data()) return false;
+  const Node& effects = bodyOf(*this, call);
+  return hasOnly(*this, call, {"resize", "filled", "blank", "mix"}) ||
+         std::ranges::all_of(effects.parts,
+                             [](const Node& each) { return each.op == Op::Nothing; });
+}
+
+bool Code::makesAlias(const Path& use, int depth) const {
+  if (measures(use) || use.size() < 2) return false;
+  const Node& parent = *use[use.size() - 2];
+  // A method names its object by address.
+  const bool isThis = definition.function->isMethod && use.back()->index == 0;
+  if (parent.op == Op::Address && !isThis) return true;
+  if (parent.op == Op::Call && !isThis) {
+    const flow::Definition callee = program.function(parent.name);
+    if (!callee || depth >= deepestHelper) return true;
+    const Code inner{callee, program, catalog};
+    const auto position = static_cast<Variable>(use.back() - parent.parts.data());
+    if (position < callee.function->parameters && inner.typeOf(position).reference &&
+        std::ranges::any_of(
+            usesOf(callee.function->body, position),
+            [&](const Path& each) { return inner.makesAlias(each, depth + 1); }))
+      return true;
+  }
+  // A reference that is declared in a loop or a callee is gone when that ends.
+  const bool isBrief =
+      depth > 0 || std::ranges::any_of(use, [](const Node* node) { return node->op == Op::Loop; });
+  return std::ranges::any_of(use, [&](const Node* node) {
+    const ir::Type& type = definition.unit->types[node->type];
+    if (node->op == Op::Assign) return type.kind == ir::TypeKind::Pointer && !isThis;
+    if (node->op != Op::Declare)
+      return depth == 0 && (node->op == Op::Function || node->op == Op::Construct);
+    return !isBrief && !nameOf(node->index).starts_with("__") &&
+           (type.reference || type.kind == ir::TypeKind::View ||
+            type.kind == ir::TypeKind::Pointer || type.kind == ir::TypeKind::Shared);
+  });
 }
 
 bool Code::touches(const Node& statement, Variable variable) const {

@@ -39,6 +39,10 @@ struct Code {
   Variables writtenBy(const ir::Node& statement) const;
   /// Whether the use asks only for a size.
   bool measures(const Path& use) const;
+  /// Whether the use only asks for a size, or sets one.
+  bool onlySizes(const Path& use) const;
+  /// Whether something that outlives the use may come to refer to the variable.
+  bool makesAlias(const Path& use, int depth = 0) const;
   /// Whether the statement mentions the variable for more than its size.
   bool touches(const ir::Node& statement, Variable variable) const;
   /// The variables into which the statement copies whole rows of `source`. Nothing if it does more

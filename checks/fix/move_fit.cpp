@@ -148,7 +148,9 @@ private:
       }
       std::optional<Variables> sides = code_.dealtTo(statement, table_);
       const std::optional<Range> range = scene_.text.statementAt(statement.where);
-      if (isOver || !sides || !range || usesFit(statement)) return false;
+      if (isOver || !sides || !range || usesFit(statement) || !find(statement, Op::Return).empty())
+        return false;
+      if (sides_.empty()) splitBegin_ = range->begin;
       sides_.merge(*sides);
       split_ = *range;
     }
@@ -179,12 +181,10 @@ private:
   /// Where the block declares the variable, if that starts with `const`.
   std::optional<Range> constOf(Variable variable) const {
     constexpr std::string_view word = "const ";
-    for (const Path& path : find(scene_.block, Op::Declare)) {
-      const ir::Location& where = path.back()->where;
-      const Range start{where.begin, where.begin + static_cast<std::uint32_t>(word.size())};
-      if (path.back()->index == variable && scene_.text.between(start) == word) return start;
-    }
-    return std::nullopt;
+    const Node* own = declarationOf(variable);
+    if (!own) return std::nullopt;
+    const Range start{own->where.begin, own->where.begin + static_cast<std::uint32_t>(word.size())};
+    return scene_.text.between(start) == word ? std::optional(start) : std::nullopt;
   }
 
   bool isDeclaredInside(Variable variable) const {
@@ -201,30 +201,40 @@ private:
   bool isSelfContained() const {
     const std::uint32_t begin = moved_.front().range.begin;
     if (scene_.text.hasDirective({begin, split_.end})) return false;
-    const std::vector<Path> declarations = find(scene_.block, Op::Declare);
     for (const Variable table : changed_) {
-      const auto own = std::ranges::find(declarations, table,
-                                         [](const Path& path) { return path.back()->index; });
-      if (own == declarations.end() || code_.typeOf(table).reference ||
-          !scene_.seesEveryUse(table, std::max(begin, own->back()->where.end)))
+      const Node* own = declarationOf(table);
+      if (!own || code_.typeOf(table).reference || hasAlias(table) ||
+          !scene_.seesEveryUse(table, std::max(begin, own->where.end)))
         return false;
-      for (const Path& use : usesOf(scene_.block, table))
-        if (use.back()->where.begin < begin && !code_.measures(use) && makesAlias(use))
-          return false;
     }
-    return true;
+    return std::ranges::none_of(fits_, [&](Variable fit) { return hasAlias(fit); }) &&
+           std::ranges::all_of(sides_, [&](Variable side) { return startsEmpty(side); });
   }
 
-  bool makesAlias(const Path& use) const {
-    return std::ranges::any_of(use, [&](const Node* node) {
-      if (node->op == Op::Function || node->op == Op::Construct) return true;
-      if (node->op != Op::Declare && node->op != Op::Assign) return false;
-      const ir::Type& type = code_.definition.unit->types[node->type];
-      const bool refers = type.reference || type.kind == ir::TypeKind::View ||
-                          type.kind == ir::TypeKind::Pointer || type.kind == ir::TypeKind::Shared;
-      return refers && (node->op == Op::Declare ? !isDeclaredInside(node->index) &&
-                                                      !code_.nameOf(node->index).starts_with("__")
-                                                : type.kind == ir::TypeKind::Pointer);
+  const Node* declarationOf(Variable variable) const {
+    for (const Path& path : find(scene_.block, Op::Declare))
+      if (path.back()->index == variable) return path.back();
+    return nullptr;
+  }
+
+  bool hasAlias(Variable variable) const {
+    return std::ranges::any_of(
+        usesOf(code_.definition.function->body, variable), [&](const Path& use) {
+          return use.back()->where.begin < moved_.front().range.begin && code_.makesAlias(use);
+        });
+  }
+
+  /// Rows that a side held before the split would be transformed too.
+  bool startsEmpty(Variable side) const {
+    const Node* own = declarationOf(side);
+    if (own && !code_.touches(*own, table_) &&
+        (!find(*own, Op::Call).empty() ||
+         std::ranges::any_of(outerVariables(*own), [&](Variable each) {
+           return code_.holdAlike(each, side) && code_.touches(*own, each);
+         })))
+      return false;
+    return std::ranges::all_of(usesOf(code_.definition.function->body, side), [&](const Path& use) {
+      return use.back()->where.begin >= splitBegin_ || code_.onlySizes(use);
     });
   }
 
@@ -288,6 +298,7 @@ private:
   std::vector<Moved> moved_;
   Variables sides_;
   Variable training_ = 0;
+  std::uint32_t splitBegin_ = 0;
   /// The last statement of the split.
   Range split_;
 };

@@ -123,7 +123,9 @@ Edit Text::insertionAfter(Range statement, const std::vector<std::string>& state
   for (const std::string& each : statements) text += separator + each;
   const std::optional<std::size_t> end = restOfLine(statement.end);
   const auto at = static_cast<std::uint32_t>(end.value_or(statement.end));
-  return replacement({at, at}, end ? text : text + separator);
+  if (end) return replacement({at, at}, text);
+  const std::size_t next = std::min(bytes_.find_first_not_of(" \t", at), bytes_.size());
+  return replacement({at, static_cast<std::uint32_t>(next)}, text + separator);
 }
 
 Edit Text::replacement(Range range, std::string text) const {

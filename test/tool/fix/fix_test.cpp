@@ -68,6 +68,11 @@ TEST_F(Fix, MovesTheFitBehindEachKindOfSplit) {
         "    else train.push_back(rows[i]);\n"
         "  }\n"})
     repairs.push_back({scaleAll + split, split + scaleSides});
+  repairs.push_back(
+      {"  scaler.fit(rows); scaler.transform(rows); split(rows, train, test); shuffle(test);\n",
+       cut + std::string(scaleSides) + "  shuffle(test);\n"});
+  const std::string prepare = "  shuffle(rows);\n  train.reserve(rows.size());\n  test.clear();\n";
+  repairs.push_back({prepare + scaleAll + cut, prepare + cut + scaleSides});
   expectRepairs(repairs);
 }
 
@@ -163,6 +168,19 @@ TEST_F(Fix, LeavesDataWithOtherUsesAlone) {
   expectNoEdit(around(all + "  try {} catch (...) { std::cout << rows[0].x[0]; }\n"));
   expectNoEdit(around(all + "#ifdef SHIP\n  const Model shipped(rows);\n#endif\n"));
   expectNoEdit(around(scaleAll + std::string("  const Row first = scaler(Row{{1, 2}});\n") + cut));
+}
+
+TEST_F(Fix, LeavesHiddenUsesAlone) {
+  const std::string all = std::string(scaleAll) + cut;
+  expectNoEdit("#include \"examples.h\"\nTable* kept;\nvoid keep(Table& rows) { kept = &rows; }\n" +
+               around("  keep(rows);\n" + all + "  std::cout << (*kept)[0].x[0];\n"));
+  expectNoEdit(around("  const Scaler* same = &scaler;\n" + std::string(scaleAll) +
+                      "  const Row first = (*same)(Row{{1, 2}});\n" + cut));
+  expectNoEdit(around("  train.push_back(Row{{1, 2}});\n" + all));
+  expectNoEdit(
+      around(scaleAll + std::string("  for (std::size_t i = 0; i < rows.size(); ++i)\n"
+                                    "    if (rows[i].x[0] < 0.9)\n"
+                                    "      (i % 4 ? train : test).push_back(rows[i]);\n")));
 }
 
 TEST_F(Fix, LeavesWhatItCannotRewriteAlone) {
