@@ -55,7 +55,13 @@ private:
   }
   std::string guard() { return editor_.guarded(probe_, site_.caller); }
   std::string textOf(const Node& node) {
-    return fmt::format("({})", editor_.textOf(*site_.unit, node.where));
+    std::string_view text = editor_.textOf(*site_.unit, node.where);
+    if (isArrow(node)) text.remove_suffix(2);
+    return fmt::format("({})", text);
+  }
+  /// The object of a call through a smart pointer is written `pointer->`.
+  bool isArrow(const Node& node) {
+    return editor_.textOf(*site_.unit, node.where).ends_with("->");
   }
   bool wrapOperands(const Node& first, const Node& second);
   bool placeInLogic();
@@ -72,7 +78,7 @@ private:
 
 bool ScorePlacer::wrapOperands(const Node& first, const Node& second) {
   if (!Editor::canWrap(first) || !Editor::canWrap(second) ||
-      first.where.begin == second.where.begin)
+      first.where.begin == second.where.begin || isArrow(first))
     return false;
   for (const Node* operand : {&first, &second})
     editor_.wrap(*site_.unit, *operand,
@@ -105,7 +111,7 @@ bool ScorePlacer::placeInLibrary(const models::Catalog& catalog) {
   const bool isMethod = catalog.call(node_.index).form == models::Form::Method;
   if (evaluation_.isCrossValidated && isMethod && evaluation_.folds &&
       trace().sites[trace().loops[evaluation_.folds->key]].inModel) {
-    if (node_.parts[0].op == Op::Dereference || !Editor::canWrap(node_.parts[0])) return false;
+    if (node_.parts[0].op == Op::Dereference || isArrow(node_.parts[0]) || !Editor::canWrap(node_.parts[0])) return false;
     editor_.wrap(*site_.unit, node_.parts[0],
                  fmt::format("::leakproof_probe::watched({}, ", guard()));
     return true;

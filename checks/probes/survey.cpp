@@ -118,6 +118,8 @@ Stop Survey::stopAt(const Moment& moment) {
        reachableAt(moment, timeline_, {tables_.begin(), tables_.end()}, editor_)) {
     if (isModelsOutput(each)) continue;
     const Content content = contentOf(each);
+    // A window and the value after it are one row, though they start at different times.
+    if (isSeries(evaluation_) && each.order.known()) each.order = each.order - each.order->constant;
     const bool isMadeUp = isGenerated(each.cells.cells()[0]);
     stop.holders.push_back({std::move(each), content, isMadeUp});
   }

@@ -203,7 +203,7 @@ void Subject::addCopiesOfLabels(Site& site) const {
 
 Site Subject::siteOf(const Point& point) const {
   Site site = bareSiteOf(point);
-  if (site && isEmpty(site.labels) && !origins_.empty()) {
+  if (site && isEmpty(site.labels) && !origins_.empty() && !probes_.isSeries) {
     const Numbers known = distinct(origins_[0].classes());
     for (std::size_t part = 0; part < site.all.size(); ++part) {
       if (point.parts[part].content == Content::Features) continue;

@@ -1,0 +1,17 @@
+leakproof_test(
+  confirm_test
+  SOURCES command_test.cpp confirming.cpp verdicts_test.cpp
+  LINKS leakproof_workspace leakproof_runtime leakproof_llvm)
+add_dependencies(confirm_test leakproof)
+target_compile_definitions(
+  confirm_test PRIVATE LEAKPROOF_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+                       LEAKPROOF_INCLUDE="${PROJECT_SOURCE_DIR}/runtime/include")
+if(TARGET leakproof_mlpack)
+  target_compile_definitions(confirm_test
+                             PRIVATE LEAKPROOF_MLPACK_INCLUDE="${LEAKPROOF_MLPACK_INCLUDE}")
+else()
+  leakproof_skip(confirm_mlpack "mlpack was not found")
+endif()
+
+leakproof_test(trials_test SOURCES ${PROJECT_SOURCE_DIR}/test/runtime/confirm/trials_test.cpp
+               LINKS leakproof_trials)

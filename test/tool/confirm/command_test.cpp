@@ -1,0 +1,120 @@
+#include "test/tool/confirm/confirming.h"
+
+#include <gmock/gmock.h>
+
+namespace leakproof::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+TEST_F(Confirm, AnHonestProgramPassesAndKeepsItsModel) {
+  put("model.txt", "mine");
+  const Confirmed result = confirm("honest.cpp --stdin pairs.txt");
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(result.beatsChance(), false);
+  EXPECT_EQ(contents("model.txt"), "mine");
+  const Output plain = run("c++ -pthread honest.cpp -o plain && ./plain < pairs.txt");
+  EXPECT_DOUBLE_EQ(result.number("score"), std::stod(plain.out) / 50);
+  EXPECT_LT(result.number("shuffled"), 0.65);
+
+  // The same rows twice over: the source cannot show that.
+  put("twice.txt", contents("pairs.txt") + contents("pairs.txt"));
+  EXPECT_THAT(confirm("honest.cpp --stdin twice.txt").out, HasSubstr("have a near-duplicate"));
+}
+
+TEST_F(Confirm, TheVerdictFollowsTheArgumentsAndTheGateTheVerdict) {
+  const Confirmed skipped = confirm("switched.cpp");
+  EXPECT_THAT(skipped.verdicts, ElementsAre("fit-before-split refuted"));
+  EXPECT_THAT(skipped.out, HasSubstr("never ran"));
+  EXPECT_EQ(skipped.status, 0);
+  const Confirmed unused = confirm("switched.cpp --arg=0 --fail-on flagged");
+  EXPECT_THAT(unused.verdicts, ElementsAre("fit-before-split refuted"));
+  EXPECT_THAT(unused.err, Not(HasSubstr("compiling")));
+  EXPECT_EQ(unused.status, 1);
+  EXPECT_EQ(confirm("switched.cpp --arg=1 --fail-on confirmed --no-effect").status, 1);
+  EXPECT_EQ(confirm("switched.cpp --arg=1 --fail-on inflated").status, 0);
+  EXPECT_EQ(confirm("switched.cpp --arg=1 --fail-on inflated --no-effect").status, 2);
+
+  const Confirmed hurried = confirm("switched.cpp --arg=1 --budget 0.0001s --fail-on confirmed");
+  EXPECT_THAT(hurried.verdicts, ElementsAre("fit-before-split inconclusive"));
+  EXPECT_EQ(hurried.beatsChance(), std::nullopt);
+  EXPECT_EQ(hurried.status, 2);
+}
+
+TEST_F(Confirm, AProgramThatCannotBeRepeatedGetsNoGuess) {
+  edit("toy.h", "std::random_device{}()", "entropy()");
+  edit("toy.h", "typedef", "#include <unistd.h>\n"
+                           "inline int entropy() { int n; getentropy(&n, 4); return n; }\ntypedef");
+  const Confirmed result = confirm("switched.cpp --arg=1");
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split inconclusive"));
+  EXPECT_THAT(result.out, HasSubstr("give the program a fixed seed"));
+}
+
+TEST_F(Confirm, ShardsAndResumingGiveWhatOneRunGives) {
+  const std::string whole = run("leakproof confirm picking.cpp").out;
+  EXPECT_THAT(whole, HasSubstr("It inflates the score"));
+  for (const std::string shard : {"1", "2"})
+    EXPECT_EQ(confirm("picking.cpp --shard " + shard + "/2 --state s" + shard).status, 0);
+  const Output merged = run("leakproof merge s2 s1");
+  EXPECT_EQ(merged.out, whole);
+  EXPECT_EQ(merged.status, 1);
+  EXPECT_THAT(run("leakproof merge s1").err, HasSubstr("missing: shard 2 of 2"));
+  const std::string page = run("leakproof merge s1 s2 --format html").out;
+  for (const char* part : {"<svg", "score &gt; best", "Confusion matrix", "Leaky against repaired"})
+    EXPECT_THAT(page, HasSubstr(part));
+
+  EXPECT_EQ(run("leakproof confirm picking.cpp --state s1 --jobs 1").out, whole);
+  EXPECT_THAT(confirm("picking.cpp --state s1 --seed 1").err, HasSubstr("another program"));
+  put("s2", contents("s2").substr(0, 200));
+  EXPECT_THAT(run("leakproof merge s1 s2").err, HasSubstr("s2 is damaged"));
+}
+
+TEST_F(Confirm, ProbesCanBePlacedByHand) {
+  const Confirmed result = confirm("by_hand.cpp -- -I" LEAKPROOF_INCLUDE);
+  EXPECT_EQ(result.beatsChance(), true) << result.err;
+  EXPECT_EQ(run("c++ -fsyntax-only by_hand.cpp -I" LEAKPROOF_INCLUDE).status, 0);
+}
+
+TEST_F(Confirm, BuildsWithMakeAndAGeneratedHeader) {
+  edit("copies.cpp", "int main", "#include \"made.h\"\nint main");
+  edit("copies.cpp", "200, 5, 0", "200, WIDTH, 0");
+  put("Makefile", "train: copies.cpp made.h\n\tclang++-19 -Werror -Wall copies.cpp -o train\n"
+                  "made.h:\n\techo '#define WIDTH 5' > made.h\n");
+  const Confirmed result = confirm("--build make --run ./train --no-effect");
+  EXPECT_THAT(result.verdicts, ElementsAre("resample-before-split confirmed")) << result.err;
+  EXPECT_FALSE(std::filesystem::exists("train") || std::filesystem::exists("made.h"));
+  EXPECT_THAT(confirm("--build make --run true").err, HasSubstr("carries no probes"));
+}
+
+TEST_F(Confirm, BuildsACMakeTargetAndTestsOneFinding) {
+  put("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\n"
+                        "add_executable(study two_fits.cpp)\nadd_executable(other copies.cpp)\n");
+  ASSERT_EQ(run("cmake -B build").status, 0);
+  const Confirmed result = confirm("-p build --target study --no-effect --finding 65");
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed")) << result.err;
+  EXPECT_FALSE(std::filesystem::exists("build/study"));
+}
+
+TEST_F(Confirm, BadInputNamesTheCause) {
+  std::filesystem::remove("rows.txt");
+  put("empty.cpp", "int main() {}");
+  for (const auto& [arguments, cause] :
+       {std::pair{"absent.cpp", "absent.cpp"},
+        {"", "no program to run"},
+        {"empty.cpp", "no pipeline was recognised"},
+        {"--build make", "--build and --run go together"},
+        {"picking.cpp --budget soon", "is no time"},
+        {"picking.cpp --shard 3/2", "names no shard"},
+        {"picking.cpp --finding 1", "matches no finding"},
+        {"raw_arrays.cpp -- -lno-such-library", "no-such-library"},
+        {"raw_arrays.cpp", "before anything was changed"}}) {
+    const Confirmed result = confirm(arguments);
+    EXPECT_EQ(result.status, 2) << arguments;
+    EXPECT_THAT(result.err, HasSubstr(cause));
+  }
+}
+
+} // namespace
+} // namespace leakproof::testing

@@ -1,0 +1,47 @@
+#include "test/tool/confirm/confirming.h"
+
+#include "leakproof/run.h"
+
+#include <fmt/core.h>
+
+namespace leakproof::testing {
+
+void Confirm::SetUp() {
+  Workspace::SetUp();
+  std::filesystem::copy(LEAKPROOF_FIXTURES, ".");
+  Random random(1);
+  std::string rows, pairs, series;
+  double level = 0;
+  for (int i = 0; i < 200; ++i) {
+    const int label = random.uniform() < 0.4;
+    const double a = 5 + 3 * label + random.normal(), b = 5 + random.normal();
+    rows += fmt::format("{} {} {} {}\n", a, b, 5 + random.normal(), label);
+    pairs += fmt::format("{} {} {}\n", a, b, label);
+    series += fmt::format("{}\n", level += 0.5 + 0.3 * random.normal());
+  }
+  put("rows.txt", rows);
+  put("pairs.txt", pairs);
+  put("series.txt", series);
+}
+
+Confirmed Confirm::confirm(const std::string& arguments) const {
+  Confirmed result{run("leakproof confirm --format json " + arguments)};
+  llvm::Expected<llvm::json::Value> report = llvm::json::parse(result.out);
+  if (!report) {
+    llvm::consumeError(report.takeError());
+    return result;
+  }
+  for (const llvm::json::Value& each : *report->getAsObject()->getArray("findings")) {
+    const llvm::json::Object& finding = *each.getAsObject();
+    const std::optional<bool> inflated = finding.getBoolean("inflated");
+    result.verdicts.push_back(fmt::format(
+        "{} {}{}", finding.getString("check").value_or("").split('-').second.str(),
+        finding.getString("verdict").value_or("").str(),
+        !inflated ? "" : (*inflated ? " inflated" : " harmless")));
+  }
+  const llvm::json::Array& pipelines = *report->getAsObject()->getArray("pipelines");
+  if (!pipelines.empty()) result.pipeline = *pipelines[0].getAsObject();
+  return result;
+}
+
+} // namespace leakproof::testing

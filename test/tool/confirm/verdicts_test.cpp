@@ -1,0 +1,63 @@
+#include "test/tool/confirm/confirming.h"
+
+namespace leakproof::testing {
+namespace {
+
+struct Case {
+  std::string program;
+  std::string flags;
+  Strings verdicts;
+  bool beatsChance;
+};
+
+class Verdicts : public Confirm, public ::testing::WithParamInterface<Case> {};
+
+TEST_P(Verdicts, AreThoseOfTheProgram) {
+  const Confirmed result = confirm(GetParam().program + ".cpp -- -std=c++17 " + GetParam().flags);
+  EXPECT_EQ(result.verdicts, GetParam().verdicts) << result.out << result.err;
+  EXPECT_EQ(result.beatsChance(), GetParam().beatsChance) << result.out;
+  EXPECT_EQ(result.status, 1);
+}
+
+std::string nameOf(const ::testing::TestParamInfo<Case>& info) { return info.param.program; }
+
+INSTANTIATE_TEST_SUITE_P(
+    Plain, Verdicts,
+    ::testing::Values(
+        Case{"two_fits",
+             "-O1",
+             {"fit-before-split confirmed harmless", "fit-before-split confirmed inflated"},
+             true},
+        Case{"raw_arrays", "-std=c++11", {"fit-before-cv confirmed harmless"}, false},
+        Case{"pointers", "", {"fit-on-test confirmed harmless"}, false},
+        Case{"copies", "-O1", {"resample-before-split confirmed inflated"}, true},
+        Case{"trained_on_all", "-O1", {"train-test-overlap confirmed inflated"}, true},
+        Case{"shuffled_series", "-O1", {"shuffled-time-series confirmed inflated"}, false},
+        Case{"label_kept", "", {"target-in-features confirmed inflated"}, true},
+        Case{"picking", "", {"test-set-selection confirmed inflated"}, true}),
+    nameOf);
+
+INSTANTIATE_TEST_SUITE_P(
+    Libraries, Verdicts,
+    ::testing::Values(Case{"with_dlib", "", {"fit-before-cv confirmed harmless"}, false},
+                      Case{"with_opencv",
+                           "-I/usr/include/opencv4",
+                           {"fit-before-split confirmed harmless"},
+                           false},
+                      Case{"with_torch",
+                           "-ltorch_cpu -lc10",
+                           {"fit-before-split confirmed harmless"},
+                           false}),
+    nameOf);
+
+#ifdef LEAKPROOF_MLPACK_INCLUDE
+INSTANTIATE_TEST_SUITE_P(Mlpack, Verdicts,
+                         ::testing::Values(Case{"with_mlpack",
+                                                "-isystem " LEAKPROOF_MLPACK_INCLUDE " -larmadillo",
+                                                {"fit-before-cv confirmed harmless"},
+                                                false}),
+                         nameOf);
+#endif
+
+} // namespace
+} // namespace leakproof::testing
