@@ -60,9 +60,7 @@ private:
     return fmt::format("({})", text);
   }
   /// The object of a call through a smart pointer is written `pointer->`.
-  bool isArrow(const Node& node) {
-    return editor_.textOf(*site_.unit, node.where).ends_with("->");
-  }
+  bool isArrow(const Node& node) { return editor_.textOf(*site_.unit, node.where).ends_with("->"); }
   bool wrapOperands(const Node& first, const Node& second);
   bool placeInLogic();
   bool placeInLibrary(const models::Catalog& catalog);
@@ -111,7 +109,9 @@ bool ScorePlacer::placeInLibrary(const models::Catalog& catalog) {
   const bool isMethod = catalog.call(node_.index).form == models::Form::Method;
   if (evaluation_.isCrossValidated && isMethod && evaluation_.folds &&
       trace().sites[trace().loops[evaluation_.folds->key]].inModel) {
-    if (node_.parts[0].op == Op::Dereference || isArrow(node_.parts[0]) || !Editor::canWrap(node_.parts[0])) return false;
+    if (node_.parts[0].op == Op::Dereference || isArrow(node_.parts[0]) ||
+        !Editor::canWrap(node_.parts[0]))
+      return false;
     editor_.wrap(*site_.unit, node_.parts[0],
                  fmt::format("::leakproof_probe::watched({}, ", guard()));
     return true;

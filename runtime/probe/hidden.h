@@ -41,9 +41,9 @@ auto score(Rank<7>, int probe, const Model& model, const X& x, const Y& y)
 }
 
 /// OpenCV's calcError.
-template <class Model, class Data, class Output>
-auto score(Rank<6>, int probe, const Model& model, const Data& data, bool onTest, const Output&)
-    -> decltype(void(model.predict(data->getTestSamples()))) {
+template <class Model, class Data, class Flag, class Output>
+auto score(Rank<6>, int probe, const Model& model, const Data& data, const Flag& onTest,
+           const Output&) -> decltype(void(model.predict(data->getTestSamples()))) {
   const bool hasTest = onTest && data->getNTestSamples() > 0;
   const auto x = hasTest ? data->getTestSamples() : data->getTrainSamples();
   auto predicted = x.clone();
@@ -63,11 +63,11 @@ Size foldOf(const Y& y, Size row, Size folds) {
 }
 
 /// dlib's cross-validation shows nothing of its folds, so the same trainer is run on like ones.
-template <class Trainer, class X, class Y>
-auto score(Rank<5>, int probe, const Trainer& trainer, const X& x, const Y& y, long folds)
+template <class Trainer, class X, class Y, class Count, class = If<std::is_integral<Count>::value>>
+auto score(Rank<5>, int probe, const Trainer& trainer, const X& x, const Y& y, const Count& folds)
     -> decltype(void(trainer.train(x, y)(x[0]))) {
   startRun(probe);
-  for (long fold = 0; fold < folds; ++fold) {
+  for (Count fold = 0; fold < folds; ++fold) {
     X trainX, testX;
     Y trainY, testY;
     for (Size i = 0; i < y.size(); ++i) {

@@ -66,9 +66,9 @@ TEST(Sequential, ChanceIsRarelyBeatenByNoiseAndSoonByALeak) {
   Random random(1);
   int alarms = 0;
   for (int run = 0; run < 2000; ++run)
-    alarms += runToTheEnd<Excess>([&] { return Excess{.z = 1.4 * random.normal()}; },
-                                  testAgainstChance)
-                  .isShown == true;
+    alarms +=
+        runToTheEnd<Excess>([&] { return Excess{.z = 1.4 * random.normal()}; }, testAgainstChance)
+            .isShown == true;
   EXPECT_LE(alarms, 5);
   const ChanceTest leak =
       runToTheEnd<Excess>([&] { return Excess{.z = 7 + random.normal()}; }, testAgainstChance);

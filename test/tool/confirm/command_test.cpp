@@ -45,8 +45,9 @@ TEST_F(Confirm, TheVerdictFollowsTheArgumentsAndTheGateTheVerdict) {
 
 TEST_F(Confirm, AProgramThatCannotBeRepeatedGetsNoGuess) {
   edit("toy.h", "std::random_device{}()", "entropy()");
-  edit("toy.h", "typedef", "#include <unistd.h>\n"
-                           "inline int entropy() { int n; getentropy(&n, 4); return n; }\ntypedef");
+  edit("toy.h", "typedef",
+       "#include <unistd.h>\n"
+       "inline int entropy() { int n; getentropy(&n, 4); return n; }\ntypedef");
   const Confirmed result = confirm("switched.cpp --arg=1");
   EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split inconclusive"));
   EXPECT_THAT(result.out, HasSubstr("give the program a fixed seed"));
@@ -100,16 +101,15 @@ TEST_F(Confirm, BuildsACMakeTargetAndTestsOneFinding) {
 TEST_F(Confirm, BadInputNamesTheCause) {
   std::filesystem::remove("rows.txt");
   put("empty.cpp", "int main() {}");
-  for (const auto& [arguments, cause] :
-       {std::pair{"absent.cpp", "absent.cpp"},
-        {"", "no program to run"},
-        {"empty.cpp", "no pipeline was recognised"},
-        {"--build make", "--build and --run go together"},
-        {"picking.cpp --budget soon", "is no time"},
-        {"picking.cpp --shard 3/2", "names no shard"},
-        {"picking.cpp --finding 1", "matches no finding"},
-        {"raw_arrays.cpp -- -lno-such-library", "no-such-library"},
-        {"raw_arrays.cpp", "before anything was changed"}}) {
+  for (const auto& [arguments, cause] : {std::pair{"absent.cpp", "absent.cpp"},
+                                         {"", "no program to run"},
+                                         {"empty.cpp", "no pipeline was recognised"},
+                                         {"--build make", "--build and --run go together"},
+                                         {"picking.cpp --budget soon", "is no time"},
+                                         {"picking.cpp --shard 3/2", "names no shard"},
+                                         {"picking.cpp --finding 1", "matches no finding"},
+                                         {"raw_arrays.cpp -- -lno-such-library", "no-such-library"},
+                                         {"raw_arrays.cpp", "before anything was changed"}}) {
     const Confirmed result = confirm(arguments);
     EXPECT_EQ(result.status, 2) << arguments;
     EXPECT_THAT(result.err, HasSubstr(cause));

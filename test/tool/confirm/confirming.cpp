@@ -34,10 +34,10 @@ Confirmed Confirm::confirm(const std::string& arguments) const {
   for (const llvm::json::Value& each : *report->getAsObject()->getArray("findings")) {
     const llvm::json::Object& finding = *each.getAsObject();
     const std::optional<bool> inflated = finding.getBoolean("inflated");
-    result.verdicts.push_back(fmt::format(
-        "{} {}{}", finding.getString("check").value_or("").split('-').second.str(),
-        finding.getString("verdict").value_or("").str(),
-        !inflated ? "" : (*inflated ? " inflated" : " harmless")));
+    result.verdicts.push_back(
+        fmt::format("{} {}{}", finding.getString("check").value_or("").split('-').second.str(),
+                    finding.getString("verdict").value_or("").str(),
+                    !inflated ? "" : (*inflated ? " inflated" : " harmless")));
   }
   const llvm::json::Array& pipelines = *report->getAsObject()->getArray("pipelines");
   if (!pipelines.empty()) result.pipeline = *pipelines[0].getAsObject();

@@ -10,6 +10,8 @@ struct Case {
   bool beatsChance;
 };
 
+std::ostream& operator<<(std::ostream& out, const Case& each) { return out << each.program; }
+
 class Verdicts : public Confirm, public ::testing::WithParamInterface<Case> {};
 
 TEST_P(Verdicts, AreThoseOfTheProgram) {
@@ -39,15 +41,13 @@ INSTANTIATE_TEST_SUITE_P(
 
 INSTANTIATE_TEST_SUITE_P(
     Libraries, Verdicts,
-    ::testing::Values(Case{"with_dlib", "", {"fit-before-cv confirmed harmless"}, false},
-                      Case{"with_opencv",
-                           "-I/usr/include/opencv4",
-                           {"fit-before-split confirmed harmless"},
-                           false},
-                      Case{"with_torch",
-                           "-ltorch_cpu -lc10",
-                           {"fit-before-split confirmed harmless"},
-                           false}),
+    ::testing::Values(
+        Case{"with_dlib", "", {"fit-before-cv confirmed harmless"}, false},
+        Case{"with_opencv",
+             "-I/usr/include/opencv4",
+             {"fit-before-split confirmed harmless"},
+             false},
+        Case{"with_torch", "-ltorch_cpu -lc10", {"fit-before-split confirmed harmless"}, false}),
     nameOf);
 
 #ifdef LEAKPROOF_MLPACK_INCLUDE
