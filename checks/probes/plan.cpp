@@ -25,9 +25,7 @@ Holders those(const Holders& holders, const Test& test) {
 /// `leader` first, and those that have its rows in its order.
 Holders inLineWith(const Holder& leader, const Holders& holders) {
   Holders kept = those(holders, [&](const Holder& each) {
-    // Features and labels that are made up apart count as tables of their own.
-    return each.order == leader.order &&
-           (each.table == leader.table || (each.isGenerated && leader.isGenerated));
+    return each.order == leader.order && each.dataSet == leader.dataSet;
   });
   const auto first = std::ranges::find(kept, leader.name, &Holder::name);
   if (first != kept.end()) std::rotate(kept.begin(), first, first + 1);
@@ -65,6 +63,9 @@ private:
   Point placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped = false);
   Point placeTraining();
   Point placeScored();
+  /// Around the statements from `first` to number `last` of its block.
+  void placeAround(const Seam& first, std::size_t last, const std::vector<SummaryId>& fits,
+                   FindingProbes& probes);
   /// The statements that hold the fault and not the split, outermost first.
   std::vector<Seam> statementsOf(SiteId fault) const;
 
@@ -227,32 +228,40 @@ void Placer::placeSides(PipelineProbes& probes) {
   probes.heldOutCut = placeAtFirst(Turn::Cut, heldOutFeatures, heldOutFeatures);
 }
 
+/// Around the outermost statements that have the fit's rows in reach. A loader may load and fit.
 void Placer::placeFit(const std::vector<const Leak*>& leaks, const Point& training,
                       FindingProbes& probes) {
   std::vector<SummaryId> fits;
-  std::optional<Seam> first;
-  std::size_t last = 0;
+  std::vector<std::vector<Seam>> faults;
   for (const Leak* leak : leaks) {
     fits.insert(fits.end(), leak->fits.begin(), leak->fits.end());
-    for (const SiteId fault : leak->faults) {
-      const std::vector<Seam> around = statementsOf(fault);
-      if (around.empty()) continue;
-      if (!first) first = around[0];
-      if (around[0].block != first->block || around[0].caller != first->caller) continue;
-      first->index = std::min(first->index, around[0].index);
-      last = std::max(last, around[0].index);
-    }
+    for (const SiteId fault : leak->faults) faults.push_back(statementsOf(fault));
   }
-  const Stop* before = first ? survey_.at(*first) : nullptr;
-  if (!before) return;
-
   probes.showsInTraining =
       std::ranges::any_of(fits, [&](SummaryId id) { return shapedBy_[training.probe].knows(id); });
+  for (std::size_t depth = 0; depth < faults[0].size() && !probes.before; ++depth) {
+    Seam first = faults[0][depth];
+    std::size_t last = first.index;
+    for (const std::vector<Seam>& around : faults) {
+      if (depth >= around.size() || around[depth].block != first.block ||
+          around[depth].caller != first.caller)
+        continue;
+      first.index = std::min(first.index, around[depth].index);
+      last = std::max(last, around[depth].index);
+    }
+    placeAround(first, last, fits, probes);
+  }
+}
+
+void Placer::placeAround(const Seam& first, std::size_t last, const std::vector<SummaryId>& fits,
+                         FindingProbes& probes) {
+  const Stop* before = survey_.at(first);
+  if (!before) return;
   Deps input;
   for (const SummaryId id : fits) input |= trace().summaries[id].input.onlyCells();
   const auto isInput = [&](const Holder& holder) {
     bool isUsed = false;
-    for (Seam each = *first; each.index <= last; ++each.index) isUsed |= isUsedIn(each, holder);
+    for (Seam each = first; each.index <= last; ++each.index) isUsed |= isUsedIn(each, holder);
     return isUsed && rows_.compare(holder.cells.onlyCells(), input).share > 0.5 &&
            rows_.compare(holder.cells.onlyCells(), evaluation_.heldOut).share > 0.5;
   };
@@ -264,9 +273,9 @@ void Placer::placeFit(const std::vector<const Leak*>& leaks, const Point& traini
   const Holders changed = those(inLineWith(leader, before->holders), [&](const Holder& each) {
     return isInput(each) || each.content == Content::Labels;
   });
-  probes.before = place(*first, Turn::BeforeFit, changed);
+  probes.before = place(first, Turn::BeforeFit, changed);
 
-  Seam end = *first;
+  Seam end = first;
   end.index = last + 1;
   const Stop* after = survey_.at(end);
   if (after) {

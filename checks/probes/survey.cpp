@@ -120,8 +120,11 @@ Stop Survey::stopAt(const Moment& moment) {
     const Content content = contentOf(each);
     // A window and the value after it are one row, though they start at different times.
     if (isSeries(evaluation_) && each.order.known()) each.order = each.order - each.order->constant;
-    const bool isMadeUp = isGenerated(each.cells.cells()[0]);
-    stop.holders.push_back({std::move(each), content, isMadeUp});
+    const bool isApart = rows_.compare(evaluation_.trainingRows, evaluation_.heldOut).relation ==
+                         Relation::Elsewhere;
+    const bool isScored = std::ranges::any_of(
+        evaluation_.heldOut.cells(), [&](const Cell& cell) { return tableOf(cell) == each.table; });
+    stop.holders.push_back({std::move(each), content, isApart && !isScored ? 1U : 0U});
   }
   return stop;
 }

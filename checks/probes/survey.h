@@ -8,7 +8,8 @@ namespace leakproof::probes {
 
 struct Holder : Reachable {
   Content content = Content::Features;
-  bool isGenerated = false;
+  /// Features and labels that are read or made apart are two tables, but one data set.
+  std::uint32_t dataSet = 0;
 };
 using Holders = std::vector<Holder>;
 

@@ -120,6 +120,21 @@ std::size_t chooseProgram(program::Project& project, const Description& descript
   return chosen[0];
 }
 
+/// Each probe's number, which is 0 where none could be placed, and the source with the probes.
+void dump(const probes::Plan& plan) {
+  for (const probes::PipelineProbes& each : plan.pipelines) {
+    const bool hasLabels = !each.origins.empty() && !each.origins[0].empty();
+    fmt::print(stderr, "// probes: score {} labels {} rows {} training {} held-out {}", each.score,
+               hasLabels ? each.origins[0][0].probe : 0, each.rows.probe, each.training.probe,
+               each.heldOut.probe);
+    for (const probes::FindingProbes& finding : each.findings)
+      fmt::print(stderr, "; before {} after {} applied {}", finding.before.probe,
+                 finding.after.probe, finding.applied.probe);
+    fmt::print(stderr, "\n");
+  }
+  for (const auto& [file, text] : plan.sources) fmt::print(stderr, "// {}\n{}", file, text);
+}
+
 } // namespace
 
 Analysed analyseProgram(sandbox::Sandbox& sandbox, const Description& description) {
@@ -162,8 +177,7 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
                  options);
   };
   probes::Plan plan = planOf(true);
-  if (std::getenv("LEAKPROOF_DUMP_PROBES"))
-    for (const auto& [file, text] : plan.sources) llvm::errs() << "// " << file << '\n' << text;
+  if (std::getenv("LEAKPROOF_DUMP_PROBES")) dump(plan);
   llvm::Expected<sandbox::Built> built =
       attempt(plan, plan.namesFields ? Flags{"-fno-access-control"} : Flags());
   if (built) return {std::move(plan), std::move(built->program)};
