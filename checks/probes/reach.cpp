@@ -264,6 +264,12 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
   }
   const bool isFlat = holdsNumbers && array->width.known();
   const std::string width = isFlat ? nameOf(array->width) : "";
+  // From here on its elements are its rows.
+  if (isFlat)
+    array = changed(array, [](Value& copy) {
+      copy.formula = orVague(divide(copy.formula, copy.width));
+      copy.width = {};
+    });
 
   // An array of fixed size is often larger than the data.
   Formula size = sizeOf(array);

@@ -31,6 +31,7 @@ INSTANTIATE_TEST_SUITE_P(
              {"fit-before-split confirmed harmless", "fit-before-split confirmed inflated"},
              true},
         Case{"raw_arrays", "-std=c++11", {"fit-before-cv confirmed harmless"}, false},
+        Case{"flat_matrix", "", {"fit-before-split confirmed harmless"}, false},
         Case{"pointers", "", {"fit-on-test confirmed harmless"}, false},
         Case{"copies", "-O1", {"resample-before-split confirmed inflated"}, true},
         Case{"trained_on_all", "-O1", {"train-test-overlap confirmed inflated"}, true},
