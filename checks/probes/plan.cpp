@@ -63,6 +63,7 @@ private:
   Point placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped = false);
   Point placeTraining();
   Point placeScored();
+  Point placePool();
   /// Around the statements from `first` to number `last` of its block.
   void placeAround(const Seam& first, std::size_t last, const std::vector<SummaryId>& fits,
                    FindingProbes& probes);
@@ -204,6 +205,24 @@ Point Placer::placeScored() {
   return {};
 }
 
+/// Before the outermost statement that trains on a table with the held-out rows in it.
+Point Placer::placePool() {
+  for (const Seam& statement : statementsAround(evaluation_.training)) {
+    const Stop* stop = survey_.at(statement);
+    const auto holds = [&](const Leak* leak) {
+      return std::ranges::count(statementsAround(leak->faults[0]), statement) > 0;
+    };
+    if (!stop || std::ranges::any_of(leaks_, holds)) continue;
+    const Holders used = those(stop->holders, [&](const Holder& each) {
+      return isUsedIn(statement, each) &&
+             rows_.compare(each.cells.onlyCells(), evaluation_.heldOut).share > 0.5;
+    });
+    for (const Holder& leader : used)
+      if (hasFeatures(leader)) return place(statement, Turn::Side, inLineWith(leader, used));
+  }
+  return {};
+}
+
 void Placer::placeSides(PipelineProbes& probes) {
   const Test isHeldOut = [&](const Holder& each) { return survey_.isHeldOut(each); };
   const Test heldOutFeatures = [&](const Holder& each) {
@@ -215,6 +234,7 @@ void Placer::placeSides(PipelineProbes& probes) {
   probes.training = placeTraining();
   if (evaluation_.overlaps) probes.scored = placeScored();
   probes.heldOut = placeAtFirst(Turn::Side, heldOutFeatures, isHeldOut, true);
+  if (evaluation_.overlaps && !(probes.training && probes.heldOut)) probes.pool = placePool();
   probes.heldOutLabels = placeAtFirst(
       Turn::Cut,
       [&](const Holder& each) { return each.content == Content::Labels && isHeldOut(each); },
@@ -362,7 +382,7 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
     if (options.withTables) {
       Placer placer(timeline, evaluation, allLeaks, editor, plan);
       placer.placeOrigins(probes);
-      placer.placeSides(probes);
+      if (!probes.heldOut) placer.placeSides(probes);
       for (std::size_t i = 0; i < leaksOf.size(); ++i)
         if (!leaksOf[i].empty() && !leaksOf[i][0]->fits.empty())
           placer.placeFit(leaksOf[i], probes.training, probes.findings[i]);

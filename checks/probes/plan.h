@@ -60,6 +60,8 @@ struct PipelineProbes {
   Point heldOutLabels;
   /// Where the sides overlap: the held-out rows once training is over.
   Point scored;
+  /// Where they overlap and have no containers: the table that both are taken from by position.
+  Point pool;
   std::vector<FindingProbes> findings;
 };
 

@@ -12,6 +12,9 @@ using ir::Node;
 using ir::Op;
 using ir::Operator;
 
+/// Two mark runs and rounds, and two are the sides of folds that are made inside the probe.
+constexpr int probesAfterAScore = 4;
+
 const Meeting* meetingOf(const Evaluation& evaluation) {
   const auto found = std::ranges::find(trace().meetings, evaluation.time, &Meeting::time);
   return found == trace().meetings.end() ? nullptr : &*found;
@@ -41,6 +44,7 @@ public:
   /// Writes nothing unless it succeeds.
   bool place(int probe, const models::Catalog& catalog);
   Comparison comparison() const;
+  bool makesFolds() const { return makesFolds_; }
 
 private:
   bool isInLibrary() const { return trace().sites[evaluation_.score].inModel; }
@@ -72,6 +76,7 @@ private:
   const Site& site_;
   const Node& node_;
   int probe_ = 0;
+  bool makesFolds_ = false;
 };
 
 bool ScorePlacer::wrapOperands(const Node& first, const Node& second) {
@@ -107,8 +112,10 @@ bool ScorePlacer::placeInLogic() {
 bool ScorePlacer::placeInLibrary(const models::Catalog& catalog) {
   if (node_.parts.empty() || hasEffects(node_) || !Editor::canWrap(node_)) return false;
   const bool isMethod = catalog.call(node_.index).form == models::Form::Method;
-  if (evaluation_.isCrossValidated && isMethod && evaluation_.folds &&
-      trace().sites[trace().loops[evaluation_.folds->key]].inModel) {
+  const bool hasHiddenFolds =
+      evaluation_.folds &&
+      pathTo(trace().loops[evaluation_.folds->key]).back() == pathTo(evaluation_.score).back();
+  if (hasHiddenFolds && isMethod) {
     if (node_.parts[0].op == Op::Dereference || isArrow(node_.parts[0]) ||
         !Editor::canWrap(node_.parts[0]))
       return false;
@@ -126,6 +133,7 @@ bool ScorePlacer::placeInLibrary(const models::Catalog& catalog) {
     return wrapOperands(node_.parts[first], node_.parts[first + 1]);
   }
   if (!std::ranges::all_of(node_.parts, Editor::canWrap)) return false;
+  makesFolds_ = hasHiddenFolds;
   std::string arguments;
   for (const Node& part : node_.parts) arguments += ", " + textOf(part);
   editor_.wrap(*site_.unit, node_,
@@ -208,11 +216,16 @@ std::size_t placeScore(const Facts& facts, std::size_t index, const models::Cata
   }
   std::ranges::sort(twins);
   const int probe = editor.newProbe();
-  editor.newProbe();
-  editor.newProbe();
+  for (int i = 0; i < probesAfterAScore; ++i) editor.newProbe();
   for (const auto& [comparison, i] : twins) {
     const Evaluation& twin = facts.evaluations[i];
-    if (!ScorePlacer(twin, *meetingOf(twin), editor).place(probe, catalog)) continue;
+    ScorePlacer placer(twin, *meetingOf(twin), editor);
+    if (!placer.place(probe, catalog)) continue;
+    if (placer.makesFolds()) {
+      const std::vector<Part> parts{{"samples", Content::Features}, {"labels", Content::Labels}};
+      probes.training = probes.trainingCut = {probe + 3, parts};
+      probes.heldOut = probes.heldOutCut = probes.heldOutLabels = {probe + 4, parts};
+    }
     probes.score = probe;
     probes.comparison = comparison;
     return i;

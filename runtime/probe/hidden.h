@@ -62,7 +62,22 @@ Size foldOf(const Y& y, Size row, Size folds) {
   return alike < folds ? row * folds / y.size() : before * folds / alike;
 }
 
+template <class X, class Y>
+void passSide(int probe, const X& x, const Y& y) {
+  Point point(probe);
+  if (!point.hasOrders()) return;
+  point.nextTable();
+  point.beforeRows();
+  for (const auto& sample : x) {
+    point.nextRow();
+    point.add(sample);
+  }
+  point.nextTable();
+  point.add(y, Axis::Rows);
+}
+
 /// dlib's cross-validation shows nothing of its folds, so the same trainer is run on like ones.
+/// Their sides pass the third and the fourth probe after the score's.
 template <class Trainer, class X, class Y, class Count, class = If<std::is_integral<Count>::value>>
 auto score(Rank<5>, int probe, const Trainer& trainer, const X& x, const Y& y, const Count& folds)
     -> decltype(void(trainer.train(x, y)(x[0]))) {
@@ -75,6 +90,8 @@ auto score(Rank<5>, int probe, const Trainer& trainer, const X& x, const Y& y, c
       (isHeldOut ? testX : trainX).push_back(x[i]);
       (isHeldOut ? testY : trainY).push_back(y[i]);
     }
+    passSide(probe + 3, trainX, trainY);
+    passSide(probe + 4, testX, testY);
     startRound(probe);
     score(Best(), probe, trainer.train(trainX, trainY), testX, testY);
   }

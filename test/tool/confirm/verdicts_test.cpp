@@ -34,6 +34,7 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"flat_matrix", "", {"fit-before-split confirmed harmless"}, false},
         Case{"pointers", "", {"fit-on-test confirmed harmless"}, false},
         Case{"copies", "-O1", {"resample-before-split confirmed inflated"}, true},
+        Case{"by_position", "-O1", {"resample-before-split confirmed inflated"}, true},
         Case{"trained_on_all", "-O1", {"train-test-overlap confirmed inflated"}, true},
         Case{"shuffled_series", "-O1", {"shuffled-time-series confirmed inflated"}, false},
         Case{"label_kept", "", {"target-in-features confirmed inflated"}, true},

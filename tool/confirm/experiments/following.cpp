@@ -71,9 +71,8 @@ bool shareAColumn(const Table& first, const Table& second) {
 
 } // namespace
 
-std::optional<Descent> followTags(const Subject& subject, const Site& site, bool areCopied) {
-  const Site training = subject.siteOf(subject.probes().training);
-  const Site heldOut = subject.siteOf(subject.probes().heldOut);
+std::optional<Descent> followTags(const Subject& subject, const Site& site, const Site& training,
+                                  const Site& heldOut, bool areCopied) {
   const Columns columns = site ? taggable(site) : Columns();
   if (!training || !heldOut || isEmpty(columns)) return std::nullopt;
 
@@ -176,7 +175,10 @@ Indices heldOutRowsOf(const Subject& subject, const Site& site) {
   const std::size_t rounds = subject.heldOutRounds();
   if (site.rows == pooled(subject.heldOutPart(subject.reported(subject.control()))).truth.size())
     return upTo(site.rows);
-  if (const auto descent = rounds == 1 ? followTags(subject, site, false) : std::nullopt) {
+  const Site training = subject.siteOf(subject.probes().training);
+  const Site heldOut = subject.siteOf(subject.probes().heldOut);
+  if (const auto descent =
+          rounds == 1 ? followTags(subject, site, training, heldOut, false) : std::nullopt) {
     std::set<std::size_t> rows;
     for (const auto& sources : descent->heldOut) rows.insert(sources.begin(), sources.end());
     if (rows.size() < site.rows) return {rows.begin(), rows.end()};

@@ -22,6 +22,7 @@ struct Descent {
 /// Nothing where a side has no table, or the tags do not survive the way there. With `areCopied`,
 /// rows that were interpolated count as the nearest row of their class, and rows are numbered by
 /// class.
-std::optional<Descent> followTags(const Subject& subject, const Site& site, bool areCopied);
+std::optional<Descent> followTags(const Subject& subject, const Site& site, const Site& training,
+                                  const Site& heldOut, bool areCopied);
 
 } // namespace leakproof::confirm

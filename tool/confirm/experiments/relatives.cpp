@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace leakproof::confirm {
 namespace {
@@ -28,26 +29,26 @@ public:
       : Experiment(subject, probes), training(subject.siteOf(subject.probes().training)),
         heldOut(subject.siteOf(subject.probes().heldOut)) {}
 
-  Observation test() override {
-    if (!follow()) return testInfluenceOfLabels();
-    return observation(related_ > 0);
-  }
   Pair measure(std::size_t trial) const override;
 
 protected:
   bool follow() {
-    auto found = followTags(subject, subject.siteOf(subject.probes().rows), true);
-    if (!found) return false;
-    descent = std::move(*found);
+    auto found =
+        followTags(subject, subject.siteOf(subject.probes().rows), training, heldOut, true);
+    if (found) adopt(std::move(*found));
+    return found.has_value();
+  }
+  void adopt(Descent found) {
+    descent = std::move(found);
     related_ = relatedTo(descent.training, descent.heldOut).size();
-    return true;
   }
   std::size_t related() const { return related_; }
   Observation observation(bool crosses) const {
-    return {crosses, fmt::format("Every row was tagged as it was loaded. The tags reached both "
-                                 "sides, and {} of the {} held-out rows share one with a training "
-                                 "row.",
-                                 related_ ? std::to_string(related_) : "none", heldOut.rows)};
+    return {crosses,
+            fmt::format("Every row was tagged as it was loaded. The tags reached both "
+                        "sides, and {} of the {} held-out rows share one with a training "
+                        "row.",
+                        related_ ? std::to_string(related_) : "none", descent.heldOut.size())};
   }
 
   Site training, heldOut;
@@ -64,7 +65,8 @@ Pair Relatives::measure(std::size_t trial) const {
     throw Unmeasurable("no probe could take the held-out rows out of training; give each side a "
                        "container of its own, and each fold a new model");
   const Indices relatives = relatedTo(descent.heldOut, descent.training);
-  const Indices unrelated = allBut(relatives, training.rows);
+  Indices unrelated = allBut(relatives, training.rows);
+  std::erase_if(unrelated, [&](std::size_t row) { return descent.training[row].empty(); });
   const Numbers classes = training.classes();
   if (unrelated.empty() || classes.empty())
     throw Unmeasurable(
@@ -89,6 +91,29 @@ Pair Relatives::measure(std::size_t trial) const {
     side->write(orders, side->all, upTo(side->rows), side->gather(leaky, side->all));
   return scoresOf(leaky, run(orders));
 }
+
+class CopiedRows : public Relatives {
+public:
+  using Relatives::Relatives;
+
+  Observation test() override {
+    return follow() || followInPool() ? observation(related() > 0) : testInfluenceOfLabels();
+  }
+
+private:
+  /// The pool then stands for the training side, in which its held-out rows have no source.
+  bool followInPool() {
+    const Site pool = subject.siteOf(subject.probes().pool);
+    auto found = followTags(subject, subject.siteOf(subject.probes().rows), pool, pool, true);
+    if (!found || isEmpty(pool.labels)) return false;
+    found->heldOut.clear();
+    for (const std::size_t row : rowsScoredIn(subject, pool, 0, subject.heldOutRounds()))
+      found->heldOut.push_back(std::exchange(found->training[row], {}));
+    training = pool;
+    adopt(std::move(*found));
+    return true;
+  }
+};
 
 class SharedRows : public Relatives {
 public:
@@ -180,7 +205,7 @@ Pair ShuffledWindows::measure(std::size_t trial) const {
 
 std::unique_ptr<Experiment> copiedRows(const Subject& subject,
                                        const probes::FindingProbes& probes) {
-  return std::make_unique<Relatives>(subject, probes);
+  return std::make_unique<CopiedRows>(subject, probes);
 }
 
 std::unique_ptr<Experiment> sharedRows(const Subject& subject,

@@ -333,7 +333,7 @@ void recordAll(const probes::PipelineProbes& probes, Orders& orders) {
     for (const Point& origin : origins) orders.record(origin.probe);
   for (const Point* point :
        {&probes.rows, &probes.trainingCut, &probes.training, &probes.heldOutCut, &probes.heldOut,
-        &probes.heldOutLabels, &probes.scored})
+        &probes.heldOutLabels, &probes.scored, &probes.pool})
     orders.record(point->probe);
   for (const probes::FindingProbes& finding : probes.findings)
     orders.record(finding.before.probe).record(finding.after.probe).record(finding.applied.probe);
