@@ -23,8 +23,9 @@ SiteId whereItBecameAFeature(const Cell& feature, const Cell& label, const Evalu
 
 Leaks targetInFeatures(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
-  const Deps labels = cellsWhere(
-      evaluation.truth, [](const Cell& cell) { return trace().sources[cell.source].axis == 0; });
+  const Deps labels = cellsWhere(evaluation.truth, [](const Cell& cell) {
+    return trace().sources[cell.source].axis == 0 && !cell.isLine;
+  });
   // A label that is computed from several cells is a function of the features by design.
   if (labels.cells().empty() || std::ranges::any_of(labels.cells(), [&](const Cell& cell) {
         return cell.column != labels.cells()[0].column || cell.source != labels.cells()[0].source ||
@@ -37,10 +38,13 @@ Leaks targetInFeatures(const Question& question) {
         std::ranges::any_of(evaluation.prediction.cells(), [&](const Cell& cell) {
           return cell.row != label.row || !question.rows.columnsWithin(cell, labels.cells());
         });
-    // A neighbour search turns every input into a choice, and takes the columns wholesale.
+    // A label that only chose a value may belong to a fit by class, which is reported as that.
+    const bool hasFitOnLabels = std::ranges::any_of(
+        stepsThatSawHeldOutRows(question), [](const FitStep& step) { return step.readsLabels; });
     const auto isInput = [&](const Cell& cell) {
       return cell.strength == Strength::Content ||
-             (cell.strength == Strength::Control && !question.rows.isOneColumn(cell));
+             (cell.strength == Strength::Control &&
+              (!hasFitOnLabels || !question.rows.isOneColumn(cell)));
     };
     for (const Cell& feature : evaluation.prediction.cells())
       if (hasOtherInputs && feature.source == label.source && feature.row == label.row &&

@@ -221,9 +221,12 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
     Formula positions = value->isReal ? Formula() : numberOf(value);
     if (isPointer(value) && !value->places.empty() && !value->places[0].path.empty())
       positions = value->places[0].path.back().offset;
-    if (mentions(positions, variable) &&
+    if ((mentions(positions, variable) || (mayRepeat && positions.mask())) &&
         store().stampIds.try_emplace(hashOf(site, positions)).second)
-      trace().cuts.push_back({site, positions, ++trace().clock});
+      trace().cuts.push_back({.site = site,
+                              .cell = {.row = positions},
+                              .repeats = !mentions(positions, variable) || positions.has(Random),
+                              .time = ++trace().clock});
     return value;
   }
   return mapLeaves(value, [&](ValuePtr leaf) {
@@ -231,7 +234,8 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
     std::vector<Cell> cells(leaf->deps.cells().begin(), leaf->deps.cells().end());
     const bool isDerived = std::ranges::any_of(cells, [&](const Cell& cell) {
       return cell.strength == Strength::Content && cell.source == cells[0].source &&
-             cell.column != cells[0].column && cell.when == cells[0].when;
+             (cell.column != cells[0].column || cell.row != cells[0].row) &&
+             cell.when == cells[0].when;
     });
     for (Cell& cell : cells) {
       const bool varies = mentions(cell.row, variable);

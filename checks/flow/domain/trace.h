@@ -26,6 +26,8 @@ struct Source {
   /// Which guess at the axis of rows this is. 0 is the usual one.
   std::uint8_t axis = 0;
   bool isGenerated = false;
+  /// A constant that the code gives to each row, such as the label of all rows of one file.
+  bool isGiven = false;
   /// Loaded whole by a library.
   bool isFile = false;
   /// Read as one run of numbers, which may later be cut into rows.
@@ -83,13 +85,6 @@ struct Stamp {
   bool repeats = false;
   /// The value was computed from several cells.
   bool isDerived = false;
-  std::uint32_t time = 0;
-};
-
-/// Positions of rows, or pointers to rows, were written into a container.
-struct Cut {
-  SiteId site = 0;
-  Formula positions;
   std::uint32_t time = 0;
 };
 
@@ -165,7 +160,8 @@ struct Trace {
   std::deque<Source> sources{{}};
   std::deque<Summary> summaries{{}};
   std::deque<Stamp> stamps{{}};
-  std::vector<Cut> cuts;
+  /// Positions of rows, or pointers to rows, were written. The cell's row is the position.
+  std::deque<Stamp> cuts;
   std::vector<Meeting> meetings;
   std::vector<Decision> decisions;
   std::map<SiteId, Output> outputs;

@@ -55,8 +55,7 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
     return cellsWhere(deps,
                       [&](const Cell& cell) {
                         return !(isReal && sourceOf(cell).isGenerated) && cell.isSample() &&
-                               cell.strength > Strength::Steering && (cell.row.mask() & shared) &&
-                               cell.row.mask() < 2 * row;
+                               cell.strength > Strength::Steering && (cell.row.mask() & row);
                       })
                .where(meeting.when) |
            deps.onlyLearned();
@@ -88,10 +87,14 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
 /// Windows that were dealt out are named by where they start, whatever they reach.
 Deps withoutLags(Deps deps) {
   std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
-  for (Cell& cell : cells)
+  for (Cell& cell : cells) {
+    const Formula mask = conditionOnRow(cell);
+    const std::vector<const Atom*> masked = freeAtomsOf(mask.has(Random) ? mask : Formula());
     for (const Term& term : cell.row->terms)
-      if (term.atom->kind == AtomKind::Shuffle || term.atom->kind == AtomKind::Pick)
+      if (term.atom->kind == AtomKind::Shuffle || term.atom->kind == AtomKind::Pick ||
+          std::ranges::count(masked, term.atom))
         cell.row = formulaOf(term.atom) * term.factor;
+  }
   return deps.withCells(std::move(cells));
 }
 
@@ -168,6 +171,7 @@ bool Assessor::isLabel(const Cell& cell) {
     // Another file is taken to be laid out like this one, or read by the same code.
     const Source& mine = sourceOf(cell);
     const Source& theirs = sourceOf(label);
+    if (mine.isGiven || theirs.isGiven) return mine.isGiven && theirs.isGiven;
     if (mine.isGenerated)
       return trace().sites[pathTo(mine.site).back()].node ==
              trace().sites[pathTo(theirs.site).back()].node;
@@ -306,6 +310,11 @@ std::optional<Evaluation> Assessor::assess() {
       }))
     return std::nullopt;
   std::vector<Lesson> all = lessons();
+  if (std::getenv("LPDBG"))
+    for (auto& l : all)
+      fprintf(stderr, "cand line %d lesson #%d kind %d rel %d L%d F%d S%d\n",
+              trace().sites[pathTo(result_.score).back()].node->where.line, l.summaries[0],
+              (int)l.kind, (int)l.overlap.relation, l.readsLabels, l.readsFeatures, l.shapesLabels);
   const auto canTrain = [](const Lesson& lesson) {
     return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally &&
            !lesson.shapesLabels;

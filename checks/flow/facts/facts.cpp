@@ -8,13 +8,18 @@
 
 namespace leakproof::flow {
 
-Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const Program& program,
-                const models::Catalog& catalog, Definition entry, Observer* observer) {
+namespace {
+
+Facts interpretOnce(const std::vector<std::shared_ptr<const ir::Unit>>& units,
+                    const Program& program, const models::Catalog& catalog, Definition entry,
+                    Observer* observer, bool linesAreFeatures) {
   Facts facts{units, entry};
   const UsingStore inUse(*facts.store);
   facts.store->isInterpreting = true;
   try {
-    Interpreter(program, catalog, observer).run(entry);
+    Interpreter interpreter(program, catalog, observer);
+    interpreter.inputs().linesAreFeatures = linesAreFeatures;
+    interpreter.run(entry);
   } catch (const OverBudget& limit) {
     facts.overBudget = limit.limit;
   }
@@ -22,6 +27,23 @@ Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const
   facts.store->loops.clear();
   facts.evaluations = findEvaluations(*facts.rows);
   return facts;
+}
+
+} // namespace
+
+Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const Program& program,
+                const models::Catalog& catalog, Definition entry, Observer* observer) {
+  Facts usual = interpretOnce(units, program, catalog, entry, nullptr, false);
+  // A matrix file nearly always has a sample on each line. If that makes no pipeline, it may not.
+  if (usual.evaluations.empty() && usual.overBudget.empty() &&
+      std::ranges::any_of(usual.store->trace.sources, &Source::isFile)) {
+    Facts turned = interpretOnce(units, program, catalog, entry, nullptr, true);
+    if (!turned.evaluations.empty())
+      return observer ? interpretOnce(units, program, catalog, entry, observer, true)
+                      : std::move(turned);
+  }
+  return observer ? interpretOnce(units, program, catalog, entry, observer, false)
+                  : std::move(usual);
 }
 
 bool Lesson::builtOn(const Lesson& other) const {

@@ -27,6 +27,24 @@ Formula anonymous(Formula row) {
   });
 }
 
+/// Two stretches of one shuffled list share rows only if the list named some row twice.
+const Stamp* findRepeatedPositions(Deps training, Deps heldOut, RowOracle& rows) {
+  if (training.cells().empty() || !rows.repeats(training) || isSameCut(training, heldOut))
+    return nullptr;
+  SiteId shuffle = 0;
+  const std::set<std::uint32_t> theirs = chancesIn(training.cells()[0].row);
+  for (const Cell& cell : heldOut.cells())
+    anyAtom(cell.row, [&](const Atom* atom) {
+      if (atom->kind == AtomKind::Shuffle && theirs.contains(atom->key))
+        shuffle = trace().shuffles[atom->key];
+      return shuffle != 0;
+    });
+  const Stamp* found = nullptr;
+  for (const Stamp& cut : trace().cuts)
+    if (cut.repeats && cut.site < shuffle) found = &cut;
+  return found;
+}
+
 } // namespace
 
 bool isLag(const Cell& cell, const Cell& label) {
@@ -68,7 +86,7 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
         earliest = stamp;
     }
   }
-  return earliest;
+  return earliest ? earliest : findRepeatedPositions(training, heldOut, rows);
 }
 
 SiteId findCut(Deps cells) {
@@ -116,11 +134,11 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
     if (loop != trace().loops.end() && !isShared) dealt = loop->second;
     return dealt != 0;
   });
-  for (const Cut& cut : trace().cuts) {
+  for (const Stamp& cut : trace().cuts) {
     if (dealt || (earliest && earliest->time < cut.time)) break;
     const auto isCutAt = [&](Deps side) {
       return std::ranges::any_of(side.cells(), [&](const Cell& cell) {
-        const Formula wanted = anonymous(cut.positions);
+        const Formula wanted = anonymous(cut.cell.row);
         return anonymous(cell.row) == wanted || anyAtom(anonymous(cell.row), [&](const Atom* atom) {
                  return atom->kind != AtomKind::Any && std::ranges::count(atom->arguments, wanted);
                });

@@ -118,8 +118,9 @@ bool rowsVaryWith(Deps cells, const Atom* loop) {
   });
 }
 
-World& RowOracle::world(int number, double size) {
-  return worlds_.try_emplace({number, size}, number, size).first->second;
+World& RowOracle::world(int number, double size, bool isRow) {
+  const double width = isRow ? usualColumns : size;
+  return worlds_.try_emplace({number, size, width}, number, size, width).first->second;
 }
 
 const RowOracle::Numbers* RowOracle::numbers(const Cell& cell, bool isRow, int number, double size,
@@ -133,7 +134,7 @@ const RowOracle::Numbers* RowOracle::numbers(const Cell& cell, bool isRow, int n
   const auto [entry, isNew] = numbers_.try_emplace(key);
   if (isNew)
     entry->second =
-        world(number, size)
+        world(number, size, isRow)
             .values(formula, isRow ? conditionOnRow(cell) : conditionOnColumn(cell), bound);
   return entry->second ? &*entry->second : nullptr;
 }
@@ -240,7 +241,7 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
     for (int sample = 0; sample < (shared.empty() ? 1 : 2); ++sample) {
       World::Bindings bound;
       for (const Atom* loop : shared) {
-        const double count = world(number, size).value(loopOf(loop).count, bound).value_or(1);
+        const double count = world(number, size, true).value(loopOf(loop).count, bound).value_or(1);
         bound.emplace_back(loop, std::max(0.0, sample == 0
                                                    ? std::floor(count / 2 * (count > fewestRows)) +
                                                          (count > 1 && count <= fewestRows)

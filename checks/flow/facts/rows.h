@@ -58,7 +58,7 @@ private:
   using Numbers = std::vector<std::int64_t>;
   const Numbers* numbers(const Cell& cell, bool isRow, int world, double size,
                          const World::Bindings& bound);
-  World& world(int number, double size);
+  World& world(int number, double size, bool isRow);
   Numbers rowsOf(const std::vector<Cell>& cells, int world, double size,
                  const World::Bindings& bound);
   Overlap measure(Deps first, Deps second, const std::vector<const Atom*>& shared,
@@ -67,7 +67,7 @@ private:
 
   /// Some cell of the comparison under way could not be evaluated.
   bool isIncomplete_ = false;
-  std::map<std::pair<int, double>, World> worlds_;
+  std::map<std::tuple<int, double, double>, World> worlds_;
   std::unordered_map<std::uint64_t, std::optional<Numbers>> numbers_;
   std::unordered_map<std::uint64_t, Overlap> overlaps_;
 };

@@ -67,9 +67,13 @@ void Interpreter::resume(State state) {
 
 void Interpreter::enter(const Fork& fork) {
   // `if (label == 1) if (predicted == 1)` compares the two.
-  for (std::size_t back = 0; back < std::min<std::size_t>(2, state_.path.size()); ++back)
-    meet(state_.path[state_.path.size() - 1 - back].deps, fork.deps, Contact::Logic);
-  state_.path.push_back(fork);
+  Deps marks;
+  for (std::size_t back = 0; back < std::min<std::size_t>(2, state_.path.size()); ++back) {
+    const Deps outer = state_.path[state_.path.size() - 1 - back].deps;
+    if (const Deps met = meet(outer, fork.deps, Contact::Logic); met != (outer | fork.deps))
+      marks |= met.onlyLearned();
+  }
+  state_.path.push_back({fork.condition, fork.deps | marks});
   store().when = orVague(both(store().when, structuralPart(fork.condition)));
 }
 

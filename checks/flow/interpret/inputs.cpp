@@ -60,6 +60,7 @@ Formula Inputs::columnOffset(SourceId source, unsigned item) {
 
 ValuePtr Inputs::open(ValuePtr name) {
   openedAt_[store().site] = store().loops.size();
+  opens_ += name != nullptr;
   return make({.formula = numberOf(name).constant() ? numberOf(name) : Formula(),
                .name = isScalar(name) ? name->name : 0,
                .site = name ? store().site : 0,
@@ -115,6 +116,7 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
   cell.isLine = isLine && cell.column->constant == 0;
+  rowOf_[loops[0]] = cell;
   if (file != written_.end()) {
     const auto& [first, loop, learned] = file->second;
     trace().sources[source].table = trace().sources[first.source].table;
@@ -126,7 +128,8 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   for (const Atom* loop : loops) {
     if (loop != loops[0]) rowLoops_.emplace(loop, 0);
     if (const Atom* size = loopOf(loop).count.atom(); size && size->kind == AtomKind::Symbol)
-      formulas().symbols[size->key] = SymbolKind::Count;
+      if (SymbolKind& kind = formulas().symbols[size->key]; kind != SymbolKind::Count)
+        kind = loop == loops[0] ? SymbolKind::Count : SymbolKind::Width;
   }
   return datum(cell);
 }
@@ -146,11 +149,12 @@ Formula Inputs::rowsReadBy(const Atom* loop) const {
     return lines->second;
   const auto found = rowLoops_.find(loop);
   if (found == rowLoops_.end()) return {};
-  return symbolFor(found->second ? hashOf(3, found->second) : hashOf(4, loop->key),
-                   SymbolKind::Count);
+  return found->second ? symbolFor(hashOf(3, found->second), SymbolKind::Count)
+                       : symbolFor(hashOf(4, loop->key), SymbolKind::Width);
 }
 
 ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
+  ++opens_;
   const bool isNamed = isScalar(name) && name->name && name->formula.constant();
   const std::uint64_t file =
       isNamed ? hashOf(5, name->name) : hashOf(6, store().site, fileKey(name));
@@ -158,7 +162,8 @@ ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
   const SourceId byLine = newSource(file, source, file);
   const Formula lines = symbolFor(file, SymbolKind::Count);
   if (isVector) return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
-  const Formula fields = symbolFor(file + 1, SymbolKind::Count);
+  const Formula fields = symbolFor(file + 1, SymbolKind::Width);
+  if (linesAreFeatures) axis = 1 - axis;
   return tabulate(axis == 0 ? Shape{lines, fields} : Shape{fields, lines},
                   [&](const Shape& at) { return datum({byLine, at[axis], at[1 - axis], 1}); });
 }
@@ -199,8 +204,23 @@ Deps Inputs::generated() {
                   {.axis = static_cast<std::uint8_t>(inner), .isGenerated = true, .loop = loops[i]},
                   hashOf(8, loops[i]));
     cells.push_back({source, row, inner ? formulaOf(loops[i + 1]) : 0, 1});
+    rowOf_.try_emplace(loops[i], cells.back());
   }
   return {std::move(cells), {}};
+}
+
+Deps Inputs::givenToRow(unsigned item) {
+  const auto made = rowOf_.find(programLoop());
+  if (made == rowOf_.end()) return {};
+  const Source origin = trace().sources[made->second.source];
+  const SourceId source = newSource(hashOf(11, store().site, item),
+                                    {.isGenerated = origin.isGenerated,
+                                     .isGiven = true,
+                                     .name = origin.name,
+                                     .loop = programLoop()},
+                                    0);
+  trace().sources[source].table = origin.table;
+  return {{{source, made->second.row, -2, 1}}, {}};
 }
 
 ValuePtr Inputs::randomArray(const std::vector<Formula>& shape) {

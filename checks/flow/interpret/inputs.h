@@ -7,6 +7,9 @@ namespace leakproof::flow {
 
 class Inputs {
 public:
+  /// Takes matrix files to hold a sample in each field, not on each line.
+  bool linesAreFeatures = false;
+
   /// A stream that is read from here on. `name` is the file's, or null for standard input.
   ValuePtr open(ValuePtr name);
   /// A stream over a piece of text.
@@ -19,6 +22,8 @@ public:
   Deps token(Deps text, unsigned item = 0);
   /// The number of rows that this loop reads, or unknown if it reads none.
   Formula rowsReadBy(const Atom* loop) const;
+  /// How often a file has been opened.
+  std::uint64_t opens() const { return opens_; }
   /// How often anything has been read.
   std::uint64_t reads() const { return reads_; }
 
@@ -31,6 +36,9 @@ public:
 
   /// A number that is new in each iteration of the loops around it, and so may be made-up data.
   Deps generated();
+  /// A cell of the row that the innermost loop reads or makes, if it does, for a label that the
+  /// code itself gives to it.
+  Deps givenToRow(unsigned item);
   /// An array of such numbers, uniform from 0 to 1.
   ValuePtr randomArray(const std::vector<Formula>& shape);
   SourceId newSource(std::uint64_t key, Source source, std::uint64_t tableKey);
@@ -51,7 +59,9 @@ private:
   };
   std::unordered_map<Name, Written> written_;
   std::unordered_map<const Atom*, Formula> linesWritten_;
+  std::unordered_map<const Atom*, Cell> rowOf_;
   std::uint64_t reads_ = 0;
+  std::uint64_t opens_ = 0;
   std::unordered_map<std::uint64_t, SourceId> sources_;
   std::unordered_map<std::uint64_t, std::uint32_t> tables_;
   std::unordered_map<SourceId, std::vector<std::uint64_t>> readers_;

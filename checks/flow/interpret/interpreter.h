@@ -158,6 +158,8 @@ private:
   ValuePtr peek(ValuePtr place);
   /// A real number that is a function of the iteration is made-up data.
   ValuePtr madeUp(ValuePtr value);
+  /// So is a constant that a loop stores beside the rows that it reads or makes.
+  ValuePtr withGivenLabels(ValuePtr value);
   void finishSorts(std::size_t first, const Atom* loop);
   void rearrange(ValuePtr array, int axis, Formula first, Formula second, Deps choice);
 

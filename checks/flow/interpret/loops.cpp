@@ -11,6 +11,7 @@ namespace leakproof::flow {
 namespace {
 
 constexpr int mostRevisions = 6;
+constexpr double mostFiles = 3;
 constexpr double longestUnrolled = 6;
 
 Formula counted(ValuePtr value) {
@@ -60,6 +61,19 @@ Formula iterationsOf(Formula condition, const Atom* variable) {
     if (limit.known()) count = count.known() ? minimum(count, limit) : limit;
   }
   return count;
+}
+
+/// As iterationsOf, for a loop that tries until it has enough: say every other try succeeds.
+Formula iterationsByTrying(Formula condition, const Atom* variable) {
+  const Atom* test = condition.atom();
+  if (!test || test->kind != AtomKind::Negative) return {};
+  for (const auto& [atom, factor] : test->arguments[0]->terms) {
+    const Formula goal = formulaOf(atom) - test->arguments[0];
+    const bool counts = atom->kind == AtomKind::Total || atom->kind == AtomKind::Carried;
+    if (counts && factor == 1 && (atom->mask & variable->mask) && !mentions(goal, variable))
+      return truncate(goal * 2);
+  }
+  return {};
 }
 
 /// As iterationsOf, for a counter whose step is a symbol: `start < n; start += batch`.
@@ -128,7 +142,7 @@ void LoopRun::guessCounters() {
 }
 
 /// A short list of containers, objects or names is walked element by element.
-bool LoopRun::runOneByOne() {
+bool LoopRun::walksShortList() {
   const ir::Node& test = node_.parts[0];
   if (known_->counters.empty() || test.op != ir::Op::Binary || test.parts[0].op != ir::Op::Local)
     return false;
@@ -146,7 +160,11 @@ bool LoopRun::runOneByOne() {
                (isRecord(each) && each->hasCells);
       }))
     return false;
+  runOneByOne(static_cast<int>(size));
+  return true;
+}
 
+void LoopRun::runOneByOne(int size) {
   const std::uint64_t round = in_.frame().round;
   const std::uint64_t exits = in_.exits_;
   in_.passes_.push_back({.start = in_.clock_, .branches = entry_.path.size()});
@@ -166,7 +184,6 @@ bool LoopRun::runOneByOne() {
   after.path = entry_.path;
   in_.resume(std::move(after));
   if (in_.frame().returns.size() == returns_) in_.exits_ = exits;
-  return true;
 }
 
 State LoopRun::withCounters(State state) {
@@ -226,6 +243,7 @@ LoopRun::Outcome LoopRun::pass(State start) {
   }
   store().site = site_;
   if (!count.known()) count = in_.inputs_.rowsReadBy(variable_);
+  if (!count.known()) count = iterationsByTrying(fork.condition, variable_);
   if (!count.known()) count = symbolFor(site_, SymbolKind::Small);
 
   outcome.end = std::move(in_.state_);
@@ -400,12 +418,21 @@ void LoopRun::run() {
   }
   variable_ = known_->variable;
   guessCounters();
-  if (runOneByOne()) return;
+  if (walksShortList()) return;
 
   const std::uint64_t exits = in_.exits_;
   const std::size_t meetings = trace().meetings.size();
   store().loops.push_back({variable_, variable_});
+  const std::uint64_t opens = in_.inputs_.opens();
   Outcome outcome = pass(entry_);
+  // A loop over a few files reads other data each time.
+  if (const double files = loopOf(variable_).count.constant().value_or(0);
+      in_.inputs_.opens() != opens && files >= 2 && files <= mostFiles) {
+    store().loops.pop_back();
+    in_.frames_.back().returns.resize(returns_);
+    in_.resume(entry_);
+    return runOneByOne(static_cast<int>(files));
+  }
   for (int revisions = 0; reviseCounters(outcome) && revisions < mostRevisions; ++revisions) {
     // What met under a wrong guess may have had the wrong rows.
     for (std::size_t i = meetings; i < trace().meetings.size(); ++i)

@@ -28,7 +28,8 @@ private:
   };
 
   void guessCounters();
-  bool runOneByOne();
+  bool walksShortList();
+  void runOneByOne(int size);
   State withCounters(State state);
   Outcome pass(State start);
   bool reviseCounters(const Outcome& outcome);

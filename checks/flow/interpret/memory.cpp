@@ -229,7 +229,7 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
   const Place& first = place->places[0];
   const bool isElement =
       std::ranges::any_of(first.path, [](const Step& step) { return step.kind != Step::Field; });
-  if (isElement) value = madeUp(value);
+  if (isElement) value = withGivenLabels(madeUp(value));
   if (isScalar(value) && !value->isStream && (value->isTally || (value->hasCells && programLoop())))
     value = changed(value, [](Value& copy) {
       copy.isTally = false;
@@ -259,8 +259,27 @@ ValuePtr Interpreter::madeUp(ValuePtr value) {
   return value;
 }
 
+ValuePtr Interpreter::withGivenLabels(ValuePtr value) {
+  if (!programLoop() || !value) return value;
+  if (isRecord(value))
+    return changed(value, [&](Value& copy) {
+      for (auto& [name, field] : copy.fields) field = withGivenLabels(field);
+    });
+  // A row's own number is a position, not a label.
+  const bool isPosition =
+      isScalar(value) && value->formula.known() &&
+      std::ranges::any_of(value->formula->terms, [](const Term& term) {
+        return (term.atom->mask & programLoop()->mask) && term.atom->kind != AtomKind::Remainder &&
+               term.atom->kind != AtomKind::Divide && !isCondition(formulaOf(term.atom));
+      });
+  if (!isScalar(value) || value->hasDeps || value->isStream || value->isTally ||
+      !value->formula.known() || isPosition)
+    return value;
+  return addDeps(value, inputs_.givenToRow(allocations_++));
+}
+
 void Interpreter::appendTo(ValuePtr place, ValuePtr element) {
-  element = madeUp(settle(load(element)));
+  element = withGivenLabels(madeUp(settle(load(element))));
   if (isLvalue(place)) element = steer(element, place->deps);
   modify(place, [&](ValuePtr array) { return append(array, element); }, true);
 }

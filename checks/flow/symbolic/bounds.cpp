@@ -18,7 +18,7 @@ bool isNonNegative(Formula formula) {
 Formula lowerBound(const Atom& atom) {
   const auto [a, b, c] = atom.arguments;
   switch (atom.kind) {
-  case AtomKind::Symbol: return formulas().symbols[atom.key] == SymbolKind::Count ? 1 : 0;
+  case AtomKind::Symbol: return formulas().symbols[atom.key] <= SymbolKind::Width ? 1 : 0;
   case AtomKind::Truncate: return a.has(Random) && isNonNegative(a) ? 0 : a - almostOne;
   case AtomKind::Divide:
   case AtomKind::Major:

@@ -112,7 +112,7 @@ Formula formulaOf(const Atom* atom) {
 
 Formula newSymbol(SymbolKind kind) {
   formulas().symbols.push_back(kind);
-  const unsigned traits = kind == SymbolKind::Count   ? OnCount
+  const unsigned traits = kind <= SymbolKind::Width   ? OnCount
                           : kind == SymbolKind::Ratio ? Fractional
                                                       : 0;
   return makeAtom(AtomKind::Symbol, formulas().symbols.size() - 1, {}, traits);

@@ -132,7 +132,8 @@ inline bool Formula::has(unsigned traits) const { return sum_ && (sum_->traits &
 inline std::uint32_t Formula::id() const { return sum_ ? sum_->id : 0; }
 
 enum class SymbolKind : std::uint8_t {
-  Count, ///< The number of rows or columns of some data.
+  Count, ///< The number of rows of some data.
+  Width, ///< The number of its columns.
   Small, ///< Any other whole number: an option, a number of classes.
   Ratio, ///< A real number, taken to lie between 0 and 1.
 };

@@ -24,7 +24,16 @@ void addFreeAtoms(Formula formula, bool withAny, std::vector<const Atom*>& found
     const bool skipped = atom.kind == AtomKind::Any && !withAny;
     if (!skipped && !seen.insert(&atom).second) continue;
     if (atom.kind == AtomKind::Variable) addFreeAtoms(countOf(atom), withAny, found, seen);
-    for (std::size_t i = 0; i < atom.arguments.size(); ++i)
+    const bool binds = atom.kind == AtomKind::Total || atom.kind == AtomKind::Pick;
+    if (binds) {
+      std::vector<const Atom*> inner;
+      std::unordered_set<const Atom*> innerSeen;
+      addFreeAtoms(atom.arguments[0], withAny, inner, innerSeen);
+      for (const Atom* each : inner)
+        if ((each->kind != AtomKind::Bound || each->key != atom.key) && seen.insert(each).second)
+          found.push_back(each);
+    }
+    for (std::size_t i = binds; i < atom.arguments.size(); ++i)
       addFreeAtoms(atom.arguments[i], withAny && !(atom.kind == AtomKind::Member && i > 0), found,
                    seen);
     if (atom.kind == AtomKind::Variable || atom.kind == AtomKind::Bound ||
@@ -88,6 +97,7 @@ double World::symbol(const Atom& atom) const {
   const double offset = atom.key % 3 * (number_ == 1 ? 1.0 : number_ == 2 ? -1.0 : 0.0);
   switch (formulas().symbols[atom.key]) {
   case SymbolKind::Count: return (number_ == 2 ? 2 * size_ + 4 : size_) + offset;
+  case SymbolKind::Width: return (number_ == 2 ? 2 * width_ + 4 : width_) + offset;
   case SymbolKind::Small: return std::array{5.0, 3.0, 10.0}[number_] + atom.key % 2 * number_;
   case SymbolKind::Ratio: return std::array{0.7, 0.2, 0.4}[number_];
   }

@@ -13,8 +13,8 @@ class World {
 public:
   static constexpr int count = 3;
 
-  /// `size` is the number of rows or columns to imagine where the program does not say.
-  World(int number, double size) : number_(number), size_(size) {}
+  /// `size` and `width` are the rows and columns to imagine where the program does not say.
+  World(int number, double size, double width) : number_(number), size_(size), width_(width) {}
 
   /// Loop variables that stand for one iteration instead of all.
   using Bindings = std::vector<std::pair<const Atom*, double>>;
@@ -43,6 +43,7 @@ private:
 
   int number_;
   double size_;
+  double width_;
   Bindings bindings_;
   std::int64_t steps_ = 0;
   bool lost_ = false;
