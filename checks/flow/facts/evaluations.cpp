@@ -137,6 +137,8 @@ private:
   const std::vector<Evaluation>& earlier_;
   RowOracle& rows_;
   Evaluation result_;
+  /// The cells of the truth, less the features that a made-up label was computed from.
+  Deps labels_;
 };
 
 bool Assessor::isOwn(const Cell& cell) const {
@@ -165,7 +167,7 @@ bool Assessor::isRelevant(const Cell& cell) const {
 }
 
 bool Assessor::isLabel(const Cell& cell) {
-  return std::ranges::any_of(result_.truth.cells(), [&](const Cell& label) {
+  return std::ranges::any_of(labels_.cells(), [&](const Cell& label) {
     if (label.source == cell.source) return rows_.shareColumn(cell, label, false);
     if (isOwn(cell)) return false;
     // Another file is taken to be laid out like this one, or read by the same code.
@@ -303,6 +305,11 @@ std::optional<Evaluation> Assessor::assess() {
     return std::ranges::any_of(result_.truth.cells(),
                                [&](const Cell& label) { return isLag(cell, label); });
   });
+  labels_ = cellsWhere(result_.truth, [&](const Cell& label) {
+    return !sourceOf(label).isGenerated || result_.isSeries ||
+           !std::ranges::count(result_.prediction.cells(), label.source, &Cell::source);
+  });
+  if (labels_.empty()) labels_ = result_.truth;
   // Short of equality or a difference, two inputs that meet are more likely than a leaked label.
   if (!isPlain(candidate_.meeting->contact) && !result_.isSeries &&
       std::ranges::any_of(result_.prediction.cells(), [&](const Cell& cell) {
@@ -310,11 +317,6 @@ std::optional<Evaluation> Assessor::assess() {
       }))
     return std::nullopt;
   std::vector<Lesson> all = lessons();
-  if (std::getenv("LPDBG"))
-    for (auto& l : all)
-      fprintf(stderr, "cand line %d lesson #%d kind %d rel %d L%d F%d S%d\n",
-              trace().sites[pathTo(result_.score).back()].node->where.line, l.summaries[0],
-              (int)l.kind, (int)l.overlap.relation, l.readsLabels, l.readsFeatures, l.shapesLabels);
   const auto canTrain = [](const Lesson& lesson) {
     return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally &&
            !lesson.shapesLabels;

@@ -49,7 +49,8 @@ const Stamp* findRepeatedPositions(Deps training, Deps heldOut, RowOracle& rows)
 
 bool isLag(const Cell& cell, const Cell& label) {
   return cell.source == label.source && cell.row != label.row &&
-         cell.strength == Strength::Content && conditionOnRow(cell) == conditionOnRow(label) &&
+         cell.strength >= Strength::Control &&
+         (conditionOnRow(label) == conditionOnRow(cell) || conditionOnRow(label) == Formula(1)) &&
          chancesIn(cell.row) == chancesIn(label.row);
 }
 

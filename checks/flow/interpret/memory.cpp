@@ -155,6 +155,9 @@ ValuePtr Interpreter::indexed(ValuePtr whole, ValuePtr index) {
   if (!number.known())
     number = makeAtom(AtomKind::Datum, store().site + (1U << 30),
                       {programLoop() ? formulaOf(programLoop()) : 0, 0}, FromData);
+  // A pointer to characters points at the whole text, which may turn out to be a mask.
+  if (isPointer(whole) && !whole->appends && !offsetOf(whole).known() && !number.is(0))
+    whole = dereference(whole);
   if (isPointer(whole)) return dereference(advance(whole, number, choiceOf(index)));
   return partOf(whole, indexStep(number), choiceOf(index));
 }
@@ -272,8 +275,8 @@ ValuePtr Interpreter::withGivenLabels(ValuePtr value) {
         return (term.atom->mask & programLoop()->mask) && term.atom->kind != AtomKind::Remainder &&
                term.atom->kind != AtomKind::Divide && !isCondition(formulaOf(term.atom));
       });
-  if (!isScalar(value) || value->hasDeps || value->isStream || value->isTally ||
-      !value->formula.known() || isPosition)
+  if (!isScalar(value) || value->hasDeps || value->isStream || !value->formula.known() ||
+      isPosition)
     return value;
   return addDeps(value, inputs_.givenToRow(allocations_++));
 }

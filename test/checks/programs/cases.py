@@ -17,11 +17,17 @@ FLAGS = [
     "-I/usr/include/eigen3",
     "-I/usr/include/opencv4",
     "-I/usr/include/torch/csrc/api/include",
-    *(f"-isystem{folder}" for folder in os.environ.get("LEAKPROOF_INCLUDES", "").split(":") if folder),
+    *(
+        f"-isystem{folder}"
+        for folder in os.environ.get("LEAKPROOF_INCLUDES", "").split(":")
+        if folder
+    ),
 ]
 MARK = re.compile(r"// expect: ([a-z-]+)(?: \+(\d+))?")
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): .*\[leakproof-([a-z-]+)", re.MULTILINE)
-LIBRARY = re.compile(r"#include <(mlpack|LightGBM|torch|dlib|opencv2|xtensor|armadillo|Eigen|boost)")
+LIBRARY = re.compile(
+    r"#include <(mlpack|LightGBM|torch|dlib|opencv2|xtensor|armadillo|Eigen|boost)"
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,13 @@ def analyse(case: Case, tidy: str | None = None) -> list[Finding]:
             ]
             (root / "compile_commands.json").write_text(json.dumps(units))
             plugin = subprocess.check_output([TOOL, "--print-plugin"], text=True).strip()
-            command = [tidy, f"-load={plugin}", "-checks=-*,leakproof-*", "-header-filter=.*", *sources]
+            command = [
+                tidy,
+                f"-load={plugin}",
+                "-checks=-*,leakproof-*",
+                "-header-filter=.*",
+                *sources,
+            ]
         done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
         findings = [
             Finding(check, os.path.relpath(root / path, root), int(line))

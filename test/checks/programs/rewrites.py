@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable
 
 LITERAL = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'"""
-DECLARED = re.compile(r"(?:\b(?:int|double|float|auto|size_t|bool|long)|\w>)[ &*]+([A-Za-z]\w*)\s*[=;,:{\[]")
+DECLARED = re.compile(
+    r"(?:\b(?:int|double|float|auto|size_t|bool|long)|\w>)[ &*]+([A-Za-z]\w*)\s*[=;,:{\[]"
+)
 # Whether rows are called validation or test is part of what a program means.
 MEANINGFUL = re.compile("val|dev|tun|cv|test", re.IGNORECASE)
 
