@@ -127,7 +127,7 @@ void Campaign::repeatControl(const Orders& orders) {
     if (!subjects_[i].wasScored()) continue;
     subjects_[i].compareWith(repeated);
     evidence_.pipelines[i].isRepeatable = subjects_[i].isRepeatable();
-    subjects_[i].findLabels();
+    if (!subjects_[i].assumeLabels()) subjects_[i].findLabels();
     measureScores(subjects_[i], evidence_.pipelines[i]);
   }
 }
@@ -199,10 +199,7 @@ void Campaign::shuffleLabels(const Subject& subject, PipelineEvidence& evidence)
 }
 
 void Campaign::measureEffect(const Case& each, FindingEvidence& evidence) {
-  if (!options_.measuresEffects) {
-    evidence.problem = "--no-effect was given";
-    return;
-  }
+
   options_.progress("closing " + placeOf(evidence.finding));
   const PipelineEvidence& pipeline = evidence_.pipelines[each.pipeline];
   extend<Pair>(
@@ -220,6 +217,8 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
   evidence_.shard = options_.shard;
   for (const probes::PipelineProbes& probes : plan.pipelines) enrol(analysis, probes);
   resume();
+  for (FindingEvidence& each : evidence_.findings)
+    if (each.pairs.empty()) each.problem = options_.measuresEffects ? "" : "--no-effect was given";
   estimate();
 
   try {
@@ -227,6 +226,7 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
     for (std::size_t i = 0; i < cases_.size(); ++i) testDirectly(cases_[i], evidence_.findings[i]);
     for (std::size_t i = 0; i < subjects_.size(); ++i) {
       if (!subjects_[i].wasScored()) continue;
+      subjects_[i].findLabels();
       const bool isExplained = std::ranges::any_of(evidence_.findings, [&](const auto& each) {
         return each.finding.pipeline == i && each.verdict == Verdict::Confirmed;
       });
@@ -234,7 +234,7 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
       shuffleLabels(subjects_[i], evidence_.pipelines[i]);
     }
     for (std::size_t i = 0; i < cases_.size(); ++i)
-      if (evidence_.findings[i].verdict == Verdict::Confirmed)
+      if (options_.measuresEffects && evidence_.findings[i].verdict == Verdict::Confirmed)
         measureEffect(cases_[i], evidence_.findings[i]);
   } catch (const OutOfTime&) {
     options_.progress("the budget has run out");

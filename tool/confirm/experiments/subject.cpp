@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace leakproof::confirm {
 namespace {
@@ -264,7 +265,18 @@ Orders Subject::shuffle(const std::vector<Site>& sites, std::size_t trial) const
   return orders;
 }
 
+bool Subject::assumeLabels() {
+  for (const Point& point : probes_.origins[0])
+    if (const Site site = bareSiteOf(point)) {
+      if (!isEmpty(site.labels)) origins_ = guessesAt(point);
+      break;
+    }
+  return !origins_.empty();
+}
+
 void Subject::findLabels() {
+  if (std::exchange(areLabelsTried_, true)) return;
+  origins_.clear();
   labelProblem_ = "no place was found where the labels can be changed; put "
                   "LEAKPROOF_LABELS(labels) just after they are loaded";
   const Round control = pooled(reported(control_));

@@ -74,8 +74,11 @@ public:
 
   Site siteOf(const Point& point) const;
 
-  /// Tries out where the labels can be shuffled. Comes before all that follows.
+  /// Tries out where the labels can be shuffled. This or `assumeLabels` comes before all that
+  /// follows, and this before the labels are shuffled for a score.
   void findLabels();
+  /// Spares the direct tests a whole training, where the labels have a container of their own.
+  bool assumeLabels();
   /// Where the scored labels are first whole. Throws Unmeasurable if that was not found.
   const Site& origin() const;
   Orders shuffleLabels(std::size_t trial) const;
@@ -98,6 +101,7 @@ private:
   bool isRepeatable_ = false;
   bool keepsOrder_ = false;
   std::vector<Site> origins_;
+  bool areLabelsTried_ = false;
   std::string labelProblem_;
 };
 
