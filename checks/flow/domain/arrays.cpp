@@ -21,13 +21,22 @@ Formula contains(const Segment& segment, Formula index) {
   return both(negate(less(index, segment.low)), less(index, segment.high));
 }
 
+/// Spare cells at the end, such as a terminator, do not continue the data that comes before them.
+ValuePtr openFilled(const Value& array, const Segment& segment, Formula index) {
+  const auto spare = (array.formula - segment.high).constant();
+  const bool stopsShort = spare && *spare > 0 && segment.low.is(0) && !segment.high.constant() &&
+                          segment.role == Segment::Settled && !array.isKeyed;
+  const ValuePtr element = open(segment, index);
+  return stopsShort ? restrict(element, structuralPart(less(index, segment.high))) : element;
+}
+
 ValuePtr readSegments(const Value& array, Formula index) {
   std::vector<std::pair<const Segment*, Formula>> candidates;
   const auto only = std::ranges::count_if(array.segments, &Segment::hasCells) == 1;
   const bool byKey = array.isKeyed && !index.constant();
   for (const Segment& segment : array.segments | std::views::reverse) {
     if (!segment.hasCells()) continue;
-    if (only && !array.isKeyed) return open(segment, index);
+    if (only && !array.isKeyed) return openFilled(array, segment, index);
     Formula inside = contains(segment, index);
     if (array.isKeyed && !isPoint(segment)) inside = 1;
     if (byKey && !inside.is(1)) inside = {};
@@ -43,8 +52,8 @@ ValuePtr readSegments(const Value& array, Formula index) {
       }) == candidates.end();
   ValuePtr result = nullptr;
   for (const auto& [segment, inside] : candidates | std::views::reverse) {
-    const ValuePtr element =
-        restrict(open(*segment, index), areApart && inside.known() ? structuralPart(inside) : 1);
+    const ValuePtr element = restrict(openFilled(array, *segment, index),
+                                      areApart && inside.known() ? structuralPart(inside) : 1);
     // Cells that were filled with data are taken to be the ones that are read.
     const bool replaces = element && element->hasCells && !(result && result->hasDeps) &&
                           !isPoint(*segment) && segment->low.is(0);

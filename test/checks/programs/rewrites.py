@@ -45,7 +45,7 @@ def past_statement(code: str, start: int) -> int:
 
 
 def rewrite_loops(text: str, chance: random.Random, form: Callable[[str, str], str | None]) -> str:
-    """Gives most `for` loops, from the last to the first, the form that `form(head, body)` makes."""
+    """Gives most `for` loops, last to first, the form that `form(head, body)` makes."""
     for loop in reversed(list(re.finditer(r"\bfor\s*(?=\()", blanked(text)))):
         code = blanked(text)
         body = past_bracket(code, loop.end())
