@@ -56,6 +56,16 @@ Deps closeCellLoops(Deps deps) {
   return deps;
 }
 
+/// A branch around a loop, as in `if (part != fold)`, also chooses the rows that the loop reads.
+Deps onThisPath(Deps deps) {
+  if (!store().when.known() || !store().when.mask()) return deps;
+  std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
+  for (const Formula part : conjuncts(structuralPart(store().when)))
+    for (Cell& cell : cells)
+      if (part.mask() & cell.row.mask()) cell.restrict(part);
+  return deps.withCells(std::move(cells));
+}
+
 /// One summary for each table among the cells.
 Deps summariesOf(const std::vector<Cell>& cells, Deps learned, const Reduction& how,
                  const Atom* variable) {
@@ -75,6 +85,7 @@ Deps summariesOf(const std::vector<Cell>& cells, Deps learned, const Reduction& 
     if (variable && !how.continues)
       summary.input = summary.input.substitute(variable, anyOf(variable));
     summary.input = closeCellLoops(summary.input);
+    if (!how.continues) summary.input = onThisPath(summary.input);
     if (!how.continues)
       for (const Cell& cell : summary.input.cells())
         summary.mask |= programLoopsIn(cell.row) | programLoopsIn(conditionOnRow(cell));

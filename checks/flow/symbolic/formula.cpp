@@ -102,7 +102,7 @@ Formula makeAtom(AtomKind kind, std::uint32_t key, std::array<Formula, 3> argume
   }
   if (atom.depth > deepestAtom) return {};
   atom.hash = hashOf(key, kind, arguments[0], arguments[1], arguments[2]);
-  return formulaOf(formulas().atoms.intern(std::move(atom)));
+  return formulaOf(formulas().atoms.intern(atom));
 }
 
 Formula formulaOf(const Atom* atom) {
