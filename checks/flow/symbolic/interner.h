@@ -43,7 +43,7 @@ std::uint64_t hashOf(std::uint64_t seed, const Parts&... parts) {
 template <class T>
 class Interner {
 public:
-  const T* intern(T&& item) {
+  const T* intern(T item) {
     if (2 * items_.size() >= table_.size()) grow();
     Entry* entry = &table_[item.hash & (table_.size() - 1)];
     for (; entry->item; entry = next(entry))
