@@ -290,7 +290,11 @@ bool Assessor::isTrainedOnAllInEachFold(const Lesson& lesson) const {
 
 void Assessor::findFolds() {
   for (const Lesson& trainer : result_.trainers) {
-    result_.isCrossValidated |= trace().summaries[trainer.summaries[0]].isOutOfFold;
+    // Folds within a training file say nothing of the rows of another file.
+    const bool sharesTable = std::ranges::any_of(trainer.input.cells(), [&](const Cell& cell) {
+      return sourceOf(cell).table == sourceOf(result_.truth.cells()[0]).table;
+    });
+    result_.isCrossValidated |= sharesTable && trace().summaries[trainer.summaries[0]].isOutOfFold;
     if (!trainer.overlap.isApart()) continue;
     const Overlap overAll = rows_.compareAcross(trainer.input, result_.truth, result_.loop);
     if (overAll.isApart() || (overAll.share < 0.2 && overAll.size > 0)) continue;

@@ -153,7 +153,7 @@ Formula Inputs::rowsReadBy(const Atom* loop) const {
                        : symbolFor(hashOf(4, loop->key), SymbolKind::Width);
 }
 
-ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
+ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector, ValuePtr target) {
   ++opens_;
   const bool isNamed = isScalar(name) && name->name && name->formula.constant();
   const std::uint64_t file =
@@ -162,8 +162,13 @@ ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector) {
   const SourceId byLine = newSource(file, source, file);
   const Formula lines = symbolFor(file, SymbolKind::Count);
   if (isVector) return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
-  const Formula fields = symbolFor(file + 1, SymbolKind::Width);
+  Formula fields = symbolFor(file + 1, SymbolKind::Width);
   if (linesAreFeatures) axis = 1 - axis;
+  // A matrix that was sized for the file says how wide the program takes it to be.
+  if (const Shape sized = isArray(target) ? shapeOf(target) : Shape();
+      sized.size() == 2 && sized[1 - axis].constant().value_or(0) > 1 &&
+      sized[axis].constant().value_or(0) > *sized[1 - axis].constant())
+    fields = sized[1 - axis];
   return tabulate(axis == 0 ? Shape{lines, fields} : Shape{fields, lines},
                   [&](const Shape& at) { return datum({byLine, at[axis], at[1 - axis], 1}); });
 }

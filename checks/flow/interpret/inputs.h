@@ -28,7 +28,7 @@ public:
   std::uint64_t reads() const { return reads_; }
 
   /// A matrix of a file whose lines lie along `axis`, or with `isVector` its one column.
-  ValuePtr table(ValuePtr name, int axis, bool isVector);
+  ValuePtr table(ValuePtr name, int axis, bool isVector, ValuePtr target = nullptr);
   /// Notes what goes into a file, so that reading it back gives the same rows.
   void write(ValuePtr stream, Deps item);
   void save(ValuePtr name, ValuePtr value);

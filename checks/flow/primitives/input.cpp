@@ -86,7 +86,7 @@ ValuePtr load(const Use& use) {
   if (holdsCells != isArray(value)) value = nullptr;
   if (!value && (holdsCells || type.name.empty()))
     value = use.in.inputs().table(name, std::min(1, use.axis(2, nullptr)),
-                                  type.rows == 1 || type.columns == 1);
+                                  type.rows == 1 || type.columns == 1, use.value(0));
   if (value)
     use.in.assign(use.place(0), type.kind == TypeKind::Matrix
                                     ? use.in.coerce(value, {.kind = type.kind,
