@@ -1,4 +1,5 @@
-// Finds the scores among the meetings of the trace, and sorts out what each prediction learned.
+// Decides which candidates are scores, and sorts out what each prediction learned.
+#include "checks/flow/facts/candidates.h"
 #include "checks/flow/facts/facts.h"
 
 #include <algorithm>
@@ -6,82 +7,8 @@
 namespace leakproof::flow {
 namespace {
 
-const Source& sourceOf(const Cell& cell) { return trace().sources[cell.source]; }
-
 bool isPlain(Contact contact) {
   return contact == Contact::Equality || contact == Contact::Difference;
-}
-
-/// A meeting, read with one side as the prediction.
-struct Candidate {
-  const Meeting* meeting = nullptr;
-  Deps prediction;
-  Deps truth;
-};
-
-/// Of the guesses at which loop made the rows, the right one is the outermost whose columns do not
-/// vary from sample to sample.
-Deps withoutWrongGuesses(Deps deps, Mask row) {
-  const auto isPossible = [&](const Cell& cell) {
-    return sourceOf(cell).axis == 0 || !(cell.column.mask() & row);
-  };
-  const Deps kept = cellsWhere(deps, [&](const Cell& cell) {
-    if (!sourceOf(cell).isGenerated) return true;
-    return isPossible(cell) && std::ranges::none_of(deps.cells(), [&](const Cell& other) {
-             return sourceOf(other).site == sourceOf(cell).site && sourceOf(other).loop &&
-                    sourceOf(other).axis > sourceOf(cell).axis && isPossible(other);
-           });
-  });
-  return kept.cells().empty() ? deps : kept.onlyCells() | deps.onlyLearned();
-}
-
-/// The cells of the row that the two sides have in common.
-std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, Deps truth) {
-  if (std::ranges::includes(truth.learned(), prediction.learned())) return std::nullopt;
-  const auto rowsOf = [](Deps deps) {
-    Mask mask = 0;
-    for (const Cell& cell : deps.cells())
-      if (cell.strength > Strength::Steering && cell.isSample()) mask |= cell.row.mask();
-    return mask;
-  };
-  // The innermost loop that both name is the loop over rows; outer ones are folds or batches.
-  const Mask shared = rowsOf(prediction) & rowsOf(truth);
-  const Mask row = std::bit_floor(shared);
-  // Beside real data, random numbers are fold numbers or noise.
-  const bool isReal = std::ranges::any_of(truth.cells(), [&](const Cell& cell) {
-    return !sourceOf(cell).isGenerated && cell.isCurrent();
-  });
-  const auto own = [&](Deps deps) {
-    return cellsWhere(deps,
-                      [&](const Cell& cell) {
-                        return !(isReal && sourceOf(cell).isGenerated) && cell.isSample() &&
-                               cell.strength > Strength::Steering && (cell.row.mask() & row);
-                      })
-               .where(meeting.when) |
-           deps.onlyLearned();
-  };
-  // Where a loop over other rows is running too, two rows are being compared.
-  Mask rowBits = 0;
-  for (const Cell& cell : truth.cells())
-    if (cell.row.mask() & row) rowBits |= cell.row.mask();
-  if (std::ranges::any_of((prediction | truth).cells(), [&](const Cell& cell) {
-        return cell.strength > Strength::Identity && !sourceOf(cell).isGenerated &&
-               !(cell.row.mask() & row) && (cell.row.mask() & ~rowBits);
-      }))
-    return std::nullopt;
-  const Candidate candidate{&meeting, withoutWrongGuesses(own(prediction), row),
-                            withoutWrongGuesses(own(truth), row)};
-  if (candidate.prediction.cells().empty() || candidate.truth.cells().empty()) return std::nullopt;
-  // A value that was only chosen by this row, from among things learned, is no label.
-  const bool isChosen =
-      meeting.contact != Contact::Lookup &&
-      std::ranges::none_of(candidate.truth.cells(),
-                           [](const Cell& cell) { return cell.strength == Strength::Content; }) &&
-      std::ranges::any_of(
-          truth.learned(),
-          [](SummaryId id) { return trace().summaries[id].kind == SummaryKind::Statistic; }) &&
-      !std::ranges::all_of(truth.learned(), [&](SummaryId id) { return prediction.knows(id); });
-  return isChosen ? std::nullopt : std::optional(candidate);
 }
 
 /// Windows that were dealt out are named by where they start, whatever they reach.
@@ -396,49 +323,6 @@ std::optional<Evaluation> Assessor::assess() {
       }))
     result_.trainingCut = findCut(result_.trainingRows);
   return result_;
-}
-
-/// Passes over one loop, and both ways of reading one meeting, as one candidate each.
-std::vector<Candidate> candidates() {
-  std::vector<Candidate> all;
-  std::unordered_map<std::uint64_t, std::size_t> index;
-  for (const Meeting& meeting : trace().meetings) {
-    if (!meeting.mark) continue;
-    for (const bool isFirst : {true, false}) {
-      const auto candidate = isFirst ? candidateOf(meeting, meeting.first, meeting.second)
-                                     : candidateOf(meeting, meeting.second, meeting.first);
-      if (!candidate) continue;
-      const auto [entry, isNew] =
-          index.try_emplace(hashOf(meeting.site, isFirst, candidate->truth.cellsId()), all.size());
-      if (isNew) {
-        all.push_back(*candidate);
-      } else {
-        all[entry->second].prediction |= candidate->prediction;
-        all[entry->second].truth |= candidate->truth;
-      }
-    }
-  }
-  return all;
-}
-
-/// Where one loop scores all rows and then counts the training rows and the others apart.
-std::vector<Candidate> byCounter(const Candidate& whole) {
-  std::vector<Candidate> parts;
-  for (const Summary& summary : trace().summaries) {
-    if (summary.kind == SummaryKind::Running || !summary.input.knows(whole.meeting->mark)) continue;
-    for (const Cell& cell : summary.input.cells()) {
-      const Cell& label = whole.truth.cells()[0];
-      const Formula when = conditionOnRow(cell);
-      if (cell.source != label.source || cell.column != label.column || when.is(1) ||
-          !whole.meeting->loop)
-        continue;
-      const Formula live =
-          substitute(when, anyOf(whole.meeting->loop).atom(), formulaOf(whole.meeting->loop));
-      if (live.known() && live != when)
-        parts.push_back({whole.meeting, whole.prediction.where(live), whole.truth.where(live)});
-    }
-  }
-  return parts;
 }
 
 } // namespace

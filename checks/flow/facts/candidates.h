@@ -1,0 +1,23 @@
+// The meetings of the trace at which a prediction may have been compared with its truth.
+#pragma once
+
+#include "checks/flow/facts/facts.h"
+
+namespace leakproof::flow {
+
+inline const Source& sourceOf(const Cell& cell) { return trace().sources[cell.source]; }
+
+/// A meeting, read with one side as the prediction.
+struct Candidate {
+  const Meeting* meeting = nullptr;
+  Deps prediction;
+  Deps truth;
+};
+
+/// Passes over one loop, and both ways of reading one meeting, as one candidate each.
+std::vector<Candidate> candidates();
+
+/// Where one loop scores all rows and then counts the training rows and the others apart.
+std::vector<Candidate> byCounter(const Candidate& whole);
+
+} // namespace leakproof::flow
