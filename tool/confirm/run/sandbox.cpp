@@ -84,7 +84,21 @@ struct Sandbox::State {
     return launch;
   }
 
+  /// A folder that another program removes between its listing and its mount stops bubblewrap
+  /// before the job has started. The next attempt lists the folders anew.
   Outcome run(const Program& program, const Job& job) {
+    constexpr int mostAttempts = 4;
+    for (int attempt = 1;; ++attempt) {
+      try {
+        return runOnce(program, job);
+      } catch (const std::runtime_error& error) {
+        if (attempt == mostAttempts || !std::string_view(error.what()).starts_with("bwrap: "))
+          throw;
+      }
+    }
+  }
+
+  Outcome runOnce(const Program& program, const Job& job) {
     if (cancellation.cancelled() || (job.cancellation && job.cancellation->cancelled()))
       return {.ending = Ending::Cancelled};
     const std::string channel = scratch.path() + "/job-" + std::to_string(++jobs);
