@@ -96,5 +96,22 @@ TEST_F(Choice, CopesWithAVolumeInTheWorkingFolder) {
   EXPECT_EXIT(reportWithVolume(), done, "bubblewrap rowsnewnewold \\(denied\\) old");
 }
 
+TEST_F(Choice, StartsAgainWhenAFolderVanishesUnderBubblewrap) {
+  const auto reportWithOneFailure = [&] {
+    const std::string path = std::getenv("PATH");
+    const std::string failOnce = R"(mkdir "$0.tried" 2>&- && echo 'bwrap: gone' >&2 && exit 1)";
+    const std::string passOn = "PATH='" + path + R"(' exec bwrap "$@")";
+    writeFile(home + "/bwrap", "#!/bin/sh\n" + failOnce + "\n" + passOn + "\n");
+    fs::permissions(home + "/bwrap", fs::perms::owner_all);
+    setVariable("PATH", home + ":" + path);
+    options.workingFolder = home;
+    std::cerr << llvm::toString(Sandbox::create(options).takeError())
+              << "failed once: " << fs::exists(home + "/bwrap.tried") << ", ";
+    report();
+  };
+  options.isolation = Isolation::Bubblewrap;
+  EXPECT_EXIT(reportWithOneFailure(), done, "^failed once: 1, bubblewrap new old");
+}
+
 } // namespace
 } // namespace leakproof::sandbox
