@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 namespace leakproof::tool {
 namespace {
@@ -49,7 +50,7 @@ Examples:
   leakproof check
   leakproof check train.cpp -- -std=c++20 -Iinclude
   leakproof confirm train.cpp -- -O2 -larmadillo
-  clang-tidy -load "$(leakproof --print-plugin)" -checks='leakproof-*' -p build train.cpp
+  clang-tidy-19 -load "$(leakproof --print-plugin)" -checks='leakproof-*' -p build train.cpp
 
 Exit status: 0 when clean, 1 for a finding, 2 when the job could not be done.
 )help";
@@ -68,7 +69,17 @@ int printPlugin() {
   return print(path + "\n");
 }
 
-int run(const std::vector<std::string>& words) {
+/// LLVM's handler would run on the stack that has just overflowed.
+void recoverFromCrashes() {
+  llvm::CrashRecoveryContext::Enable();
+  struct sigaction action{};
+  sigaction(SIGSEGV, nullptr, &action);
+  action.sa_flags |= SA_ONSTACK;
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
+int run(std::vector<std::string> words) {
+  if (words.size() > 1 && words.front() == "help") words = {words[1], "--help"};
   if (words.empty()) {
     llvm::errs() << usage();
     return exitFailed;
@@ -102,7 +113,7 @@ int main(int count, char** words) {
   // Clang's memory grows fast. Taking it from the system in large steps saves a tenth of the time.
   mallopt(M_TOP_PAD, 64 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  llvm::CrashRecoveryContext::Enable();
+  recoverFromCrashes();
   const int status = run({words + 1, words + count});
   llvm::outs().flush();
   if (!llvm::outs().has_error()) return status;

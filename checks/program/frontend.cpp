@@ -13,6 +13,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <clang/Tooling/Tooling.h>
@@ -67,6 +68,23 @@ Invocation invocationFor(const Flags& flags, const std::string& file,
   return keeper.invocation;
 }
 
+/// Clang recurses once for each operator of an expression, and macros can make one without end.
+/// Past the limit every token becomes the end of the file, as when Clang cuts a parse off itself.
+void limitExpressions(clang::Preprocessor& preprocessor) {
+  constexpr unsigned mostTokens = 50'000;
+  preprocessor.setTokenWatcher([&preprocessor, count = 0U](const clang::Token& token) mutable {
+    using namespace clang::tok;
+    if (count <= mostTokens) {
+      count = token.isOneOf(semi, comma) ? 0 : count + !isStringLiteral(token.getKind());
+      if (count <= mostTokens) return;
+      clang::DiagnosticsEngine& engine = preprocessor.getDiagnostics();
+      engine.Report(engine.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
+                                           "an expression is over the limit of 50,000 tokens"));
+    }
+    const_cast<clang::Token&>(token).setKind(eof);
+  });
+}
+
 using OnParsed = std::function<void(clang::ASTContext&, std::vector<std::string> instances)>;
 
 class SkippingConsumer final : public clang::ASTConsumer {
@@ -106,6 +124,7 @@ public:
     // After a fatal error Clang reports nothing more and instantiates no templates.
     compiler.getDiagnostics().setSeverity(clang::diag::err_pp_file_not_found,
                                           clang::diag::Severity::Error, {});
+    limitExpressions(compiler.getPreprocessor());
     auto skipping = std::make_unique<SkippingConsumer>(catalog_, onParsed_);
     if (!buffer_) return skipping;
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;

@@ -87,13 +87,16 @@ std::vector<std::string> builtFiles(const Database& database, const std::string&
   return files;
 }
 
-/// Whether one matters is for the engine to say, in a gap of its own.
+/// Errors that a missing header may have caused are for the engine to weigh, in a gap of its own.
+/// Any other is a fault in the code, and Clang may have dropped a fit or a whole function with it.
 void addProblems(const ir::Unit& unit, std::vector<Gap>& gaps) {
+  const bool isFaulty = llvm::none_of(unit.problems, std::mem_fn(&ir::Problem::isMissingHeader));
   for (const ir::Problem& problem : unit.problems)
     gaps.push_back({{unit.files[problem.where.file], problem.where.line, problem.where.column},
                     problem.isMissingHeader
                         ? problem.message + "; install it, or add its folder with -- -IFOLDER"
-                        : "could not be read: " + problem.message});
+                        : "could not be read: " + problem.message,
+                    /*mayHidePipeline=*/isFaulty});
 }
 
 void analyseProgram(Program& program, const models::Catalog& catalog) {

@@ -6,9 +6,28 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <vector>
 
 namespace leakproof::program {
+namespace {
+
+/// Where this thread handles a crash when its own stack is full.
+class SignalStack {
+public:
+  SignalStack() {
+    const stack_t stack{.ss_sp = bytes_.data(), .ss_size = bytes_.size()};
+    sigaltstack(&stack, &previous_);
+  }
+  SignalStack(const SignalStack&) = delete;
+  ~SignalStack() { sigaltstack(&previous_, nullptr); }
+
+private:
+  std::vector<char> bytes_ = std::vector<char>(64U << 10U);
+  stack_t previous_{};
+};
+
+} // namespace
 
 unsigned workerCount(unsigned jobs) {
   return llvm::hardware_concurrency(jobs).compute_thread_count();
@@ -22,6 +41,7 @@ void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std
   std::vector<llvm::thread> threads;
   while (threads.size() < std::min<std::size_t>(count, workerCount(jobs)))
     threads.emplace_back(std::remove_const_t<decltype(stack)>(stack), [&] {
+      const SignalStack forOverflows;
       for (std::size_t index = next++; index < count; index = next++) work(index);
     });
   for (llvm::thread& thread : threads) thread.join();

@@ -40,7 +40,7 @@ class Workspace(unittest.TestCase):
         self.call("git", "init", "--quiet")
 
     def call(
-        self, *command: str | Path, status: int = 0, cwd: Path | None = None
+        self, *command: str | Path, status: int | None = 0, cwd: Path | None = None
     ) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             command,
@@ -52,7 +52,8 @@ class Workspace(unittest.TestCase):
             errors="surrogateescape",
             check=False,
         )
-        self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}\n{done.stderr}")
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}\n{done.stderr}")
         return done
 
     def check(

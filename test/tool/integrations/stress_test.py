@@ -1,0 +1,132 @@
+"""Broken, huge and oddly named input: no crash, no silent pass, and no file changed.
+
+LEAKPROOF_MUTANTS=N and LEAKPROOF_SEED=N ask for more mutants, or for others.
+"""
+
+import os
+import random
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from workspace import CHECK, SOURCE, Workspace
+
+PROGRAM = (Path(__file__).parent / "fixtures/small.cpp").read_text()
+FIT = "  centre(rows, 100);\n"
+
+
+def with_fit(fit: str, before_main: str = "") -> str:
+    return PROGRAM.replace(FIT, fit + "\n").replace("int main", before_main + "\nint main")
+
+
+def mutant(draw: random.Random) -> str:
+    token, other = draw.sample(list(re.finditer(r"\w+|\S", PROGRAM)), 2)
+    head, tail = PROGRAM[: token.start()], PROGRAM[token.end() :]
+    stray = draw.choice([*'{}()"#<;\0\udce9', "/*", "\n#if 0\n"])
+    return head + draw.choice(
+        ["", tail, other[0] + tail, stray + token[0] + tail, tail[draw.randrange(80) :]]
+    )
+
+
+class Sources(Workspace):
+    def outcome(self, text: str) -> subprocess.CompletedProcess[str]:
+        self.put("alone/.git", "")
+        self.put("alone/a.cpp", text)
+        done = self.call("leakproof", "check", "--fix", status=None, cwd=self.root / "alone")
+        self.assertIn(done.returncode, (0, 1, 2), text[:2000] + done.stderr)
+        self.assertEqual(self.text("alone/a.cpp"), text)
+        return done
+
+    def test_a_mutant_passes_only_if_it_was_read(self) -> None:
+        first = int(os.environ.get("LEAKPROOF_SEED", "0"))
+        for seed in range(first, first + int(os.environ.get("LEAKPROOF_MUTANTS", "40"))):
+            with self.subTest(seed=seed):
+                done = self.outcome(mutant(random.Random(seed)))
+                self.assertNotIn("crashed", done.stderr)
+                self.assertFalse(done.returncode == 0 and "not be read" in done.stderr, done.stderr)
+
+    def test_what_is_no_program_is_no_pass(self) -> None:
+        for text in (
+            PROGRAM.replace("int main", "/* int main"),
+            PROGRAM.replace("int main", "#if 0\nint main"),
+            PROGRAM.replace("i < count; ++i) mean", "i < cuont; ++i) mean"),
+            "\0".join(PROGRAM),
+            "version 1\noid sha256:4d7a\nsize 12\n",
+        ):
+            self.assertEqual(self.outcome(text).returncode, 2, text)
+
+    def test_a_leak_is_found_in_long_and_deep_code(self) -> None:
+        chain = "template <int N> void f() { f<N - 1>(); } template <> void f<0>() {" + FIT + "}"
+        for name, text in {
+            "macro": with_fit("ALL(centre)", "#define ALL(f) f(rows, 100);"),
+            "blocks": with_fit("{" * 200 + FIT + "}" * 200),
+            "conditions": with_fit("if (rows[0].x)" * 500 + FIT),
+            "sum": with_fit("double q = rows[0].x" + " + 1" * 2000 + ";" + FIT),
+            "lines": with_fit("double q = 0;\n" + "q += 3 * q;\n" * 50_000 + FIT),
+            "table": with_fit(FIT, "double t[] = {" + "1.5," * 60_000 + "};"),
+            "templates": with_fit("f<300>();", chain),
+            "recursion": with_fit("f();" + FIT, "void f(); void g() { f(); } void f() { g(); }"),
+            "self-inclusion": "#include __FILE__\n" + PROGRAM,
+            "carriage returns": PROGRAM.replace("\n", "\r"),
+        }.items():
+            self.assertIn(CHECK, self.outcome(text).stdout, name)
+
+    def test_code_past_a_limit_is_refused_by_its_name(self) -> None:
+        doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
+        calls = "".join(f"void f{i + 1}() {{ f{i}(); }}\n" for i in range(3000))
+        endless = "template <class T> void f(T x) { f(&x); }"
+        for limit, text in (
+            ("maximum of 256", with_fit("{" * 300 + FIT + "}" * 300)),
+            ("50,000 tokens", with_fit("int q = 1" + " + 1" * 30_000 + ";")),
+            ("50,000 tokens", with_fit("int q = M40 1;", "#define M0 1 +\n" + doubling)),
+            ("depth of 1024", with_fit("f(1);", endless)),
+            ("48 nested loops", with_fit("for (int i = 0; i < 100; ++i)" * 60 + FIT)),
+            ("2500 nested calls", with_fit("f3000();", "void f0() {" + FIT + "}" + calls)),
+        ):
+            done = self.outcome(text)
+            self.assertEqual(done.returncode, 2, limit)
+            self.assertIn(limit, done.stderr)
+
+    def test_a_stack_overflow_in_clang_is_survived(self) -> None:
+        self.assertIn(self.outcome(with_fit("!" * 49_000 + "rows;" + FIT)).returncode, (1, 2))
+
+
+class Files(Workspace):
+    def test_links_in_a_circle_are_no_obstacle(self) -> None:
+        (self.root / "src/up").symlink_to("..")
+        (self.root / "src/self.cpp").symlink_to("self.cpp")
+        (self.root / "src/gone.cpp").symlink_to("nowhere.cpp")
+        self.assertEqual(self.check(status=1).stdout.count(CHECK), 1)
+        self.assertIn("does not exist", self.check("src/self.cpp", status=2).stderr)
+
+    def test_a_baseline_that_is_none_is_refused_and_kept(self) -> None:
+        for text, cause in ("[" * 10**6, "no baseline"), ("{\n<<<<<<< HEAD\n", "merge conflict"):
+            self.put("accepted.json", text)
+            self.assertIn(cause, self.check("--write-baseline=accepted.json", status=2).stderr)
+            self.assertEqual(self.text("accepted.json"), text)
+
+    def test_an_awkward_name_stays_text_in_patches_and_on_the_terminal(self) -> None:
+        name = 'odd/a "b"\\\n%s\x1b[2J é\udce9.cpp'
+        text = (
+            '#include "examples.h"\nint main() {\n  Table rows = load(), train, test;\n'
+            "  Scaler scaler;\n  scaler.fit(rows);\n  scaler.transform(rows);\n"
+            "  split(rows, train, test);\n  std::cout << Model(train).error(test);\n}\n"
+        )
+        self.put(name, text)
+        shutil.copy(SOURCE / "docs/checks/examples.h", self.root / "odd")
+        self.put("a.patch", self.check("--diff", "odd", status=1).stdout)
+        self.put("a.dot", self.call("leakproof", "explain", "--format=dot", "odd").stdout)
+        self.assertEqual(self.call("dot", "-Tsvg", "a.dot").stderr, "")
+        for done in (
+            self.call("leakproof", "explain", "odd"),
+            self.check(name + ".cpp", status=2),
+            self.check("--fix", "odd", status=0),
+        ):
+            self.assertNotIn("\x1b", done.stdout + done.stderr)
+        self.call("git", "apply", "--reverse", "a.patch")
+        self.assertEqual(self.text(name), text)
+
+    def test_a_finding_without_an_edit_is_said_to_have_none(self) -> None:
+        for option in "--fix", "--diff":
+            self.assertIn("has no safe edit", self.check(option, status=1).stderr)
