@@ -29,6 +29,10 @@ struct Arguments {
 /// after a mistake.
 std::optional<int> parseOptions(const Arguments& arguments, std::string_view usage);
 
+/// With '?' for each control character that is not `kept`: a name or a source line must not drive
+/// the terminal.
+std::string printable(std::string_view text, std::string_view kept = "\t");
+
 /// Prints the cause and the remedy, and gives exitFailed.
 int fail(std::string_view message);
 int fail(llvm::Error error);

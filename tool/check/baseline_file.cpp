@@ -54,6 +54,20 @@ bool readPart(const json::Object& document, const Part& part, Baseline& baseline
   return true;
 }
 
+/// LLVM's parser recurses once for each level.
+bool nestsTooDeep(llvm::StringRef text) {
+  constexpr int deepest = 32;
+  int depth = 0;
+  bool inString = false;
+  for (std::size_t i = 0; i < text.size() && depth <= deepest; ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    inString ^= c == '"';
+    if (!inString) depth += int(c == '[' || c == '{') - int(c == ']' || c == '}');
+  }
+  return depth > deepest;
+}
+
 } // namespace
 
 llvm::Expected<Baseline> loadBaseline(const std::string& path) {
@@ -66,6 +80,9 @@ llvm::Expected<Baseline> loadBaseline(const std::string& path) {
   if (!buffer) return refuse(buffer.getError().message(), "make one with --write-baseline");
   llvm::StringRef text = (*buffer)->getBuffer();
   text.consume_front("\xef\xbb\xbf");
+  if (nestsTooDeep(text)) return refuse("it is no baseline", mend);
+  if (text.contains("\n<<<<<<< "))
+    return refuse("it has a merge conflict", "take either side, then run with --write-baseline");
   llvm::Expected<json::Value> value = json::parse(text);
   if (!value) return refuse(llvm::toString(value.takeError()), mend);
   const json::Object* document = value->getAsObject();

@@ -36,9 +36,11 @@ int runCheck(const Arguments& arguments) {
   output::OutputOptions outputs;
   FixOptions fixes;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
-  if (llvm::Error error = outputs.settle({gate.file()})) return fail(std::move(error));
+  if (llvm::Error error = fixes.settle(outputs.isAskedFor())) return fail(std::move(error));
+  std::vector<std::string> read(inputs.models.begin(), inputs.models.end());
+  read.insert(read.end(), {gate.file(), inputs.buildPath});
+  if (llvm::Error error = outputs.settle(read)) return fail(std::move(error));
   if (llvm::Error error = gate.settle()) return outputs.fail("check", std::move(error));
-  if (llvm::Error error = fixes.settle()) return outputs.fail("check", std::move(error));
 
   const program::Request request = inputs.request(arguments);
   // What is reported after a repair is what the repaired files still have.

@@ -1,9 +1,10 @@
 #include "tool/check/text.h"
 
 #include "checks/program/paths.h"
+#include "tool/command_line.h"
+#include "tool/output/sources.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <fmt/format.h>
@@ -16,14 +17,6 @@ namespace leakproof::tool {
 namespace {
 
 using Colour = llvm::raw_ostream::Colors;
-
-/// A control character in a name or a source line must not drive the terminal.
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(
-      safe, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; }, '?');
-  return safe;
-}
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -72,19 +65,16 @@ private:
 
   llvm::StringRef lineAt(const Span& where) {
     constexpr std::size_t longestShown = 1000;
-    const auto [entry, isNew] = texts_.try_emplace(where.file);
-    if (isNew)
-      if (auto text = llvm::MemoryBuffer::getFile(where.file)) entry->second = std::move(*text);
-    if (!entry->second || where.column > where.begin + 1) return {};
-    const llvm::StringRef line =
-        entry->second->getBuffer().substr(where.begin + 1 - where.column).take_until([](char c) {
-          return c == '\n' || c == '\r';
-        });
+    if (where.column > where.begin + 1) return {};
+    const llvm::StringRef text = sources_.textOf(where.file);
+    const llvm::StringRef line = text.substr(where.begin + 1 - where.column).take_until([](char c) {
+      return c == '\n' || c == '\r';
+    });
     return line.size() > longestShown ? "" : line;
   }
 
   llvm::raw_ostream& out_;
-  std::map<std::string, std::unique_ptr<llvm::MemoryBuffer>> texts_;
+  output::Sources sources_;
 };
 
 // One missing header can cause hundreds of errors.

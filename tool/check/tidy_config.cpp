@@ -1,8 +1,8 @@
 #include "tool/check/tidy_config.h"
 
 #include "checks/program/paths.h"
+#include "tool/check/tidy_file.h"
 
-#include <clang-tidy/ClangTidyOptions.h>
 #include <clang-tidy/GlobList.h>
 #include <clang-tidy/NoLintDirectiveHandler.h>
 #include <clang/Basic/DiagnosticOptions.h>
@@ -56,6 +56,29 @@ private:
   bool suppressed_ = false;
 };
 
+/// clang-tidy's search for files and its inheritance, around our reader.
+class Provider final : public tidy::FileOptionsProvider {
+public:
+  // The constructor that takes handlers leaves the file system null.
+  Provider() : FileOptionsProvider({}, {}, {}) {
+    ConfigHandlers = {{".clang-tidy", [this](llvm::MemoryBufferRef file) { return read(file); }}};
+  }
+
+  std::vector<Gap> unreadable;
+
+private:
+  tidy::ClangTidyOptions read(llvm::MemoryBufferRef file) {
+    llvm::Expected<tidy::ClangTidyOptions> options = readTidyFile(file.getBuffer());
+    if (options) return std::move(*options);
+    // Without its flags other code is checked. Without its other keys no finding is lost.
+    unreadable.push_back(
+        {{file.getBufferIdentifier().str(), 1, 1},
+         "this file is ignored until it is mended; " + llvm::toString(options.takeError()),
+         /*mayHidePipeline=*/file.getBuffer().contains("ExtraArgs")});
+    return {};
+  }
+};
+
 } // namespace
 
 bool isEnabledBy(const std::string& checks, const std::string& name) {
@@ -81,7 +104,7 @@ struct TidyConfig::State {
     return optionsFor(program.sourceOf(finding.where.file).command.file);
   }
 
-  tidy::FileOptionsProvider provider{{}, {}, {}};
+  Provider provider;
   std::map<std::string, tidy::ClangTidyOptions> byFolder;
   NoLint noLint;
 };
@@ -101,6 +124,7 @@ void TidyConfig::dropSuppressed(program::Program& program) {
     return !isEnabledBy(checks, program::fullName(finding)) ||
            state_->noLint.suppresses(finding, program.analysis.gaps);
   });
+  llvm::append_range(program.analysis.gaps, state_->provider.unreadable);
 }
 
 bool TidyConfig::isError(const program::Program& program, const Finding& finding) {

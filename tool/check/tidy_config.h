@@ -1,4 +1,4 @@
-// .clang-tidy files and NOLINT comments, read by clang-tidy's own code.
+// .clang-tidy files and NOLINT comments, found and applied by clang-tidy's own code.
 #pragma once
 
 #include "checks/program/project.h"
@@ -19,7 +19,8 @@ public:
 
   void addExtraArguments(program::CompileCommand& command);
 
-  /// Removes the findings that are switched off. A NOLINTBEGIN without its end becomes a gap.
+  /// Removes the findings that are switched off. A NOLINTBEGIN without its end, and a file that
+  /// is no YAML, become gaps.
   void dropSuppressed(program::Program& program);
 
   /// Whether `WarningsAsErrors` covers the finding.

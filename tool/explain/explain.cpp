@@ -2,6 +2,7 @@
 #include "tool/check/input_options.h"
 #include "tool/check/text.h"
 #include "tool/explain/commands.h"
+#include "tool/output/sources.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -45,7 +46,7 @@ std::vector<Explained> explain(const program::Project& project) {
 }
 
 std::string placeOf(const Span& where) {
-  return fmt::format("{}:{}", program::displayPath(where.file), where.line);
+  return fmt::format("{}:{}", printable(program::displayPath(where.file)), where.line);
 }
 
 std::string titleOf(const Pipeline& pipeline) {
@@ -67,7 +68,7 @@ void printText(const std::vector<Explained>& all, llvm::raw_ostream& out) {
     for (const Step& step : pipeline->steps) width = std::max(width, placeOf(step.where).size());
     for (const Step& step : pipeline->steps)
       out << fmt::format("  {:<9}{:<{}}  {}, in '{}'\n", nameOf(step), placeOf(step.where), width,
-                         step.text, step.function);
+                         printable(step.text), step.function);
     for (const Finding* finding : findings)
       out << fmt::format("  {:<9}{:<{}}  {} [{}]\n", "LEAK", placeOf(finding->where), width,
                          finding->message, program::fullName(*finding));
@@ -78,7 +79,7 @@ void printText(const std::vector<Explained>& all, llvm::raw_ostream& out) {
 /// As a Graphviz string, in which `&` would start an entity.
 std::string dotString(std::string_view text) {
   std::string result = "\"";
-  for (const char letter : text) {
+  for (const char letter : printable(output::asUtf8(text), "\n")) {
     if (letter == '"' || letter == '\\') result += '\\';
     result += letter == '\n' ? "\\n" : letter == '&' ? "&amp;" : std::string(1, letter);
   }

@@ -1,5 +1,7 @@
 #include "tool/fix/diff.h"
 
+#include <llvm/Support/raw_ostream.h>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -62,6 +64,14 @@ std::string marked(char mark, std::string_view line) {
                      line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
 }
 
+/// As git writes it: a name that needs escapes is quoted, and a tab ends one that has spaces.
+std::string labelOf(const std::string& name) {
+  std::string escaped;
+  llvm::raw_string_ostream(escaped).write_escaped(name);
+  if (escaped != name) return '"' + escaped + '"';
+  return name.find(' ') == std::string::npos ? name : name + '\t';
+}
+
 } // namespace
 
 std::string edited(std::string_view text, const std::vector<Edit>& edits) {
@@ -78,9 +88,7 @@ std::string unifiedDiff(const std::string& name, std::string_view text,
                         const std::vector<Edit>& edits) {
   const Lines old = linesOf(text);
   const std::vector<Change> changes = changesOf(text, old, edits);
-  // A tab ends a name that has spaces.
-  std::string diff = fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n", name,
-                                 name.find(' ') == std::string::npos ? "" : "\t");
+  std::string diff = fmt::format("--- {}\n+++ {}\n", labelOf("a/" + name), labelOf("b/" + name));
   std::size_t added = 0;
   std::size_t removed = 0;
   for (auto change = changes.begin(); change != changes.end();) {

@@ -2,6 +2,7 @@
 
 #include "checks/fix/fixes.h"
 #include "checks/program/paths.h"
+#include "tool/command_line.h"
 #include "tool/fix/diff.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -29,9 +30,8 @@ struct Patch {
 
 llvm::Error cannotRepair(const std::string& path, const std::string& cause) {
   return llvm::createStringError(
-      llvm::inconvertibleErrorCode(),
-      llvm::Twine(fmt::format("cannot repair {}: {}; --diff shows the edit without writing it",
-                              program::displayPath(path), cause)));
+      fmt::format("cannot repair {}: {}; --diff shows the edit without writing it",
+                  program::displayPath(path), cause));
 }
 
 llvm::Expected<std::map<std::string, Patch>> patchesOf(const Results& results) {
@@ -92,10 +92,13 @@ llvm::Error replaceFile(const std::string& path, const std::string& text) {
 
 } // namespace
 
-llvm::Error FixOptions::settle() const {
-  if (!fix_ || !diff_) return llvm::Error::success();
-  return llvm::createStringError(llvm::inconvertibleErrorCode(),
-                                 "--diff previews what --fix would write; give one of them");
+llvm::Error FixOptions::settle(bool wantsReport) const {
+  if (diff_ && fix_)
+    return llvm::createStringError("--diff previews what --fix would write; give one of them");
+  if (diff_ && wantsReport)
+    return llvm::createStringError("--diff prints a patch in place of the report, so it takes no "
+                                   "--format or --output; save it with '> FILE'");
+  return llvm::Error::success();
 }
 
 llvm::Expected<bool> FixOptions::apply(const Results& results) {
@@ -122,12 +125,15 @@ llvm::Error FixOptions::printDiff(const Results& results, llvm::raw_ostream& out
 }
 
 void FixOptions::printSummary(const Results& results, llvm::raw_ostream& out) const {
-  for (const std::string& each : repaired_) out << "leakproof: repaired " << each << "\n";
+  for (const std::string& each : repaired_)
+    out << "leakproof: repaired " << printable(each) << "\n";
   const auto fixable = std::ranges::count_if(
       results.findings, [](const Reported& each) { return !each.finding->fix.empty(); });
   if (fixable > 0 && !fix_)
     out << fmt::format("leakproof: --fix can repair {} of {}{}\n", fixable, results.findings.size(),
                        diff_ ? "" : "; --diff shows how");
+  else if (fixable == 0 && (fix_ || diff_) && !results.findings.empty())
+    out << "leakproof: what is left has no safe edit; 'leakproof check' says how to repair it\n";
 }
 
 } // namespace leakproof::tool

@@ -11,7 +11,7 @@ namespace leakproof::tool {
 class FixOptions {
 public:
   /// Refuses options that contradict each other.
-  llvm::Error settle() const;
+  llvm::Error settle(bool wantsReport) const;
 
   /// Under --fix, writes the edits. True if a file changed, so that the results are out of date.
   llvm::Expected<bool> apply(const Results& results);
@@ -24,8 +24,7 @@ public:
 
 private:
   llvm::cl::opt<bool> fix_{"fix", llvm::cl::desc("Repair the findings that have a safe edit")};
-  llvm::cl::opt<bool> diff_{"diff",
-                            llvm::cl::desc("Print those edits as a patch, and write nothing")};
+  llvm::cl::opt<bool> diff_{"diff", llvm::cl::desc("Print what --fix would change, as a patch")};
   std::vector<std::string> repaired_;
   int rounds_ = 0;
 };

@@ -1,4 +1,5 @@
 // GitHub Actions' workflow commands, one annotation a line.
+#include "tool/command_line.h"
 #include "tool/output/messages.h"
 #include "tool/output/sources.h"
 #include "tool/output/writers.h"
@@ -11,12 +12,8 @@ namespace {
 /// The runner decodes only the characters that it needs escaped, so no others may be.
 std::string escaped(std::string_view text, llvm::StringRef special) {
   std::string safe;
-  for (const unsigned char c : asUtf8(text)) {
-    if (special.contains(char(c)))
-      safe += fmt::format("%{:02X}", c);
-    else
-      safe += (c < ' ' && c != '\t') || c == 0x7f ? '?' : char(c);
-  }
+  for (const char c : printable(asUtf8(text), "\t\r\n"))
+    safe += special.contains(c) ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
   return safe;
 }
 

@@ -21,6 +21,9 @@ public:
   /// a run that is killed. Neither a source file nor one of `inputs` is overwritten.
   llvm::Error settle(const std::vector<std::string>& inputs = {});
 
+  /// Whether the user gave either option.
+  bool isAskedFor() const { return format_.getNumOccurrences() > 0 || !outputs_.empty(); }
+
   /// Gives the report's exit code, or exitFailed when a file could not be written.
   int write(const Report& report, OwnWriter ownWriter) const;
 

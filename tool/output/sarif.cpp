@@ -84,6 +84,8 @@ public:
                                                  {"rules", std::move(rules)}}}}},
                {"invocations", one(invocation())},
                {"columnKind", "unicodeCodePoints"},
+               // Clang also ends a line at a lone CR, which the default leaves out.
+               {"newlineSequences", Array{"\r\n", "\n", "\r"}},
                {"results", std::move(results)},
                {"properties", Object{{"command", report_.command},
                                      {"files", report_.files.size()},

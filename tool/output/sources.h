@@ -32,9 +32,10 @@ public:
   /// The span's first tokens, the same however they are laid out or commented.
   std::string codeAt(const Span& where);
 
-private:
+  /// Empty if the file cannot be read.
   std::string_view textOf(const std::string& file);
 
+private:
   std::map<std::string, std::string> texts_;
 };
 

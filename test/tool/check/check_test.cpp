@@ -90,6 +90,10 @@ TEST_F(Check, ExplainsBadInput) {
   expectRefusal("leakproof chek", "unknown command 'chek'");
   expectRefusal("leakproof main.cpp", "try 'leakproof check main.cpp'");
   expectRefusal("leakproof check --nonsense", "--nonsense");
+  expectRefusal("leakproof check -std=c++17 main.cpp", "'-std=c++17' is a compiler flag");
+  expectRefusal("leakproof check --exclude -Iold -Iinclude", "'-Iinclude' is a compiler flag");
+  expectRefusal("leakproof check --diff --output a.patch", "save it with '> FILE'");
+  expectRefusal("leakproof check --models bad.yaml --output bad.yaml", "would overwrite");
   expectRefusal("leakproof check --jobs many", "many");
   expectRefusal("leakproof check absent.cpp", "'absent.cpp' does not exist");
   expectRefusal("leakproof check notes.txt", "not a C or C++ source");
@@ -115,6 +119,22 @@ TEST_F(Check, IsNotSwitchedOffByAConfigurationAboutOtherChecks) {
   EXPECT_EQ(check().findings(), Strings{leakInPrepare});
   put(".clang-tidy", "Checks: '-*,bugprone-*,-leakproof-fit-before-split'\n");
   EXPECT_EQ(check().status, 0);
+}
+
+TEST_F(Check, ReadsAConfigurationForAnyVersionOfClangTidy) {
+  edit("src/prepare.cpp", "  centre(rows);", "#ifdef SCALE\n  centre(rows);\n#endif");
+  for (const std::string other : {"AnalyzeTemporaryDtors: false\n", "RemovedArgs: [-x]\r\n",
+                                  "# caf\xe9\n", "\xef\xbb\xbf---\nWarningsAsErrors:\n"}) {
+    put(".clang-tidy", other + "ExtraArgs: [-DSCALE]\n");
+    EXPECT_EQ(check().status, 1) << other;
+    put(".clang-tidy", other + "ExtraArgs: [-DSCALE]\nChecks: |\n  a,\n  -leakproof-fit-*\n");
+    EXPECT_EQ(check().status, 0) << other;
+  }
+  put(".clang-tidy", "Checks: 'a\nExtraArgs: [-DSCALE]\n");
+  expectRefusal("leakproof check", ".clang-tidy:1:1: error: this file is ignored");
+  put(".clang-tidy", "Checks: 'a\n");
+  EXPECT_EQ(check().status, 0);
+  expectPart(check().err, "note: this file is ignored");
 }
 
 TEST_F(Check, HonoursWarningsAsErrors) {
