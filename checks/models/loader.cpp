@@ -204,7 +204,9 @@ void addLibrary(yaml::Node* root, llvm::SMLoc start, Catalog& catalog) {
   for (Entry& each : entry.lists["calls"]) addCall(each, library, catalog);
 }
 
-llvm::Error addFile(llvm::MemoryBufferRef file, Catalog& catalog) {
+} // namespace
+
+llvm::Error addModels(llvm::MemoryBufferRef file, Catalog& catalog) {
   llvm::SourceMgr sources;
   std::string firstError;
   sources.setDiagHandler(
@@ -226,14 +228,12 @@ llvm::Error addFile(llvm::MemoryBufferRef file, Catalog& catalog) {
   return llvm::createStringError(llvm::inconvertibleErrorCode(), llvm::Twine(firstError));
 }
 
-} // namespace
-
 llvm::Expected<Catalog> loadCatalog(const std::vector<std::string>& userFiles) {
   Catalog catalog;
   std::string fingerprint;
   const auto add = [&](llvm::MemoryBufferRef file) {
     fingerprint += llvm::utohexstr(llvm::xxHash64(file.getBuffer()));
-    return addFile(file, catalog);
+    return addModels(file, catalog);
   };
   for (const std::string& path : userFiles) {
     auto file = llvm::MemoryBuffer::getFile(path);

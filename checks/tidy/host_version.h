@@ -22,10 +22,11 @@ inline int hostVersion() {
 
 /// Ends the process: after a plugin fails to load, clang-tidy would go on and let the gate pass.
 [[noreturn]] inline void refuseHost(const std::string& cause) {
-  std::fprintf(stderr,
-               "leakproof: error: %s; use a clang-tidy that the plugin was built for, build "
-               "leakproof with -DLEAKPROOF_EXTRA_PLUGINS=VERSION, or run 'leakproof check'\n",
-               cause.c_str());
+  std::fprintf(
+      stderr,
+      "leakproof: error: %s; run a clang-tidy-VERSION that the plugin was built for, "
+      "add this one with './dev build VERSION' and install again, or run 'leakproof check'\n",
+      cause.c_str());
   std::_Exit(2);
 }
 
