@@ -14,9 +14,19 @@ file(GLOB model_files CONFIGURE_DEPENDS models/*.yaml)
 set(built_in ${CMAKE_CURRENT_BINARY_DIR}/built_in_models.cpp)
 leakproof_embed(${built_in} checks/models/built_in.h models::builtInModels ${model_files})
 
+leakproof_library(leakproof_catalog SOURCES models/catalog.cpp models/effects.cpp models/packed.cpp
+                  ${built_in} LINKS fmt::fmt)
+
+add_executable(pack_models models/pack_models.cpp models/loader.cpp)
+leakproof_configure(pack_models)
+target_link_libraries(pack_models PRIVATE leakproof_catalog leakproof_llvm)
+set_target_properties(pack_models PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(packed ${CMAKE_CURRENT_BINARY_DIR}/packed_models.cpp)
+add_custom_command(OUTPUT ${packed} COMMAND pack_models ${packed} DEPENDS pack_models VERBATIM)
+leakproof_library(leakproof_packed_models SOURCES ${packed})
+
 file(GLOB engine_sources CONFIGURE_DEPENDS fix/*.cpp flow/*.cpp flow/*/*.cpp rules/*.cpp)
 leakproof_library(
   leakproof_engine
-  SOURCES analysis.cpp ir/archive.cpp lower/idioms.cpp models/catalog.cpp models/effects.cpp
-          ${built_in} ${engine_sources}
-  LINKS fmt::fmt)
+  SOURCES analysis.cpp ir/archive.cpp lower/idioms.cpp ${engine_sources}
+  LINKS leakproof_catalog leakproof_packed_models)

@@ -3,7 +3,6 @@
 
 #include "checks/ir/ir.h"
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,7 +10,7 @@ namespace leakproof::ir {
 
 std::string toBytes(const Unit& unit);
 
-/// Nothing when the bytes are cut short. Callers guard against other damage with a checksum.
-std::optional<Unit> fromBytes(std::string_view bytes);
+/// `bytes` come from `toBytes`: callers guard them against damage with a checksum.
+Unit fromBytes(std::string_view bytes);
 
 } // namespace leakproof::ir

@@ -68,9 +68,9 @@ const ClassModel* Catalog::findClass(std::size_t library, std::string_view name)
 
 std::optional<std::uint32_t> Catalog::findCall(const CallSite& site) const {
   const auto firstFit = [&](std::string_view name) -> std::optional<std::uint32_t> {
-    const auto [first, last] = callsByName_.equal_range(name);
-    for (auto entry = first; entry != last; ++entry)
-      if (fits(calls_[entry->second], site)) return entry->second;
+    if (const auto named = callsByName_.find(name); named != callsByName_.end())
+      for (const std::uint32_t index : named->second)
+        if (fits(calls_[index], site)) return index;
     return std::nullopt;
   };
   if (const auto model = firstFit(site.name)) return model;
@@ -98,7 +98,7 @@ void Catalog::addClass(std::size_t library, const std::string& name, const Class
 }
 
 void Catalog::addCall(const std::vector<std::string>& names, CallModel model) {
-  for (const std::string& name : names) callsByName_.emplace(name, calls_.size());
+  for (const std::string& name : names) callsByName_[name].push_back(calls_.size());
   calls_.push_back(std::move(model));
 }
 

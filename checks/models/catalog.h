@@ -99,10 +99,13 @@ public:
   void setFingerprint(std::string fingerprint) { fingerprint_ = std::move(fingerprint); }
 
 private:
+  template <class Archive>
+  friend void serialize(Archive& archive, Catalog& whole);
+
   std::vector<Library> libraries_;
   std::map<std::pair<std::size_t, std::string>, ClassModel> classes_;
   std::vector<CallModel> calls_;
-  std::multimap<std::string, std::uint32_t, std::less<>> callsByName_;
+  std::map<std::string, std::vector<std::uint32_t>, std::less<>> callsByName_;
   std::string fingerprint_;
 };
 

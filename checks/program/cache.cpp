@@ -1,12 +1,9 @@
 #include "checks/program/cache.h"
 
+#include "checks/ir/packing.h"
 #include "checks/lower/llvm_compat.h"
 #include "checks/program/paths.h"
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/map.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/vector.hpp>
 #include <clang/Basic/Version.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CachePruning.h>
@@ -16,56 +13,67 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <sys/file.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-#include <cstdlib>
-#include <sstream>
+#include <thread>
+
+// The linker's name for the start of the program or plugin that holds this code.
+extern "C" [[gnu::visibility("hidden")]] const ElfW(Ehdr) __ehdr_start; // NOLINT
 
 namespace leakproof::program {
 
-template <class Archive>
-void serialize(Archive& archive, Input& x) {
-  archive(x.state, x.content, x.stamp);
-}
-template <class Archive>
-void serialize(Archive& archive, Record& x) {
-  archive(x.provenance.inputs, x.provenance.inputLists, x.fields);
-}
+LEAKPROOF_PACKED(Input, state, content, stamp)
+LEAKPROOF_PACKED(Provenance, inputs, inputLists)
+LEAKPROOF_PACKED(Record, provenance, contents)
 
 namespace {
 
 namespace fs = llvm::sys::fs;
+namespace endian = llvm::support::endian;
 
-/// A hash of the program or plugin that holds this code.
-std::optional<std::uint64_t> hashOfThisBuild() {
-  Dl_info info;
-  link_map* module = nullptr;
-  if (dladdr1(reinterpret_cast<void*>(&hashOfThisBuild), &info, reinterpret_cast<void**>(&module),
-              RTLD_DL_LINKMAP) == 0)
-    return std::nullopt;
-  const auto bytes = llvm::MemoryBuffer::getFile(
-      *module->l_name ? module->l_name : "/proc/self/exe", false, /*RequiresNullTerminator=*/false);
-  return bytes ? std::optional(compat::hashBytes((*bytes)->getBuffer())) : std::nullopt;
+/// The ELF notes of this program or plugin. Among them is the build ID, a hash of all its bytes.
+std::string notesOfThisBuild() {
+  const char* start = reinterpret_cast<const char*>(&__ehdr_start);
+  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(start + __ehdr_start.e_phoff);
+  const llvm::ArrayRef<ElfW(Phdr)> all(segments, __ehdr_start.e_phnum);
+  const auto* first = llvm::find_if(all, [](auto& each) { return each.p_type == PT_LOAD; });
+  std::string notes;
+  for (const ElfW(Phdr) & segment : all)
+    if (segment.p_type == PT_NOTE)
+      notes.append(start + (segment.p_vaddr - first->p_vaddr), segment.p_memsz);
+  return notes;
 }
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
+// An entry is the bulk, the record, the bulk's size, and a checksum. With the key in that, an entry
+// copied over another is damaged too.
+constexpr std::size_t trailerSize = 2 * sizeof(std::uint64_t);
 
-std::string bytesOf(const Record& record) {
-  std::ostringstream bytes;
-  cereal::BinaryOutputArchive{bytes}(record);
-  return std::move(bytes).str();
+std::uint64_t checksum(Key key, std::string_view bulk, std::string_view record) {
+  return compat::hashBytes(bulk) + 3 * compat::hashBytes(record) + key;
 }
-
-// With the key in it, an entry copied over another is damaged too.
-std::uint64_t checksum(Key key, std::string_view bytes) { return compat::hashBytes(bytes) ^ key; }
 
 } // namespace
+
+Reservation::~Reservation() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+bool Reservation::fill(const Record& record, std::string_view bulk) const {
+  const std::string packed = ir::pack(record);
+  std::array<char, trailerSize> trailer{};
+  endian::write64le(trailer.data(), bulk.size());
+  endian::write64le(trailer.data() + sizeof(std::uint64_t), checksum(key_, bulk, packed));
+  llvm::raw_fd_ostream out(descriptor_, /*shouldClose=*/false);
+  (out << bulk << packed).write(trailer.data(), trailer.size()).flush();
+  const bool failed = out.has_error();
+  out.clear_error();
+  ::flock(descriptor_, LOCK_UN);
+  return !failed;
+}
 
 Cache::Cache(bool wanted, const std::string& salt) {
   llvm::SmallString<128> folder;
@@ -73,15 +81,12 @@ Cache::Cache(bool wanted, const std::string& salt) {
       !llvm::sys::path::cache_directory(folder) || !llvm::sys::path::is_absolute(folder))
     return;
   llvm::sys::path::append(folder, "leakproof", "check");
-  static const std::optional<std::uint64_t> build = hashOfThisBuild();
-  if (!build || fs::create_directories(folder, true, fs::owner_all) || !fs::can_write(folder))
-    return;
+  if (fs::create_directories(folder, true, fs::owner_all) || !fs::can_write(folder)) return;
   folder_ = folder.str().str();
-  salt_ = llvm::utohexstr(*build) + clang::getClangFullVersion() + salt;
+  salt_ = notesOfThisBuild() + clang::getClangFullVersion() + salt;
 }
 
-Cache::~Cache() {
-  if (!grew_) return;
+void Cache::prune() const {
   std::uint64_t megabytes = 1024;
   llvm::to_integer(environment("LEAKPROOF_CACHE_MB"), megabytes);
   llvm::CachePruningPolicy policy;
@@ -102,56 +107,70 @@ std::string Cache::pathOf(Key key) const {
   return joinPath(folder_, "llvmcache-" + llvm::utohexstr(key));
 }
 
-std::optional<Blob> Cache::read(Key key) const {
+std::optional<Record> Cache::readRecord(Key key, Blob* bulk) {
   if (!enabled()) return std::nullopt;
   const std::string path = pathOf(key);
   auto file = llvm::MemoryBuffer::getFile(path, false, /*RequiresNullTerminator=*/false);
-  if (!file || (*file)->getBufferSize() < sizeof(std::uint64_t)) return std::nullopt;
-  const llvm::StringRef bytes = (*file)->getBuffer().drop_back(sizeof(std::uint64_t));
-  if (llvm::support::endian::read64le(bytes.end()) != checksum(key, bytes)) return std::nullopt;
-  // Pruning goes by access time, which most mounts do not keep up to date.
-  ::utimes(path.c_str(), nullptr);
-  return Blob{std::move(*file), bytes};
-}
-
-void Cache::write(Key key, std::string_view bytes) {
-  if (!enabled()) return;
-  grew_ = true;
-  // Not fs::TempFile, which would take over the signal handlers of the whole process.
-  int descriptor = -1;
-  llvm::SmallString<256> draft;
-  if (fs::createUniqueFile(pathOf(key) + "-%%%%%%%%", descriptor, draft)) return;
-  std::array<char, sizeof(std::uint64_t)> sum{};
-  llvm::support::endian::write64le(sum.data(), checksum(key, bytes));
-  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
-  (out << bytes).write(sum.data(), sum.size());
-  out.close();
-  if (out.has_error() || fs::rename(draft, pathOf(key))) ::unlink(draft.c_str());
-  out.clear_error();
-}
-
-std::optional<Record> Cache::readRecord(Key key) {
-  const std::optional<Blob> blob = read(key);
-  if (!blob) return std::nullopt;
-  std::istringstream bytes{std::string(blob->bytes)};
+  if (!file || (*file)->getBufferSize() < trailerSize) return std::nullopt;
+  const llvm::StringRef bytes = (*file)->getBuffer().drop_back(trailerSize);
+  const llvm::StringRef large = bytes.take_front(endian::read64le(bytes.end()));
+  const llvm::StringRef packed = bytes.drop_front(large.size());
+  if (endian::read64le(bytes.end() + sizeof(std::uint64_t)) != checksum(key, large, packed))
+    return std::nullopt;
   Record record;
-  cereal::BinaryInputArchive{bytes}(record);
+  ir::unpack(packed, record);
   if (!checker_.unchanged(record.provenance.inputs)) return std::nullopt;
   for (const Key list : record.provenance.inputLists)
     if (!listsUnchanged_.get(list, [&] { return readRecord(list).has_value(); }))
       return std::nullopt;
+  // Pruning goes by access time, which most mounts do not keep up to date.
+  ::utimes(path.c_str(), nullptr);
+  if (bulk) *bulk = {std::move(*file), large};
   return record;
 }
 
-void Cache::writeRecord(Key key, const Record& record) {
-  if (enabled()) write(key, bytesOf(record));
+std::optional<Reservation> Cache::replace(Key key,
+                                          llvm::function_ref<bool(const Reservation&)> prepare) {
+  // Not fs::TempFile, which would take over the signal handlers of the whole process.
+  int descriptor = -1;
+  llvm::SmallString<256> draft;
+  if (!enabled() || fs::createUniqueFile(pathOf(key) + "-%%%%%%%%", descriptor, draft))
+    return std::nullopt;
+  grew_ = true;
+  Reservation entry(key, descriptor);
+  if (prepare(entry) && !fs::rename(draft, pathOf(key))) return entry;
+  ::unlink(draft.c_str());
+  return std::nullopt;
+}
+
+void Cache::writeRecord(Key key, const Record& record, std::string_view bulk) {
+  replace(key, [&](const Reservation& entry) { return entry.fill(record, bulk); });
 }
 
 Key Cache::writeInputList(Inputs inputs) {
-  const std::string bytes = bytesOf({{std::move(inputs)}});
-  const Key list = key({"inputs", bytes});
-  write(list, bytes);
+  const Record record{{std::move(inputs)}};
+  const Key list = key({"inputs", ir::pack(record)});
+  writeRecord(list, record);
   return list;
+}
+
+// The lock goes with the last process that has the file open, however that ends.
+std::optional<Reservation> Cache::reserve(Key key) {
+  if (isReserved(key)) return std::nullopt;
+  return replace(key,
+                 [](auto& entry) { return ::flock(entry.descriptor(), LOCK_EX | LOCK_NB) == 0; });
+}
+
+bool Cache::isReserved(Key key) const {
+  const Reservation entry(key, ::open(pathOf(key).c_str(), O_RDONLY | O_CLOEXEC));
+  return ::flock(entry.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+void Cache::await(Key key) const {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 15s;
+  while (isReserved(key) && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(5ms);
 }
 
 } // namespace leakproof::program

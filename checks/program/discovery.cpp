@@ -1,6 +1,7 @@
 #include "checks/program/discovery.h"
 
 #include "checks/program/paths.h"
+#include "checks/program/users.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,12 +23,12 @@ public:
       if (standsAlone(file)) roots.insert(file);
       if (!tree_.outline(file).alwaysHasMain) parts.push_back(file);
     }
-    if (wanted_.otherMains && !parts.empty())
-      for (const std::string& file : tree_.sourcesReaching(parts))
-        if (tree_.outline(file).hasMain) roots.insert(file);
-    const Sources sources = read(roots);
-    for (const SourcePointer& source : sources)
-      if (definesMain(*source)) addProgram(source);
+    std::set<std::string> unlikely;
+    if (wanted_.otherMains && !parts.empty()) addOtherMains(parts, roots, unlikely);
+    const Sources sources = addPrograms(roots);
+    // Before a file is taken for one that no program uses, every main that might is asked.
+    if (llvm::any_of(parts, [&](const std::string& file) { return isLeftOver(file); }))
+      addPrograms(unlikely);
 
     Sources rest;
     for (const SourcePointer& source : sources)
@@ -48,6 +49,23 @@ private:
     return tree_.outline(file).hasMain ||
            (isSourceName(file) &&
             (commandsFor_(file).front().fromBuild || tree_.includersOf(file).empty()));
+  }
+
+  void addOtherMains(const std::vector<std::string>& parts, std::set<std::string>& likely,
+                     std::set<std::string>& unlikely) {
+    const std::vector<std::string> reaching = tree_.sourcesReaching(parts);
+    for (const std::string& file : reaching)
+      if (tree_.outline(file).hasMain && !likely.contains(file)) unlikely.insert(file);
+    if (unlikely.empty()) return;
+    for (const std::string& file : likelyUsers(parts, reaching, tree_, linker_))
+      if (unlikely.erase(file) > 0) likely.insert(file);
+  }
+
+  Sources addPrograms(const std::set<std::string>& files) {
+    Sources sources = read(files);
+    for (const SourcePointer& source : sources)
+      if (definesMain(*source)) addProgram(source);
+    return sources;
   }
 
   bool isLeftOver(const std::string& file) const {
@@ -112,9 +130,7 @@ private:
   void addToLibrary(const Sources& closure) {
     const auto accepts = [&](const Library& library) {
       return llvm::all_of(closure, [&](const SourcePointer& source) {
-        return library.members.contains(source.get()) ||
-               llvm::none_of(exclusiveKeys(*source),
-                             [&](std::string_view key) { return library.keys.contains(key); });
+        return library.members.contains(source.get()) || !definesAnyOf(*source, library.exclusive);
       });
     };
     auto library = llvm::find_if(libraries_, accepts);
@@ -124,7 +140,9 @@ private:
     }
     for (const SourcePointer& source : closure) {
       if (!library->members.insert(source.get()).second) continue;
-      for (const std::string_view key : exclusiveKeys(*source)) library->keys.insert(key);
+      if (source->unit)
+        for (const Symbol symbol : source->unit->contents().exclusive)
+          library->exclusive.insert(symbol);
       result_.programs[library->program].push_back(source);
       cover(*source);
     }
@@ -150,7 +168,7 @@ private:
   struct Library {
     std::size_t program = 0;
     std::set<const Source*> members;
-    std::set<std::string_view> keys;
+    Symbols exclusive;
   };
 
   const Wanted& wanted_;

@@ -4,6 +4,7 @@
 #include "checks/program/error_log.h"
 #include "checks/program/instances.h"
 #include "checks/program/paths.h"
+#include "checks/program/type_tables.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
@@ -96,6 +97,7 @@ public:
     return lower::canSkipBody(*function, catalog_);
   }
   void HandleTagDeclDefinition(clang::TagDecl* decl) override {
+    keepTypeTablesSparse(decl->getASTContext());
     if (auto name = libraryInstanceName(*decl, catalog_)) instances_.push_back(std::move(*name));
   }
   void HandleTranslationUnit(clang::ASTContext& context) override {

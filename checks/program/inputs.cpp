@@ -87,6 +87,13 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> recordingFileSystem(Inputs& inputs) {
   return llvm::makeIntrusiveRefCnt<RecordingFileSystem>(inputs);
 }
 
+Inputs currentInputs(const std::vector<std::string>& files) {
+  Inputs inputs;
+  RecordingFileSystem recorder(inputs);
+  for (const std::string& file : files) recorder.getBufferForFile(file);
+  return inputs;
+}
+
 bool InputChecker::unchanged(const Inputs& inputs) {
   for (const auto& entry : inputs) {
     const std::string& path = entry.first;

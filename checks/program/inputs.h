@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace llvm::vfs {
 class FileSystem;
@@ -31,6 +32,9 @@ using Inputs = std::map<std::string, Input>;
 
 /// The real file system, noting in `inputs` what is asked of it. `inputs` must outlive it.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> recordingFileSystem(Inputs& inputs);
+
+/// What these files hold now.
+Inputs currentInputs(const std::vector<std::string>& files);
 
 /// Safe to use from several threads. Each file is hashed at most once.
 class InputChecker {

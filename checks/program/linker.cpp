@@ -13,13 +13,6 @@
 namespace leakproof::program {
 namespace {
 
-std::vector<std::string_view> definedKeys(const ir::Unit& unit) {
-  std::vector<std::string_view> keys;
-  for (const ir::Function& function : unit.functions) keys.push_back(function.key);
-  for (const ir::Global& global : unit.globals) keys.push_back(global.key);
-  return keys;
-}
-
 /// The class whose member has this key, or empty.
 std::string classInKey(std::string_view key) {
   static const llvm::Regex member("@S@([A-Za-z0-9_]+)@(F@|[A-Za-z0-9_]+$)");
@@ -35,20 +28,19 @@ public:
     sources.push_back(source);
     if (!source->unit) return;
     files_.insert(source->headers.begin(), source->headers.end());
-    for (const std::string_view key : definedKeys(*source->unit)) defined_.insert(key);
-    for (const std::string_view key : exclusiveKeys(*source)) exclusive_.insert(key);
+    const PackedUnit::Contents& unit = source->unit->contents();
+    defined_.insert(unit.defined.begin(), unit.defined.end());
+    exclusive_.insert(unit.exclusive.begin(), unit.exclusive.end());
   }
-  bool defines(std::string_view key) const { return defined_.contains(key); }
-  bool clashesWith(const Source& source) const {
-    return llvm::any_of(exclusiveKeys(source), [&](auto key) { return exclusive_.contains(key); });
-  }
+  bool defines(std::string_view key) const { return defined_.contains(wordId(key)); }
+  bool clashesWith(const Source& source) const { return definesAnyOf(source, exclusive_); }
 
   std::vector<SourcePointer> sources;
 
 private:
   std::set<std::string> files_;
-  std::set<std::string_view> defined_;
-  std::set<std::string_view> exclusive_;
+  Symbols defined_;
+  Symbols exclusive_;
 };
 
 struct Need {
@@ -63,8 +55,8 @@ struct Need {
 bool settle(Need& need, const SourcePointer& candidate, Image& image) {
   need.candidates.pop_back();
   if (image.defines(need.key)) return true;
-  const bool fits = candidate->unit && !definesMain(*candidate) &&
-                    llvm::is_contained(definedKeys(*candidate->unit), need.key);
+  const bool fits =
+      candidate->unit && !definesMain(*candidate) && candidate->unit->defines(need.key);
   if (fits && !image.clashesWith(*candidate)) {
     image.add(candidate);
     return true;
@@ -77,15 +69,12 @@ bool settle(Need& need, const SourcePointer& candidate, Image& image) {
 } // namespace
 
 bool isWholeProgram(const Source& source) {
-  return definesMain(source) && source.unit->needs.empty();
+  return definesMain(source) && source.unit->contents().needs.empty();
 }
 
-std::vector<std::string_view> exclusiveKeys(const Source& source) {
-  std::vector<std::string_view> keys;
-  if (source.unit)
-    for (const ir::Function& function : source.unit->functions)
-      if (function.isPublic && !function.isInline) keys.push_back(function.key);
-  return keys;
+bool definesAnyOf(const Source& source, const Symbols& taken) {
+  return source.unit && llvm::any_of(source.unit->contents().exclusive,
+                                     [&](Symbol symbol) { return taken.contains(symbol); });
 }
 
 // A key is a USR, such as c:@N@io@S@Table@F@load#I# or c:@N@io@limit.
@@ -94,6 +83,22 @@ std::string nameInKey(std::string_view key) {
   llvm::SmallVector<llvm::StringRef, 2> parts;
   if (function.match(key, &parts)) return parts[1].str();
   return std::string(key.substr(key.rfind('@') + 1));
+}
+
+const std::set<std::string>& Linker::likelyHeaders(const std::string& file) {
+  return likelyHeaders_.get(file, [&] {
+    std::set<std::string> headers;
+    for (const CompileCommand& way : commandsFor_(file)) headers.merge(reader_.likelyHeaders(way));
+    return headers;
+  });
+}
+
+bool Linker::areInOneTarget(const std::string& file, const std::string& other) const {
+  for (const CompileCommand& way : commandsFor_(file))
+    if (!way.target.empty() &&
+        std::ranges::count(commandsFor_(other), way.target, &CompileCommand::target) > 0)
+      return true;
+  return false;
 }
 
 bool Linker::belongsToAnotherMain(const std::string& file, const Source& root) {
@@ -123,10 +128,8 @@ std::vector<CompileCommand> Linker::candidates(const std::string& key, const Sou
 
   // Lower is better.
   std::map<std::tuple<bool, bool, bool, bool, std::size_t, std::string>, CompileCommand> ranked;
-  for (const auto& entry : commands) {
-    const auto& [file, command] = entry;
-    const auto& headers =
-        likelyHeaders_.get(file, [&] { return reader_.likelyHeaders(entry.second); });
+  for (const auto& [file, command] : commands) {
+    const auto& headers = likelyHeaders(file);
     const bool sharesHeader =
         llvm::any_of(user.headers, [&](const std::string& own) { return headers.contains(own); });
     const bool isChosen = named_.contains(file) && !belongsToAnotherMain(file, root);
@@ -149,7 +152,7 @@ std::vector<SourcePointer> Linker::link(const SourcePointer& root) {
     for (; next < image.sources.size(); ++next) {
       const Source& user = *image.sources[next];
       if (!user.unit) continue;
-      for (const std::string& key : user.unit->needs)
+      for (const std::string& key : user.unit->contents().needs)
         if (!image.defines(key) && seen.insert(key).second)
           if (auto found = candidates(key, user, *root); !found.empty())
             open.push_back({key, std::move(found)});

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace leakproof::program {
@@ -15,8 +16,10 @@ using CommandsFor = std::function<std::vector<CompileCommand>(const std::string&
 /// Whether it defines `main`, and everything of the user's that it uses.
 bool isWholeProgram(const Source& source);
 
-/// The keys that no other unit of the same program may define.
-std::vector<std::string_view> exclusiveKeys(const Source& source);
+using Symbols = std::unordered_set<Symbol>;
+
+/// Whether it defines one of `taken` in a way that no other unit of the same program may.
+bool definesAnyOf(const Source& source, const Symbols& taken);
 
 /// The name in the source of the function or global with this key.
 std::string nameInKey(std::string_view key);
@@ -30,6 +33,10 @@ public:
   /// `root`, then what it needs, and what that needs. A file that might have defined something and
   /// could not be parsed is among them.
   std::vector<SourcePointer> link(const SourcePointer& root);
+
+  /// The user's files that a source seems to include, without parsing it.
+  const std::set<std::string>& likelyHeaders(const std::string& file);
+  bool areInOneTarget(const std::string& file, const std::string& other) const;
 
 private:
   std::vector<CompileCommand> candidates(const std::string& key, const Source& user,

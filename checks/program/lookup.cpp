@@ -6,13 +6,12 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <cstdlib>
 #include <tuple>
 
 namespace leakproof::program {
 namespace {
 
-std::vector<std::string> partsOf(const std::string& text, llvm::StringRef separators) {
+std::vector<std::string> partsOf(llvm::StringRef text, llvm::StringRef separators) {
   llvm::SmallVector<llvm::StringRef> parts;
   llvm::SplitString(text, parts, separators);
   return {parts.begin(), parts.end()};
@@ -48,9 +47,8 @@ std::vector<std::string> installFolders(const std::vector<SearchFolder>& searche
   for (const SearchFolder& folder : searched)
     if (folder.isSystem) tops.push_back(folder.path);
   for (const char* variable : {"CONDA_PREFIX", "CMAKE_PREFIX_PATH"})
-    if (const char* prefixes = std::getenv(variable))
-      for (const std::string& prefix : partsOf(prefixes, ":"))
-        tops.push_back(canonicalPath(joinPath(prefix, "include")));
+    for (const std::string& prefix : partsOf(environment(variable), ":"))
+      tops.push_back(canonicalPath(joinPath(prefix, "include")));
   std::vector<std::string> folders = tops;
   for (const std::string& top : tops)
     for (const char* inner : {"eigen3", "opencv4", "opencv5", "torch/csrc/api/include", "libsvm",

@@ -127,7 +127,10 @@ private:
     case tok::l_paren: ++parentheses_; break;
     case tok::r_paren: parentheses_ = std::max(0, parentheses_ - 1); break;
     case tok::r_brace: namespaces_ = std::max(0, namespaces_ - 1); break;
-    case tok::semi: endStatement(!statement_.declaresOnly); break;
+    case tok::semi:
+      if (statement_.namesFunction || statement_.declaresOnly) addNames(outline_.declared);
+      endStatement(!statement_.declaresOnly);
+      break;
     case tok::l_brace: openBrace(at); break;
     case tok::raw_identifier: readName(at); break;
     default: break;
@@ -145,6 +148,7 @@ private:
       outline_.hasMain = true;
       outline_.alwaysHasMain |= !underCondition();
     }
+    addNames(outline_.bodies);
     endStatement(true);
   }
 
@@ -167,9 +171,12 @@ private:
     statement_.namesMain |= name == "main" && next == "(" && textAt(at - 1) != "::";
   }
 
+  void addNames(std::vector<std::string>& list) const {
+    list.insert(list.end(), statement_.names.begin(), statement_.names.end());
+  }
+
   void endStatement(bool defines) {
-    if (defines)
-      for (const std::string_view name : statement_.names) outline_.defined.emplace_back(name);
+    if (defines) addNames(outline_.defined);
     statement_ = {};
     parentheses_ = 0;
   }

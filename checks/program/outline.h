@@ -30,6 +30,10 @@ struct Outline {
   std::vector<Directive> directives;
   /// The functions and globals that it seems to define, and the classes whose members it defines.
   std::vector<std::string> defined;
+  /// Those of them that are followed by braces.
+  std::vector<std::string> bodies;
+  /// The functions and `extern` globals that it seems to declare.
+  std::vector<std::string> declared;
   /// Sorted: the `wordId` of each identifier, and of each included file's name in lower case.
   std::vector<std::uint64_t> words;
   bool hasCode = false;

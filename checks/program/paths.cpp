@@ -6,10 +6,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 namespace leakproof::program {
 
 namespace fs = llvm::sys::fs;
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
 
 std::string joinPath(std::string_view folder, std::string_view path) {
   if (path.starts_with('/')) return std::string(path);

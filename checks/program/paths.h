@@ -8,6 +8,9 @@
 
 namespace leakproof::program {
 
+/// Empty when the variable is not set.
+std::string_view environment(const char* name);
+
 /// `path` as seen from `folder`. An absolute path is returned as it is.
 std::string joinPath(std::string_view folder, std::string_view path);
 

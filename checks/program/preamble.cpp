@@ -1,6 +1,9 @@
 #include "checks/program/preamble.h"
 
+#include "checks/program/background.h"
+
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace leakproof::program {
 namespace {
@@ -30,61 +33,95 @@ unsigned Preambles::usersOf(const PreambleText& text, const std::string& source)
   return source.empty() ? 0 : users_[keyOf(text, source)];
 }
 
-void Preambles::noteParsedWithout(const PreambleText& text,
-                                  const std::vector<std::string>& instances) {
+void Preambles::noteParsed(const std::string& file, const PreambleText& text,
+                           const std::vector<std::string>& instances) {
+  if (!cache_.enabled() || text.whole.empty() || stored(text, text.whole)) return;
+  const Key key = keyOf(text, text.whole);
   std::string lines;
   for (const std::string& name : instances) lines += "static_assert(sizeof(" + name + "), \"\");\n";
-  if (!text.whole.empty()) cache_.write(sightingOf(keyOf(text, text.whole)), lines);
-}
-
-// The record names the list of inputs, and the precompiled bytes are stored under that list's key:
-// two runs at once cannot pair one's bytes with the other's inputs.
-Key Preambles::bytesOf(const Preamble& preamble) const {
-  return cache_.key({preamble.path, preamble.text, virtualPath(preamble.inputList)});
+  cache_.writeRecord(sightingOf(key), {{}, lines});
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(file, status)) return;
+  const std::lock_guard lock(mutex_);
+  Wish& wish = wishes_.try_emplace(key, Wish{text}).first->second;
+  wish.changed = std::max(wish.changed, status.getLastModificationTime());
 }
 
 const std::optional<Preamble>& Preambles::stored(const PreambleText& text,
                                                  const std::string& source) {
   const Key key = keyOf(text, source);
   return stored_.get(key, [&]() -> std::optional<Preamble> {
-    const std::optional<Record> record = cache_.readRecord(key);
+    cache_.await(key);
+    Blob precompiled;
+    std::optional<Record> record = cache_.readRecord(key, &precompiled);
     if (!record) return std::nullopt;
-    Preamble preamble{
-        {}, virtualPath(key), record->fields[0][0], record->provenance.inputLists.front()};
-    const std::optional<Blob> bytes = cache_.read(bytesOf(preamble));
-    if (!bytes) return std::nullopt;
-    preamble.precompiled = *bytes;
-    return preamble;
+    return Preamble{precompiled, virtualPath(key), std::move(record->contents),
+                    cache_.writeInputList(std::move(record->provenance.inputs))};
   });
 }
 
 // One that cannot be made is stored empty, so that no later run tries again.
+Preamble Preambles::compile(const PreambleText& text, const std::string& source,
+                            Inputs& inputs) const {
+  const Key key = keyOf(text, source);
+  const std::string instances = cache_.readRecord(sightingOf(key)).value_or(Record()).contents;
+  Preamble preamble{{}, virtualPath(key), source + instances};
+  const auto attempt = [&] {
+    const ParseJob job{preamble.path, text.flags, {{preamble.path, preamble.text}}};
+    preamble.precompiled = precompile(job, catalog_, inputs);
+    return !preamble.precompiled.bytes.empty();
+  };
+  if (!attempt() && std::exchange(preamble.text, source) != source) attempt();
+  return preamble;
+}
+
 const Preamble& Preambles::made(const PreambleText& text, const std::string& source) {
   const Key key = keyOf(text, source);
   return made_.get(key, [&] {
-    const std::optional<Blob> instances = cache_.read(sightingOf(key));
-    Preamble preamble{{}, virtualPath(key), source + std::string(instances.value_or(Blob()).bytes)};
     Inputs inputs;
-    const auto compile = [&] {
-      const ParseJob job{preamble.path, text.flags, {{preamble.path, preamble.text}}};
-      preamble.precompiled = precompile(job, catalog_, inputs);
-      return !preamble.precompiled.bytes.empty();
-    };
-    if (!compile() && std::exchange(preamble.text, source) != source) compile();
+    Preamble preamble = compile(text, source, inputs);
+    cache_.writeRecord(key, {{inputs}, preamble.text}, preamble.precompiled.bytes);
     preamble.inputList = cache_.writeInputList(std::move(inputs));
-    cache_.write(bytesOf(preamble), preamble.precompiled.bytes);
-    cache_.writeRecord(key, {{{}, {preamble.inputList}}, {{preamble.text}}});
+    const std::lock_guard lock(mutex_);
+    madeKeys_.insert(key);
     return preamble;
   });
 }
 
-// Making one costs half as much again as a plain parse, which a single look at a file, as in CI,
-// never gets back. It pays when units share it, and for a file that comes back edited.
+void Preambles::makeInBackground(unsigned jobs) {
+  constexpr unsigned mostWorkers = 4;
+  if (!mayWorkInBackground()) return;
+  std::multimap<llvm::sys::TimePoint<>, Key, std::greater<>> latestFirst;
+  for (const auto& [key, wish] : wishes_) latestFirst.emplace(wish.changed, key);
+  std::vector<const PreambleText*> texts;
+  std::vector<Reservation> entries;
+  std::vector<int> descriptors;
+  for (const auto& [changed, key] : latestFirst) {
+    if (entries.size() == std::min(workerCount(jobs), mostWorkers)) break;
+    std::optional<Reservation> entry = madeKeys_.contains(key) ? std::nullopt : cache_.reserve(key);
+    if (!entry) continue;
+    texts.push_back(&wishes_[key].text);
+    descriptors.push_back(entries.emplace_back(std::move(*entry)).descriptor());
+  }
+  if (entries.empty()) return;
+  runInBackground(descriptors, [&] {
+    forEachIndex(entries.size(), jobs, [&](std::size_t index) {
+      Inputs inputs;
+      const Preamble preamble = compile(*texts[index], texts[index]->whole, inputs);
+      entries[index].fill({{std::move(inputs)}, preamble.text}, preamble.precompiled.bytes);
+    });
+    cache_.prune();
+  });
+}
+
+// Making one costs half as much again as a plain parse, so a first look at a file does not wait
+// for it. That pays when units share it, and for a file that comes back edited and still has none.
 const std::string* Preambles::worthMaking(const PreambleText& text) {
   const unsigned ofWhole = usersOf(text, text.whole);
   const unsigned ofShared = usersOf(text, text.shared);
   if (ofShared > 1 && ofShared > ofWhole) return &text.shared;
-  return ofWhole > 1 || cache_.read(sightingOf(keyOf(text, text.whole))) ? &text.whole : nullptr;
+  const bool isBack = cache_.readRecord(sightingOf(keyOf(text, text.whole))).has_value();
+  return ofWhole > 1 || isBack ? &text.whole : nullptr;
 }
 
 std::optional<Preamble> Preambles::obtain(const PreambleText& text) {

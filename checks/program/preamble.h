@@ -4,9 +4,12 @@
 #include "checks/program/cache.h"
 #include "checks/program/setup.h"
 
+#include <llvm/Support/Chrono.h>
+
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace leakproof::program {
@@ -33,22 +36,34 @@ public:
   /// The best preamble that is stored, or else one worth making for the units announced so far.
   std::optional<Preamble> obtain(const PreambleText& text);
 
-  /// Leaves word for the next run, which will make a preamble with these library classes in it.
-  void noteParsedWithout(const PreambleText& text, const std::vector<std::string>& instances);
+  /// Notes the library classes that `file` instantiated, for a preamble of its own if it has none.
+  void noteParsed(const std::string& file, const PreambleText& text,
+                  const std::vector<std::string>& instances);
+
+  /// Starts on those for the files that were changed last, one for each of a few workers, and
+  /// returns at once. The process must have no other thread.
+  void makeInBackground(unsigned jobs);
 
 private:
+  struct Wish {
+    PreambleText text;
+    llvm::sys::TimePoint<> changed;
+  };
+
   Key keyOf(const PreambleText& text, const std::string& source) const;
   Key sightingOf(Key preamble) const;
-  Key bytesOf(const Preamble& preamble) const;
   unsigned usersOf(const PreambleText& text, const std::string& source);
   const std::optional<Preamble>& stored(const PreambleText& text, const std::string& source);
   const Preamble& made(const PreambleText& text, const std::string& source);
   const std::string* worthMaking(const PreambleText& text);
+  Preamble compile(const PreambleText& text, const std::string& source, Inputs& inputs) const;
 
   Cache& cache_;
   const models::Catalog& catalog_;
   std::mutex mutex_;
   std::map<Key, unsigned> users_;
+  std::map<Key, Wish> wishes_;
+  std::set<Key> madeKeys_;
   Memo<Key, std::optional<Preamble>> stored_;
   Memo<Key, Preamble> made_;
 };

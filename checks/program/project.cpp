@@ -1,6 +1,8 @@
 #include "checks/program/project.h"
 
 #include "checks/models/loader.h"
+#include "checks/models/packed.h"
+#include "checks/program/analyser.h"
 #include "checks/program/database.h"
 #include "checks/program/discovery.h"
 #include "checks/program/paths.h"
@@ -87,50 +89,6 @@ std::vector<std::string> builtFiles(const Database& database, const std::string&
   return files;
 }
 
-/// Errors that a missing header may have caused are for the engine to weigh, in a gap of its own.
-/// Any other is a fault in the code, and Clang may have dropped a fit or a whole function with it.
-void addProblems(const ir::Unit& unit, std::vector<Gap>& gaps) {
-  const bool isFaulty = llvm::none_of(unit.problems, std::mem_fn(&ir::Problem::isMissingHeader));
-  for (const ir::Problem& problem : unit.problems)
-    gaps.push_back({{unit.files[problem.where.file], problem.where.line, problem.where.column},
-                    problem.isMissingHeader
-                        ? problem.message + "; install it, or add its folder with -- -IFOLDER"
-                        : "could not be read: " + problem.message,
-                    /*mayHidePipeline=*/isFaulty});
-}
-
-void analyseProgram(Program& program, const models::Catalog& catalog) {
-  Units units;
-  for (const auto& source : program.sources)
-    if (source->unit) units.push_back(source->unit);
-  const auto addGap = [&](const Source& source, const std::string& text) {
-    program.analysis.gaps.push_back({{source.command.file, 1, 1}, text, /*mayHidePipeline=*/true});
-  };
-  Analysis analysis;
-  if (units.empty() || runGuarded([&] { analysis = analyse(units, catalog); }))
-    program.analysis = std::move(analysis);
-  else
-    addGap(*program.sources.front(), "the analysis crashed; please report this with the source");
-  for (const auto& source : program.sources) {
-    if (!source->failure.empty())
-      addGap(*source, "this file cannot be parsed: " + source->failure +
-                          "; check that it compiles with the same flags");
-    if (source->unit) addProblems(*source->unit, program.analysis.gaps);
-  }
-}
-
-std::vector<Program> analyseAll(std::vector<std::vector<SourcePointer>> found,
-                                const models::Catalog& catalog, unsigned jobs) {
-  std::vector<Program> programs(found.size());
-  forEachIndex(found.size(), jobs, [&](std::size_t index) {
-    Program& program = programs[index];
-    program.sources = std::move(found[index]);
-    program.hasMain = definesMain(*program.sources.front());
-    analyseProgram(program, catalog);
-  });
-  return programs;
-}
-
 /// The request's paths and database, each of which can follow from the other.
 llvm::Expected<Database> openDatabase(const Request& request, std::vector<std::string>& paths,
                                       Project& project) {
@@ -158,12 +116,22 @@ catalogFor(const Request& request, const std::vector<std::string>& files) {
   for (const std::string& file : modelFilesFor(files))
     if (llvm::none_of(modelFiles, [&](auto& named) { return canonicalPath(named) == file; }))
       modelFiles.push_back(file);
+  return catalogOf(modelFiles);
+}
+
+} // namespace
+
+llvm::Expected<std::shared_ptr<const models::Catalog>>
+catalogOf(const std::vector<std::string>& modelFiles) {
+  if (modelFiles.empty()) {
+    // Never freed, which would take as long as unpacking it.
+    static const auto* builtIn = new models::Catalog(models::fromBytes(models::packedBuiltIns()));
+    return std::shared_ptr<const models::Catalog>(builtIn, [](const models::Catalog*) {});
+  }
   llvm::Expected<models::Catalog> catalog = models::loadCatalog(modelFiles);
   if (!catalog) return catalog.takeError();
   return std::make_shared<const models::Catalog>(std::move(*catalog));
 }
-
-} // namespace
 
 const Source& Program::sourceOf(const std::string& file) const {
   for (const auto& source : sources)
@@ -209,8 +177,8 @@ llvm::Expected<Project> analyseProject(const Request& request) {
   Project project;
   if (request.parsed && isWholeProgram(*request.parsed)) {
     project.catalog = request.catalog;
-    project.programs = analyseAll({{std::make_shared<const Source>(*request.parsed)}},
-                                  *project.catalog, request.jobs);
+    project.programs = analysePrograms({{std::make_shared<const Source>(*request.parsed)}},
+                                       *project.catalog, request, nullptr);
     return project;
   }
   llvm::Expected<Database> database = openDatabase(request, paths, project);
@@ -241,7 +209,8 @@ llvm::Expected<Project> analyseProject(const Request& request) {
       return ways;
     });
   };
-  Reader reader(tree, *project.catalog, request.useCache, request.jobs);
+  Cache cache(request.useCache, project.catalog->fingerprint());
+  Reader reader(tree, *project.catalog, cache, request.jobs);
   if (request.parsed)
     if (const auto ways = commandsFor(request.parsed->command.file); ways.size() == 1) {
       Source source = *request.parsed;
@@ -250,7 +219,8 @@ llvm::Expected<Project> analyseProject(const Request& request) {
     }
   Discovery found = discover(wanted, tree, reader, commandsFor);
   project.uncalled = std::move(found.uncalled);
-  project.programs = analyseAll(std::move(found.programs), *project.catalog, request.jobs);
+  project.programs = analysePrograms(std::move(found.programs), *project.catalog, request, &cache);
+  if (request.preparesForEdits) reader.precompileInBackground();
   return project;
 }
 

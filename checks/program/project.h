@@ -26,6 +26,11 @@ struct Request {
   /// Also analyse programs that use a named file though their own `main` is not named.
   bool otherMains = true;
   bool useCache = true;
+  /// Without Pipeline::facts, a program that has not changed is not analysed again.
+  bool keepsFacts = true;
+  /// Leave a process behind for some seconds, to precompile the headers of the files that were
+  /// parsed. Only for a caller that has no other thread.
+  bool preparesForEdits = false;
   /// Zero means one thread for each core.
   unsigned jobs = 0;
   /// Whether to leave out a file that was named, or found in a named folder.
@@ -42,7 +47,7 @@ struct Request {
 
 struct Program {
   /// The one that defines `main` comes first.
-  std::vector<std::shared_ptr<const Source>> sources;
+  std::vector<SourcePointer> sources;
   bool hasMain = false;
   /// A source that could not be parsed at all is one of its gaps.
   Analysis analysis;
@@ -69,6 +74,10 @@ inline constexpr const char* conventionalModelFile = ".leakproof-models.yaml";
 
 /// The conventional model files in the folders of `files` and above them, nearest first.
 std::vector<std::string> modelFilesFor(const std::vector<std::string>& files);
+
+/// The built-in models, and before them those in these files.
+llvm::Expected<std::shared_ptr<const models::Catalog>>
+catalogOf(const std::vector<std::string>& modelFiles);
 
 /// The check's name with its prefix, as both doors print it.
 inline std::string fullName(const Finding& finding) { return "leakproof-" + finding.check; }

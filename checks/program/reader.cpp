@@ -1,14 +1,15 @@
 #include "checks/program/reader.h"
 
-#include "checks/ir/archive.h"
+#include "checks/ir/packing.h"
 #include "checks/models/catalog.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace leakproof::program {
-namespace {
 
-enum Field { UnitField, FlagsField, HeadersField, AssumptionsField };
+LEAKPROOF_PACKED(PackedUnit::Contents, bytes, defined, exclusive, needs)
+
+namespace {
 
 constexpr std::string_view preludePath = "/leakproof-virtual/prelude.h";
 
@@ -41,9 +42,9 @@ bool isBetter(const ParseResult& mended, const ParseResult& before) {
 
 } // namespace
 
-Reader::Reader(Tree& tree, const models::Catalog& catalog, bool useCache, unsigned jobs)
-    : catalog_(catalog), jobs_(jobs), cache_(useCache, catalog.fingerprint()),
-      planner_(tree, catalog), preambles_(cache_, catalog) {}
+Reader::Reader(Tree& tree, const models::Catalog& catalog, Cache& cache, unsigned jobs)
+    : catalog_(catalog), jobs_(jobs), cache_(cache), planner_(tree, catalog),
+      preambles_(cache_, catalog) {}
 
 void Reader::adopt(Source source) {
   SourcePointer& slot = read_[{source.command.file, parserFlags(source.command)}];
@@ -94,13 +95,13 @@ std::vector<SourcePointer> Reader::read(const std::vector<CompileCommand>& comma
 std::optional<Source> Reader::fromCache(const CompileCommand& command, const Setup& setup) {
   std::optional<Record> record = cache_.readRecord(cache_.key(setup.identity));
   if (!record) return std::nullopt;
-  std::optional<ir::Unit> unit = ir::fromBytes(record->fields[UnitField].front());
-  if (!unit) return std::nullopt;
-  Source source{command, std::move(record->fields[FlagsField]),
-                std::make_shared<const ir::Unit>(std::move(*unit))};
-  source.headers = std::move(record->fields[HeadersField]);
+  Source source{command};
+  PackedUnit::Contents contents;
+  std::vector<std::string> assumptions;
+  ir::unpack(record->contents, contents, source.addedFlags, source.headers, assumptions);
+  source.unit = std::make_shared<const PackedUnit>(std::move(contents));
   source.assumptions = setup.assumptions;
-  llvm::append_range(source.assumptions, record->fields[AssumptionsField]);
+  llvm::append_range(source.assumptions, assumptions);
   source.fromCache = true;
   return source;
 }
@@ -112,19 +113,19 @@ Reader::Attempt Reader::attempt(Setup setup, const Repair& repair, Provenance& p
     job.virtualFiles.emplace(preludePath, repair.prelude);
     job.flags.push_back("-include" + std::string(preludePath));
   }
+  std::optional<ParseResult> result;
   if (const std::optional<Preamble> preamble = preambles_.obtain(setup.preamble)) {
     ParseJob quick = job;
     quick.virtualFiles.emplace(preamble->path, preamble->text);
     quick.precompiled = preamble->precompiled.bytes;
     provenance.inputLists.push_back(preamble->inputList);
-    ParseResult result = parse(quick, catalog_, provenance.inputs);
+    result = parse(quick, catalog_, provenance.inputs);
     const bool reorders = setup.preamble.passesCode || preamble->hasInstances();
-    if (result.unit && !(reorders && mayComeFromHoisting(result)))
-      return {std::move(setup), std::move(result)};
+    if (!result->unit || (reorders && mayComeFromHoisting(*result))) result.reset();
   }
-  ParseResult result = parse(job, catalog_, provenance.inputs);
-  preambles_.noteParsedWithout(setup.preamble, result.instances);
-  return {std::move(setup), std::move(result)};
+  if (!result) result = parse(job, catalog_, provenance.inputs);
+  preambles_.noteParsed(job.file, setup.preamble, result->instances);
+  return {std::move(setup), std::move(*result)};
 }
 
 Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) {
@@ -152,14 +153,13 @@ Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) 
   source.assumptions = setup.assumptions;
   llvm::append_range(source.assumptions, assumptions);
   if (!best.result.unit) return source;
-  source.unit = std::make_shared<const ir::Unit>(std::move(*best.result.unit));
+  source.unit = std::make_shared<const PackedUnit>(*best.result.unit);
   if (setup.seemsToHaveMain && !best.result.errors.empty() && !definesMain(source))
     source.failure = "its errors hide 'main'";
   else if (cache_.enabled())
-    cache_.writeRecord(
-        cache_.key(setup.identity),
-        {std::move(provenance),
-         {{ir::toBytes(*source.unit)}, source.addedFlags, source.headers, assumptions}});
+    cache_.writeRecord(cache_.key(setup.identity),
+                       {std::move(provenance), ir::pack(source.unit->contents(), source.addedFlags,
+                                                        source.headers, assumptions)});
   return source;
 }
 

@@ -11,11 +11,9 @@
 
 namespace leakproof::program {
 
-using SourcePointer = std::shared_ptr<const Source>;
-
 class Reader {
 public:
-  Reader(Tree& tree, const models::Catalog& catalog, bool useCache, unsigned jobs);
+  Reader(Tree& tree, const models::Catalog& catalog, Cache& cache, unsigned jobs);
 
   /// Reads in parallel, and in one run never reads the same file with the same flags twice.
   std::vector<SourcePointer> read(const std::vector<CompileCommand>& commands);
@@ -25,6 +23,9 @@ public:
 
   /// The user's files that the unit seems to include, without parsing it.
   std::set<std::string> likelyHeaders(const CompileCommand& command);
+
+  /// Prepares for edits to the files that were parsed. The process must have no other thread.
+  void precompileInBackground() { preambles_.makeInBackground(jobs_); }
 
 private:
   struct Attempt {
@@ -38,7 +39,7 @@ private:
 
   const models::Catalog& catalog_;
   unsigned jobs_;
-  Cache cache_;
+  Cache& cache_;
   Planner planner_;
   Preambles preambles_;
   std::map<std::pair<std::string, Flags>, SourcePointer> read_;

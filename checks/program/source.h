@@ -1,10 +1,9 @@
 // One translation unit, as it was read.
 #pragma once
 
-#include "checks/ir/ir.h"
 #include "checks/program/command.h"
+#include "checks/program/packed_unit.h"
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,7 +15,7 @@ struct Source {
   /// What the command lacked: include folders, forced includes, a language standard.
   Flags addedFlags;
   /// Null when the file could not be parsed at all.
-  std::shared_ptr<const ir::Unit> unit;
+  std::shared_ptr<const PackedUnit> unit;
   /// Why there is no unit, or why its `main` is lost.
   std::string failure;
   /// Sorted: the canonical paths of the user's files that it includes.
@@ -26,9 +25,10 @@ struct Source {
   bool fromCache = false;
 };
 
+using SourcePointer = std::shared_ptr<const Source>;
+
 inline bool definesMain(const Source& source) {
-  return source.unit &&
-         std::ranges::count(source.unit->functions, ir::mainKey, &ir::Function::key) > 0;
+  return source.unit && source.unit->defines(ir::mainKey);
 }
 
 } // namespace leakproof::program

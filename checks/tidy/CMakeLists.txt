@@ -7,6 +7,8 @@ function(leakproof_plugin target file)
   add_library(${target} MODULE ${ARGN})
   leakproof_configure(${target})
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  # Its own symbols are then not looked for in the host, which is most of the time to load it.
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/leakproof)
   install(TARGETS ${target} LIBRARY DESTINATION lib/leakproof)
@@ -28,6 +30,9 @@ foreach(library leakproof_lower leakproof_program)
   list(APPEND module_sources ${sources})
 endforeach()
 
+set_source_files_properties(../program/type_tables.cpp PROPERTIES COMPILE_OPTIONS
+                            -fno-access-control)
+
 foreach(version IN LISTS LEAKPROOF_EXTRA_PLUGINS)
   if(version EQUAL LLVM_VERSION_MAJOR)
     continue()
@@ -41,6 +46,7 @@ foreach(version IN LISTS LEAKPROOF_EXTRA_PLUGINS)
   target_compile_definitions(${target} PRIVATE LEAKPROOF_CLANG="${prefix}/bin/clang")
   target_compile_options(${target} PRIVATE ${LEAKPROOF_EXTRA_PLUGIN_FLAGS})
   target_link_libraries(${target} PRIVATE leakproof_engine)
+  target_link_options(${target} PRIVATE $<TARGET_PROPERTY:leakproof_program,INTERFACE_LINK_OPTIONS>)
   # Linters read each file once, as it is built for the main version.
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_dependencies(leakproof_tidy ${target})

@@ -51,6 +51,7 @@ Request requestFromHost() {
   }
   // Whatever runs clang-tidy on many files keeps the cores busy.
   request.jobs = 1;
+  request.keepsFacts = false;
   return request;
 }
 

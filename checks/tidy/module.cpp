@@ -1,6 +1,5 @@
 // The clang-tidy checks. One analysis of a unit's programs serves them all.
 #include "checks/lower/llvm_compat.h"
-#include "checks/models/loader.h"
 #include "checks/program/error_log.h"
 #include "checks/program/paths.h"
 #include "checks/program/workers.h"
@@ -26,9 +25,9 @@ llvm::Expected<CatalogPointer> catalogFor(const std::string& file) {
   const std::vector<std::string> modelFiles = program::modelFilesFor({file});
   CatalogPointer& known = loaded[modelFiles];
   if (known) return known;
-  llvm::Expected<models::Catalog> catalog = models::loadCatalog(modelFiles);
+  llvm::Expected<CatalogPointer> catalog = program::catalogOf(modelFiles);
   if (!catalog) return catalog.takeError();
-  return known = std::make_shared<const models::Catalog>(std::move(*catalog));
+  return known = *catalog;
 }
 
 /// Sees the errors of clang-tidy's own parse on their way to clang-tidy.
@@ -99,7 +98,8 @@ private:
     source.command.file = file_;
     source.headers = program::includedFiles(*sources_, *catalog_);
     program::forEachIndex(1, 1, [&](std::size_t) {
-      source.unit = std::make_shared<ir::Unit>(program::lowerParsed(ast, *catalog_, *errors_));
+      source.unit =
+          std::make_shared<program::PackedUnit>(program::lowerParsed(ast, *catalog_, *errors_));
     });
     return source;
   }

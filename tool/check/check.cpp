@@ -42,7 +42,9 @@ int runCheck(const Arguments& arguments) {
   if (llvm::Error error = outputs.settle(read)) return fail(std::move(error));
   if (llvm::Error error = gate.settle()) return outputs.fail("check", std::move(error));
 
-  const program::Request request = inputs.request(arguments);
+  program::Request request = inputs.request(arguments);
+  request.keepsFacts = false;
+  request.preparesForEdits = true;
   // What is reported after a repair is what the repaired files still have.
   while (true) {
     llvm::Expected<program::Project> project = analyseInputs(request);

@@ -1,33 +1,29 @@
-"""Times `leakproof check` and the plugin, each against its peer in the same run."""
+"""Times `leakproof check`, its hook and the plugin, each against its peer in the same run."""
 
 import argparse
+import itertools
 import os
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
+import measure
 import programs
+from measure import Cost
 
-PARTS = ("files", "plugin", "project", "growth")
-
-
-@dataclass(frozen=True, order=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    findings: int
+PARTS = ("files", "hook", "plugin", "project", "growth")
+HOOK = Path(__file__).resolve().parents[3] / "tool/integrations/pre-commit"
+MEGABYTES_PER_WORKER = 500
+WORKERS = 2
 
 
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options = options
         self.scratch = scratch
-        self.tool = str(options.build.resolve() / "bin/leakproof")
+        self.tool = options.build.resolve() / "bin/leakproof"
         self.plugin = subprocess.check_output([self.tool, "--print-plugin"], text=True).strip()
         self.load = [f"-load={self.plugin}", "-checks=-*,leakproof-*"]
         self.flags = ["-std=c++17", "-I/usr/include/eigen3"]
@@ -35,39 +31,59 @@ class Bench:
         for line in (options.build / "CMakeCache.txt").read_text().splitlines():
             if line.startswith("LEAKPROOF_MLPACK_INCLUDE:"):
                 self.flags += ["-isystem", line.partition("=")[2]]
+        self.edits = itertools.count(1)
+        self.peak_per_worker = 0.0
+        self.misses = 0
 
     def folder(self, name: str) -> Path:
         folder = self.scratch / name
-        (folder / ".git").mkdir(parents=True)
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
         return folder
 
     def run(self, command: list[str], folder: Path, cached: bool = False) -> Cost:
-        environment = {**os.environ, "XDG_CACHE_HOME": str(self.scratch / "cache")}
-        environment["LEAKPROOF_NO_CACHE"] = "" if cached else "1"
-        log = self.scratch / "output"
-        with log.open("w") as out:
-            start = time.perf_counter()
-            child = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=out)
-            _, child.returncode, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - start
-        findings = log.read_text().count(" [leakproof-")
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, findings)
+        environment = {
+            **os.environ,
+            "PATH": f"{self.tool.parent}:{os.environ['PATH']}",
+            "XDG_CACHE_HOME": str(self.scratch / "cache"),
+            "PRE_COMMIT_HOME": str(self.scratch / "pre-commit"),
+            "LEAKPROOF_NO_CACHE": "" if cached else "1",
+            "LEAKPROOF_NO_BACKGROUND": "",
+            "CI": "",
+        }
+        return measure.run(command, folder, environment, self.scratch / "output")
 
     def check(self, folder: Path, *arguments: str) -> Cost:
-        return self.run([self.tool, "check", "-j2", *arguments], folder, cached=True)
+        return self.run(["leakproof", "check", f"-j{WORKERS}", *arguments], folder, cached=True)
+
+    def empty_cache(self) -> None:
+        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+        measure.await_background()
 
     def cold(self, folder: Path, *arguments: str) -> Cost:
-        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+        self.empty_cache()
         return self.check(folder, *arguments)
 
     def edited(self, file: Path, folder: Path, *arguments: str) -> Cost:
-        programs.edit(file, time.monotonic_ns() % 1000)
+        programs.edit(file, next(self.edits))
         return self.check(folder, *arguments)
 
-    def best(self, *runs: Callable[[], Cost], times: int = 1) -> list[Cost]:
-        """The fastest of each, taken in turns so that a busy spell slows all alike."""
+    def medians(self, *runs: Callable[[], Cost], times: int = 1) -> list[Cost]:
+        """Taken in turns, so that a busy spell slows all alike."""
         rounds = [[run() for run in runs] for _ in range(self.options.repeat * times)]
-        return [min(costs) for costs in zip(*rounds, strict=True)]
+        return [measure.median(costs) for costs in zip(*rounds, strict=True)]
+
+    def judge(self, bar: str, met: bool) -> str:
+        self.misses += not met
+        return f"  {bar:<14} {'met' if met else 'MISSED'}"
+
+    def show(self, name: str, ours: Cost, peer: Cost, bar: float | None = None) -> None:
+        ratio = peer.seconds / ours.seconds
+        met = bar is not None and ratio >= bar and ours.findings == peer.findings > 0
+        print(
+            row(name, ours, peer),
+            f"{ratio:7.1f}x {peer.cpu_seconds / ours.cpu_seconds:7.1f}x",
+            self.judge(f"{bar}x", met) if bar else "",
+        )
 
     def one_file(self, library: str, part: str) -> tuple[Path, list[str]]:
         folder = self.folder(f"{part}-{library}")
@@ -76,89 +92,153 @@ class Bench:
 
     def file(self, library: str) -> None:
         folder, arguments = self.one_file(library, "file")
-        peer, cold, first, later = self.best(
+
+        def edited() -> Cost:
+            return self.edited(folder / "main.cpp", folder, *arguments)
+
+        def edited_at_once() -> Cost:
+            self.cold(folder, *arguments)
+            cost = edited()
+            measure.await_background()
+            return cost
+
+        peer, cold, background, first, later, at_once = self.medians(
             lambda: self.run([self.options.tidy, *self.load, *arguments], folder),
             lambda: self.cold(folder, *arguments),
-            lambda: self.edited(folder / "main.cpp", folder, *arguments),
-            lambda: self.edited(folder / "main.cpp", folder, *arguments),
+            measure.await_background,
+            edited,
+            edited,
+            edited_at_once,
         )
-        show(f"{library} file, empty cache", cold, peer)
-        show(f"{library} file, first edit", first, peer)
-        show(f"{library} file, later edits", later, peer)
+        self.show(f"{library} file, empty cache", cold, peer, 2.5)
+        name = "  then in the background"
+        print(f"{name:<34} {background.seconds:7.3f} s {background.megabytes:17.0f} MB")
+        self.show("  first edit, after that", first, peer, 20)
+        self.show("  later edits", later, peer, 20)
+        print(row("  first edit, with no pause", at_once, peer), end=" ")
+        print(f"{peer.seconds / at_once.seconds:7.1f}x")
+        self.peak_per_worker = max(self.peak_per_worker, cold.megabytes, background.megabytes)
 
-    def overhead(self, library: str) -> None:
+    def hook(self) -> None:
+        """pre-commit's own start-up is the peer: the same run with a hook that does nothing."""
+        folder, _ = self.one_file("mlpack", "hook")
+        (folder / "compile_flags.txt").write_text("\n".join(self.flags))
+        (folder / ".pre-commit-config.yaml").write_text(programs.hooks(f"{HOOK} installed"))
+        subprocess.run(["git", "add", "."], cwd=folder, check=True)
+
+        def commit(hook: str) -> Cost:
+            programs.edit(folder / "main.cpp", next(self.edits))
+            return self.run(["pre-commit", "run", hook, "--files", "main.cpp"], folder, cached=True)
+
+        self.empty_cache()
+        commit("leakproof")
+        measure.await_background()
+        peer, ours = self.medians(lambda: commit("nothing"), lambda: commit("leakproof"), times=2)
+        extra = 1000 * (ours.seconds - peer.seconds)
+        print(row("hook, edited mlpack file", ours, peer), f"{extra:+5.0f} ms")
+
+    def overhead(self, library: str, times: int) -> None:
         folder, arguments = self.one_file(library, "plugin")
         # This check matches only inline assembly, of which there is none.
         empty = [self.options.tidy, "-checks=-*,hicpp-no-assembler", *arguments]
-        peer, ours = self.best(
+        peer, ours = self.medians(
             lambda: self.run(empty, folder),
             lambda: self.run([self.options.tidy, *self.load, *arguments], folder),
-            times=2,
+            times=times,
         )
-        extra = ours.seconds / peer.seconds - 1, ours.cpu_seconds / peer.cpu_seconds - 1
-        name = f"plugin, {library} file"
-        print(f"{row(name, ours, peer)} {extra[0]:+8.1%} {extra[1]:+8.1%}", flush=True)
+        extra = ours.seconds / peer.seconds - 1
+        print(
+            row(f"plugin, {library} file", ours, peer),
+            f"{extra:+8.1%} {ours.cpu_seconds / peer.cpu_seconds - 1:+8.1%}",
+            self.judge("+5%", extra <= 0.05 and ours.findings > 0),
+        )
 
     def project(self) -> None:
         folder = self.folder("project")
         files = programs.write_project(folder, self.options.units, self.flags)
         runner = self.options.tidy.replace("clang-tidy", "run-clang-tidy")
-        peer = self.run([runner, *self.load, "-j2", "-p", "."], folder)
-        name = f"{len(files)} units"
-        show(f"{name}, empty cache", self.cold(folder), peer)
-        (edited,) = self.best(lambda: self.edited(files[1], folder))
-        show(f"{name}, one edit", edited, peer)
+        peer = self.run([runner, *self.load, f"-j{WORKERS}", "-p", "."], folder)
+        (cold,) = self.medians(lambda: self.cold(folder))
+        self.show(f"{len(files)} units, empty cache", cold, peer, 6)
+        self.peak_per_worker = max(self.peak_per_worker, cold.megabytes / WORKERS)
+
+        def first_edit(library: str) -> Callable[[], Cost]:
+            untouched = (file for file in files if file.parent.name.startswith(library))
+
+            def run() -> Cost:
+                measure.await_background()
+                return self.edited(next(untouched), folder)
+
+            return run
+
+        libraries = ("eigen", "mlpack", "std")
+        edits = self.medians(*map(first_edit, libraries))
+        for library, cost in zip(libraries, edits, strict=True):
+            self.show(f"  one edit, to a file on {library}", cost, peer, 200)
+        slowest = max(cost.seconds for cost in edits)
+        print(f"{'  the slowest of those':<34} {slowest:7.3f} s{'':<51}", end="")
+        print(self.judge("under 1 s", slowest < 1))
 
     def growth(self, name: str, write: Callable[[Path, int], None], size: int) -> None:
         small, large = self.folder(f"{name} small"), self.folder(f"{name} large")
         write(small, size)
         write(large, 10 * size)
-        before, after = self.best(lambda: self.cold(small), lambda: self.cold(large))
+        before, after = self.medians(lambda: self.cold(small), lambda: self.cold(large))
+        self.empty_cache()
+        time, memory = after.cpu_seconds / before.cpu_seconds, after.megabytes / before.megabytes
         print(
-            f"{name}, {size} to {10 * size}:"
-            f" {after.cpu_seconds / before.cpu_seconds:.1f} times the CPU time,"
-            f" {after.megabytes / before.megabytes:.1f} times the memory"
-            f" (findings: {before.findings} and {after.findings})",
-            flush=True,
+            f"{f'{name}, {size} to {10 * size}':<34}",
+            f"CPU {before.cpu_seconds:5.2f} to {after.cpu_seconds:5.2f} s: {time:4.1f}x,",
+            f"memory {before.megabytes:4.0f} to {after.megabytes:4.0f} MB: {memory:4.1f}x ",
+            self.judge("at most 12x", max(time, memory) <= 12 and after.findings > 0),
         )
 
 
 def row(name: str, ours: Cost, peer: Cost) -> str:
     return (
-        f"{name:<30} {ours.seconds:7.3f} s {peer.seconds:8.3f} s {ours.megabytes:6.0f} MB"
+        f"{name:<34} {ours.seconds:7.3f} s {peer.seconds:8.3f} s {ours.megabytes:6.0f} MB"
         f" {ours.findings:>4} /{peer.findings:>4}"
     )
 
 
-def show(name: str, ours: Cost, peer: Cost) -> None:
-    ratios = peer.seconds / ours.seconds, peer.cpu_seconds / ours.cpu_seconds
-    print(f"{row(name, ours, peer)} {ratios[0]:7.1f}x {ratios[1]:7.1f}x", flush=True)
+def run_parts(bench: Bench, parts: list[str]) -> None:
+    print(f"{'':<34} leakproof       peer    memory   findings    ratio   in CPU   bar")
+    if "files" in parts:
+        for library in ("eigen", "mlpack", "libtorch"):
+            bench.file(library)
+    if "hook" in parts:
+        bench.hook()
+    if "plugin" in parts:
+        bench.overhead("std", times=10)
+        bench.overhead("eigen", times=2)
+    if "project" in parts:
+        bench.project()
+    if peak := bench.peak_per_worker:
+        print(f"{'peak memory per worker':<34} {peak:27.0f} MB{'':<30}", end="")
+        print(bench.judge(f"under {MEGABYTES_PER_WORKER} MB", peak < MEGABYTES_PER_WORKER))
+    if "growth" in parts:
+        bench.growth("units", programs.write_many_units, 100)
+        bench.growth("function length", programs.write_long_function, 1000)
+        bench.growth("call depth", programs.write_deep_calls, 100)
+    bench.empty_cache()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--units", type=int, default=200, help="the size of the project")
-    parser.add_argument("--repeat", type=int, default=3, help="runs to take the fastest of")
+    parser.add_argument("--repeat", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
     parser.add_argument("--tidy", default="clang-tidy-19")
     options = parser.parse_args()
-    parts = options.only or PARTS
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    print(f"{'':<30} leakproof       peer    memory   findings    ratio   in CPU")
+    if options.units < 4 * options.repeat:
+        parser.error("--units must be at least four times --repeat: each edit takes a new file")
+    measure.adopt_orphans()
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, medians of {options.repeat}+")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
-        for library in ("eigen", "mlpack", "libtorch") if "files" in parts else ():
-            bench.file(library)
-        for library in ("std", "eigen") if "plugin" in parts else ():
-            bench.overhead(library)
-        if "project" in parts:
-            bench.project()
-        if "growth" in parts:
-            bench.growth("units", programs.write_many_units, 20)
-            bench.growth("function length", programs.write_long_function, 200)
-            bench.growth("call depth", programs.write_deep_calls, 10)
-    print(f"load {os.getloadavg()[0]:.1f}")
+        run_parts(bench, options.only or list(PARTS))
+    print(f"{bench.misses} missed, load {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

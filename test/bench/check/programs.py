@@ -18,6 +18,15 @@ def edit(file: Path, number: int) -> None:
     file.write_text(file.read_text().replace("0.8", f"0.8{number}", 1))
 
 
+def hooks(entry: str) -> str:
+    """A configuration for pre-commit with the hooks `leakproof` and `nothing`."""
+    listed = [
+        {"id": name, "name": name, "entry": command, "language": "system", "require_serial": True}
+        for name, command in (("leakproof", entry), ("nothing", "true"))
+    ]
+    return json.dumps({"repos": [{"repo": "local", "hooks": listed}]})
+
+
 def write_project(folder: Path, units: int, flags: list[str]) -> list[Path]:
     """A quarter mlpack, half Eigen, a quarter plain C++; each has its own includes and folder."""
     chance = random.Random(1)

@@ -1,6 +1,7 @@
 #include "test/checks/program/reading.h"
 
-#include "checks/ir/archive.h"
+#include "checks/models/loader.h"
+#include "checks/models/packed.h"
 
 #include <thread>
 
@@ -33,17 +34,9 @@ protected:
     ASSERT_TRUE(source().fromCache);
   }
 
-  std::vector<fs::path> entries() const {
-    std::vector<fs::path> files;
-    if (fs::exists(cache))
-      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(cache))
-        if (entry.is_regular_file()) files.push_back(entry);
-    return files;
-  }
-
   std::uintmax_t cacheBytes() const {
     std::uintmax_t bytes = 0;
-    for (const fs::path& entry : entries()) bytes += fs::file_size(entry);
+    for (const fs::path& entry : cacheEntries()) bytes += fs::file_size(entry);
     return bytes;
   }
 
@@ -51,7 +44,7 @@ protected:
     request.useCache = false;
     const Source fresh = source();
     request.useCache = true;
-    return ir::toBytes(*fresh.unit);
+    return fresh.unit->contents().bytes;
   }
 };
 
@@ -119,28 +112,41 @@ TEST_F(Caching, SeesNewModels) {
   EXPECT_FALSE(source().fromCache);
 }
 
+TEST_F(Caching, ThePackedModelsAreThoseOfTheFiles) {
+  const std::string packed = models::toBytes(*llvm::cantFail(catalogOf({})));
+  EXPECT_TRUE(packed == models::toBytes(llvm::cantFail(models::loadCatalog({}))));
+}
+
 TEST_F(Caching, AnotherBuildOfTheToolSharesNothing) {
   run("leakproof check main.cpp");
-  const std::size_t before = entries().size();
+  const std::size_t before = cacheEntries().size();
   run("leakproof check main.cpp");
-  ASSERT_EQ(entries().size(), before);
-  run("cp \"$(command -v leakproof)\" ../other && echo >>../other && ../other check main.cpp");
-  EXPECT_GT(entries().size(), before);
+  ASSERT_EQ(cacheEntries().size(), before);
+  run("cp \"$(command -v leakproof)\" ../other && ../other check main.cpp");
+  ASSERT_EQ(cacheEntries().size(), before);
+  using namespace std::string_literals;
+  const std::string buildIdNote = "\x14\0\0\0\3\0\0\0GNU\0"s;
+  std::string program = contents("../other");
+  program.at(program.find(buildIdNote) + buildIdNote.size()) ^= 1;
+  run("mv ../other ../old");
+  put("../other", program);
+  run("chmod +x ../other && ../other check main.cpp");
+  EXPECT_GT(cacheEntries().size(), before);
 }
 
 TEST_F(Caching, DamageToAnyEntryChangesNothing) {
   const std::string expected = uncached();
   warm();
-  for (const fs::path& entry : entries())
+  for (const fs::path& entry : cacheEntries())
     for (const bool truncates : {true, false}) {
       std::string bytes = contents(entry);
       if (bytes.empty()) continue;
       if (truncates) bytes.resize(bytes.size() / 2);
       if (!truncates) bytes[bytes.size() / 2] ^= 1;
       put(entry, bytes);
-      EXPECT_EQ(ir::toBytes(*source().unit), expected);
+      EXPECT_EQ(source().unit->contents().bytes, expected);
       put("main.cpp", contents("main.cpp") + " ");
-      EXPECT_EQ(ir::toBytes(*source().unit), expected);
+      EXPECT_EQ(source().unit->contents().bytes, expected);
     }
 }
 
@@ -148,7 +154,7 @@ TEST_F(Caching, WorksWithoutAWritableCacheOrWithNone) {
   request.useCache = false;
   source();
   EXPECT_FALSE(source().fromCache);
-  EXPECT_EQ(entries().size(), 0U);
+  EXPECT_EQ(cacheEntries().size(), 0U);
   request.useCache = true;
   put(cache, "a file, where a folder should be");
   EXPECT_TRUE(defines(source(), "main"));
@@ -172,7 +178,7 @@ TEST_F(Caching, APreambleGivesTheSameUnitAsAPlainParse) {
                                     "return (x.rowwise() - x.colwise().mean()).sum(); }")}) {
     put("main.cpp", text);
     const std::uintmax_t before = cacheBytes();
-    EXPECT_EQ(ir::toBytes(*sourceWithPreamble().unit), uncached());
+    EXPECT_EQ(sourceWithPreamble().unit->contents().bytes, uncached());
     EXPECT_GT(cacheBytes(), before + (1U << 19U));
   }
 }
@@ -211,7 +217,7 @@ TEST_F(Caching, UnitsWithFoldersOfTheirOwnShareOnePreamble) {
   request.flags.reset();
   read({"a", "b", "c"});
   const auto isLarge = [](const fs::path& entry) { return fs::file_size(entry) > 1U << 19U; };
-  EXPECT_EQ(std::ranges::count_if(entries(), isLarge), 1);
+  EXPECT_EQ(std::ranges::count_if(cacheEntries(), isLarge), 1);
 }
 
 } // namespace

@@ -101,6 +101,29 @@ TEST_F(Discovery, ParsesOnlyTheFilesThatItNeeds) {
   EXPECT_FALSE(source("caller.cpp").fromCache);
 }
 
+TEST_F(Discovery, DoesNotParseOtherProgramsThatOnlyUseTheSameNames) {
+  for (const std::string folder : {"a", "b"}) {
+    put(folder + "/scale.h", "int scale();");
+    put(folder + "/scale.cpp", "#include \"scale.h\"\nint scale() { return 1; }");
+    put(folder + "/main.cpp", "#include \"scale.h\"\nint main() { return scale(); }");
+  }
+  put("own/main.cpp", "int scale();\nint main() { return scale(); }\nint scale() { return 1; }");
+  put("word/main.cpp", "int main() { int scale = 0; return scale; }");
+  put("b/shares.cpp", "#include \"../a/scale.h\"\nint main() { return scale(); }");
+  putCaller("a/declares/main.cpp", "scale");
+  EXPECT_EQ(programs({"a/scale.cpp"}),
+            (Strings{"a/declares/main.cpp a/scale.cpp", "a/main.cpp a/scale.cpp",
+                     "b/shares.cpp a/scale.cpp"}));
+  for (const std::string folder : {"b", "own", "word"})
+    EXPECT_FALSE(source(folder + "/main.cpp").fromCache) << folder;
+}
+
+TEST_F(Discovery, AsksEveryMainBeforeTakingAFileForUnused) {
+  put("app/main.cpp", "int main() { int scale(); return scale(); }");
+  putCallee("lib/scale.cpp", "scale");
+  EXPECT_EQ(programs({"lib/scale.cpp"}), Strings{"app/main.cpp lib/scale.cpp"});
+}
+
 TEST_F(Discovery, AnIncludedSourceIsNoUnitOfItsOwn) {
   put("main.cpp", "using Number = int;\n#include \"part.cpp\"\nint main() { return part(); }");
   put("part.cpp", "Number part() { return 1; }");

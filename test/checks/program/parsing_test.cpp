@@ -49,7 +49,7 @@ TEST_F(Parsing, AMissingHeaderHidesNeitherLaterErrorsNorLaterCode) {
   put("main.cpp", text + "int main() { return twice(1); }");
   const Source read = source();
   EXPECT_EQ(problems(read).size(), 31U);
-  EXPECT_TRUE(read.unit->problems.front().isMissingHeader);
+  EXPECT_TRUE(read.unit->unpack()->problems.front().isMissingHeader);
   EXPECT_TRUE(defines(read, "twice"));
 }
 

@@ -41,12 +41,13 @@ protected:
 
   static Strings problems(const Source& source) {
     Strings messages;
-    for (const ir::Problem& problem : source.unit->problems) messages.push_back(problem.message);
+    const auto unit = source.unit->unpack();
+    for (const ir::Problem& problem : unit->problems) messages.push_back(problem.message);
     return messages;
   }
 
   static bool defines(const Source& source, const std::string& name) {
-    return std::ranges::count(source.unit->functions, name, &ir::Function::name) > 0;
+    return std::ranges::count(source.unit->unpack()->functions, name, &ir::Function::name) > 0;
   }
 
   Request request;

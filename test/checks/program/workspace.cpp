@@ -73,6 +73,15 @@ void Workspace::putDatabase(const std::string& path, const Strings& entries) con
   put(path, text + "]");
 }
 
+std::vector<fs::path> Workspace::cacheEntries() const {
+  std::vector<fs::path> files;
+  if (fs::exists(cache))
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(cache))
+      if (entry.is_regular_file()) files.push_back(entry);
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
 Output Workspace::run(const std::string& command) const {
   const std::string out = home_ / "out";
   const std::string err = home_ / "err";

@@ -32,6 +32,9 @@ protected:
   /// Writes a database in which each entry is "file flag ...".
   void putDatabase(const std::string& path, const Strings& entries) const;
 
+  /// The files in the cache, sorted.
+  std::vector<std::filesystem::path> cacheEntries() const;
+
   /// Runs a shell command with the built `leakproof` on the path.
   Output run(const std::string& command) const;
 

@@ -1,0 +1,107 @@
+#include "checks/program/analyser.h"
+
+#include "checks/ir/packing.h"
+#include "checks/program/paths.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace leakproof {
+
+LEAKPROOF_PACKED(Span, file, line, column, begin, end)
+LEAKPROOF_PACKED(Edit, where, text)
+LEAKPROOF_PACKED(Note, where, text)
+LEAKPROOF_PACKED(Finding, check, where, function, message, notes, repair, fix, readsLabels,
+                 pipeline, leaks)
+LEAKPROOF_PACKED(Step, kind, where, function, text)
+LEAKPROOF_PACKED(Gap, where, text, mayHidePipeline)
+LEAKPROOF_PACKED(Analysis, findings, pipelines, gaps, unmodelled)
+
+template <class Archive>
+void serialize(Archive& archive, Pipeline& pipeline) {
+  auto& [entry, where, crossValidated, steps, factsAreNotKept, evaluation] = pipeline;
+  archive(entry, where, crossValidated, steps, evaluation);
+}
+
+namespace program {
+namespace {
+
+Gap gapIn(const Source& source, const std::string& text) {
+  return {{source.command.file, 1, 1}, text, /*mayHidePipeline=*/true};
+}
+
+/// Errors that a missing header may have caused are for the engine to weigh, in a gap of its own.
+/// Any other is a fault in the code, and Clang may have dropped a fit or a whole function with it.
+void addProblems(const ir::Unit& unit, std::vector<Gap>& gaps) {
+  const bool isFaulty = llvm::none_of(unit.problems, std::mem_fn(&ir::Problem::isMissingHeader));
+  for (const ir::Problem& problem : unit.problems)
+    gaps.push_back({{unit.files[problem.where.file], problem.where.line, problem.where.column},
+                    problem.isMissingHeader
+                        ? problem.message + "; install it, or add its folder with -- -IFOLDER"
+                        : "could not be read: " + problem.message,
+                    /*mayHidePipeline=*/isFaulty});
+}
+
+Key keyOf(const Program& program, const Cache& cache) {
+  std::vector<std::string> parts{"analysis"};
+  for (const SourcePointer& source : program.sources)
+    if (source->unit) parts.push_back(std::to_string(cache.key({source->unit->contents().bytes})));
+  return cache.key(parts);
+}
+
+// A fix quotes the source, so an analysis rests on the text of the files as well as on the units.
+Inputs textsOf(const Units& units) {
+  std::set<std::string> files;
+  for (const auto& unit : units) files.insert(unit->files.begin(), unit->files.end());
+  return currentInputs({files.begin(), files.end()});
+}
+
+Analysis analysisOf(const Program& program, const models::Catalog& catalog, Cache* cache) {
+  Analysis analysis;
+  const Key key = cache ? keyOf(program, *cache) : 0;
+  if (const std::optional<Record> record = cache ? cache->readRecord(key) : std::nullopt) {
+    ir::unpack(record->contents, analysis);
+    return analysis;
+  }
+  Units units;
+  for (const SourcePointer& source : program.sources)
+    if (source->unit) units.push_back(source->unit->unpack());
+  if (units.empty()) return analysis;
+  const Inputs texts = cache ? textsOf(units) : Inputs();
+  const bool finished = runGuarded([&] { analysis = analyse(units, catalog); });
+  if (!finished)
+    analysis.gaps.push_back(gapIn(*program.sources.front(),
+                                  "the analysis crashed; please report this with the source"));
+  for (const auto& unit : units) addProblems(*unit, analysis.gaps);
+  if (cache && finished && InputChecker().unchanged(texts))
+    cache->writeRecord(key, {{texts}, ir::pack(analysis)});
+  return analysis;
+}
+
+} // namespace
+
+std::vector<Program> analysePrograms(std::vector<std::vector<SourcePointer>> found,
+                                     const models::Catalog& catalog, const Request& request,
+                                     Cache* cache) {
+  const bool showsFacts = !environment("LEAKPROOF_DUMP_FACTS").empty();
+  if (request.keepsFacts || showsFacts || (cache && !cache->enabled())) cache = nullptr;
+  std::vector<Program> programs(found.size());
+  forEachIndex(found.size(), request.jobs, [&](std::size_t index) {
+    Program& program = programs[index];
+    program.sources = std::move(found[index]);
+    program.hasMain = definesMain(*program.sources.front());
+    program.analysis = analysisOf(program, catalog, cache);
+    if (!request.keepsFacts)
+      for (Pipeline& pipeline : program.analysis.pipelines) pipeline.facts.reset();
+    for (const SourcePointer& source : program.sources)
+      if (!source->failure.empty())
+        program.analysis.gaps.push_back(
+            gapIn(*source, "this file cannot be parsed: " + source->failure +
+                               "; check that it compiles with the same flags"));
+  });
+  return programs;
+}
+
+} // namespace program
+} // namespace leakproof
