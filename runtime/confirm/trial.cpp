@@ -1,6 +1,7 @@
 #include "runtime/confirm/trial.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -106,22 +107,27 @@ std::string Orders::bytes() const {
 }
 
 Records::Records(std::string_view bytes) {
+  // The program may have written over its probes' memory, so no number is taken on trust.
+  const auto isUpTo = [](double number, std::size_t most) {
+    return number >= 0 && number <= static_cast<double>(most) && number == std::floor(number);
+  };
   Numbers all(bytes.size() / sizeof(double));
   if (!all.empty()) std::memcpy(all.data(), bytes.data(), all.size() * sizeof(double));
   for (std::span<const double> rest = all; rest.size() >= 3;) {
-    if (!(rest[2] >= 0 && rest[2] <= static_cast<double>(rest.size() - 3))) break;
+    if (!isUpTo(rest[1], INT_MAX) || !isUpTo(rest[2], rest.size() - 3)) break;
     const auto body = rest.subspan(3, static_cast<std::size_t>(rest[2]));
     const int probe = static_cast<int>(rest[1]);
     if (rest[0] != static_cast<double>(leakproof_probe::Record::Table)) {
       events_.push_back({probe, {body.begin(), body.end()}});
-    } else if (body.size() >= 3 &&
+    } else if (body.size() >= 3 && isUpTo(body[1], INT_MAX) && isUpTo(body[2], body.size()) &&
                3 + body[2] * (body[1] + 1) == static_cast<double>(body.size()) &&
                body[0] == static_cast<double>(tables_[probe].size())) {
       Table& table = tables_[probe].emplace_back();
       const auto columns = static_cast<std::size_t>(body[2]);
       table.rows = static_cast<std::size_t>(body[1]);
       for (const double kind : body.subspan(3, columns))
-        table.kinds.push_back(static_cast<CellKind>(static_cast<int>(kind)));
+        table.kinds.push_back(isUpTo(kind, std::size_t(CellKind::Text)) ? CellKind(kind)
+                                                                        : CellKind::Real);
       std::ranges::copy(body.subspan(3 + columns), std::back_inserter(table.cells));
     }
     rest = rest.subspan(3 + body.size());
