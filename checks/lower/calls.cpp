@@ -298,6 +298,15 @@ Node FunctionLowering::call(const CallExpr& source) {
     append(written(arguments));
   const Form form = object.isNull() ? Form::Function : Form::Method;
   if (auto model = modelled(*callee, form, name, object, nodes, source)) return std::move(*model);
+  // `topRows<3>()` is `topRows(3)`.
+  if (const auto* given = callee->getTemplateSpecializationArgs()) {
+    const std::size_t count = nodes.size();
+    for (const TemplateArgument& each : given->asArray())
+      if (each.getKind() == TemplateArgument::Integral)
+        nodes.push_back(number(each.getAsIntegral().roundToDouble(/*isSigned=*/true), source));
+    if (auto model = modelled(*callee, form, name, object, nodes, source)) return std::move(*model);
+    nodes.resize(count);
+  }
   Node node = make(Op::Unknown, source, std::move(nodes));
   node.name = std::move(name);
   node.number = changeable(*callee, hasObject);

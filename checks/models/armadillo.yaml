@@ -21,6 +21,8 @@ calls:
   - {constructor: matrix, args: "integer n, ...", returns: "noise_if_asked(filled(mix(0), n))"}
   - {constructor: matrix, args: "SizeMat shape, ...", returns: "noise_if_asked(filled(mix(0), shape.rows, shape.columns))"}
   - {constructor: matrix, args: sequence items, returns: items}
+  - {constructor: field, args: integer n, returns: "filled(blank(), n)"}
+  - {method: set_size, of: field, args: integer n, does: "this = filled(blank(), n)"}
   - {function: from, args: x, returns: "converted(x)"}
   - {function: size, args: cells x, does: [let shape = nothing(), "shape.rows = size(x, 0)", "shape.columns = size(x, 1)"], returns: shape}
   - {function: size, args: "cells x, axis", returns: "size(x, axis)"}
@@ -60,7 +62,13 @@ calls:
   - {method: [print, raw_print, brief_print], args: ..., does: print(this)}
   - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
 
+  # Statistics that are gathered one row at a time.
+  - {method: operator(), of: [running_stat, running_stat_vec], args: x, does: this.total += x}
+  - {method: [mean, var, stddev, min, max, range], of: [running_stat, running_stat_vec], args: ..., returns: mix(this.total)}
+
   # Sizes and cells.
+  - {method: [operator(), "operator[]", at], of: field, args: integer i, returns: "this[i]"}
+  - {field: n_elem, method: size, of: field, returns: size(this)}
   - {field: n_rows, of: SizeMat, returns: this.rows}
   - {field: n_cols, of: SizeMat, returns: this.columns}
   - {field: n_rows, returns: "size(this, 0)"}
@@ -105,6 +113,8 @@ calls:
   - {method: [col, unsafe_col], args: j, returns: "slice(this, 1, j, 1)"}
   - {method: slice, args: k, returns: "select(this, 2, k)"}
   - {method: slices, args: "first, last", returns: "slice(this, 2, first, last - first + 1)"}
+  - {method: head_slices, args: n, returns: "slice(this, 2, 0, n)"}
+  - {method: tail_slices, args: n, returns: "slice(this, 2, size(this, 2) - n, n)"}
   - {method: rows, args: "first, last", returns: "slice(this, 0, first, last - first + 1)"}
   - {method: cols, args: "first, last", returns: "slice(this, 1, first, last - first + 1)"}
   - {method: rows, args: positions, returns: "gather(this, 0, positions)"}
@@ -114,6 +124,7 @@ calls:
   - {method: subcube, args: "top, left, front, bottom, right, back",
      returns: "slice(slice(slice(this, 0, top, bottom - top + 1), 1, left, right - left + 1), 2, front, back - front + 1)"}
   - {method: tube, args: "i, j", returns: "slice(slice(this, 0, i, 1), 1, j, 1)"}
+  - {method: subvec, args: "first, SizeMat shape", returns: "slice(this, long_axis(this), first, shape.rows * shape.columns)"}
   - {method: subvec, args: "first, last", returns: "slice(this, long_axis(this), first, last - first + 1)"}
   - {method: head, args: n, returns: "slice(this, long_axis(this), 0, n)"}
   - {method: tail, args: n, returns: "slice(this, long_axis(this), cells(this) - n, n)"}
@@ -139,7 +150,10 @@ calls:
   - {function: reshape, args: "x, rows, columns", returns: "copy(fold(copy(flatten(x)), rows, columns, 0))"}
   - {method: reshape, args: "rows, columns", does: "this = copy(fold(copy(flatten(this)), rows, columns, 0))"}
   - {function: repmat, args: "x, down, across", returns: "repeated(x, down, across)"}
-  - {function: [flipud, fliplr, reverse], args: "x, ...", returns: copy(x)}
+  - {function: flipud, args: x, returns: "copy(gather(x, 0, size(x, 0) - 1 - iota(size(x, 0))))"}
+  - {function: fliplr, args: x, returns: "copy(gather(x, 1, size(x, 1) - 1 - iota(size(x, 1))))"}
+  - {function: reverse, args: "x, axis = -1", does: ["let way = same(axis, -1) ? long_axis(x) : axis", "let n = size(x, way)"],
+     returns: "copy(gather(x, way, n - 1 - iota(n)))"}
 
   # Joining, dropping and ordering.
   - {function: [join_cols, join_vert], args: "a, b", returns: "join(a, b, 0)"}
@@ -213,6 +227,7 @@ calls:
      does: ["values = filled(reduce(x), size(x, 0), 1)", "vectors = filled(reduce(x), size(x, 0), size(x, 0))"],
      returns: succeeded()}
   - {function: [eig_sym, svd], args: x, returns: "filled(reduce(x), size(x, 1), 1)"}
+  - {function: [eig_sym, svd], args: "values, x", does: "values = filled(reduce(x), size(x, 1), 1)", returns: succeeded()}
   - {function: [svd, svd_econ], args: "u, s, v, x, ...",
      does: [let all = reduce(x), "u = filled(all, size(x, 0), size(x, 0))", "s = filled(all, size(x, 1), 1)",
             "v = filled(all, size(x, 1), size(x, 1))"], returns: succeeded()}
@@ -223,4 +238,9 @@ calls:
   - {function: princomp, args: "axes, scores, variances, x",
      does: ["axes = filled(fit(x), size(x, 1), size(x, 1))", "scores = product(x, axes)", "variances = slice(axes, 1, 0, 1)"],
      returns: succeeded()}
+  - {function: princomp, args: "axes, scores, variances, distances, x",
+     does: ["axes = filled(fit(x), size(x, 1), size(x, 1))", "scores = product(x, axes)", "variances = slice(axes, 1, 0, 1)",
+            "distances = reduce(scores, 1)"], returns: succeeded()}
+  - {method: learn, args: "x, ...", does: this = fit(x), returns: succeeded()}
+  - {method: [log_p, assign], of: [gmm_diag, gmm_full], args: "x, ...", returns: "apply(this, reduce(x, 0))"}
   - {function: kmeans, args: "centres, x, k, ...", does: "centres = filled(fit(x), size(x, 0), k)", returns: succeeded()}

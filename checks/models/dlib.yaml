@@ -2,7 +2,7 @@
 version: 1
 library: dlib
 namespaces: [dlib]
-headers: [/dlib/algs.h, /dlib/clustering.h, /dlib/clustering/, /dlib/cuda/, /dlib/data_io.h, /dlib/data_io/, /dlib/dnn.h,
+headers: [/dlib/algs.h, /dlib/array.h, /dlib/array/, /dlib/clustering.h, /dlib/clustering/, /dlib/cuda/, /dlib/data_io.h, /dlib/data_io/, /dlib/dnn.h,
           /dlib/dnn/, /dlib/geometry/, /dlib/global_optimization.h, /dlib/global_optimization/, /dlib/image_processing/,
           /dlib/image_transforms/, /dlib/matrix.h, /dlib/matrix/, /dlib/mlp.h, /dlib/optimization.h, /dlib/optimization/,
           /dlib/rand.h, /dlib/random_forest.h, /dlib/serialize.h, /dlib/statistics.h, /dlib/statistics/, /dlib/svm.h,
@@ -29,6 +29,7 @@ calls:
   - {function: [zeros_matrix, ones_matrix], args: "rows, columns", returns: "filled(mix(0), rows, columns)"}
   - {function: [zeros_matrix, ones_matrix], args: like, returns: "filled(mix(0), size(like, 0), size(like, 1))"}
   - {function: uniform_matrix, args: "rows, columns, value", returns: "filled(value, rows, columns)"}
+  - {function: uniform_matrix, args: value, returns: value}
   - {function: identity_matrix, args: integer n, returns: "filled(mix(0), n, n)"}
   - {function: [randm, gaussian_randm], args: "rows, columns, ...", returns: "random(rows, columns)"}
   - {function: linspace, args: "first, last, n", returns: "filled(iota(n) + first, 1)"}
@@ -128,6 +129,8 @@ calls:
   - {function: randomize_samples, args: x, does: "shuffle(x, 0, seeded(0))"}
   - {function: randomize_samples, args: "x, y, z = 0, ...",
      does: ["let order = permutation(size(x), seeded(0))", "x = gather(x, 0, order)", "y = gather(y, 0, order)", "z = gather(z, 0, order)"]}
+  - {function: split_array, args: "a, b, share",
+     does: ["let n = floor(size(a) * share)", "b = slice(a, 0, n, size(a) - n)", "a = copy(slice(a, 0, 0, n))"]}
   - {function: select_all_distinct_labels, args: y, returns: distinct(y)}
 
   # Fits.

@@ -44,6 +44,8 @@ calls:
   - {method: setIdentity, of: permutation, args: ..., does: "this = iota(size(this))"}
   - {method: [resize, setZero, setOnes], args: n, does: "this = filled(mix(0), n)", returns: this}
   - {method: [setZero, setOnes, setIdentity], does: this = mix(0), returns: this}
+  - {method: setConstant, args: "rows, columns, value", does: "this = filled(value, rows, columns)", returns: this}
+  - {method: setConstant, args: "n, value", does: "this = filled(value, n)", returns: this}
   - {method: [setConstant, fill], args: value, does: this = value, returns: this}
   - {method: setRandom, does: this = random(this), returns: this}
   - {method: conservativeResize, args: "integer rows, NoChange_t columns", does: "resize(this, rows, filled(0.0, size(this, 1)))"}
@@ -62,13 +64,26 @@ calls:
   - {method: size, returns: cells(this)}
   - {method: [operator(), coeff, coeffRef], args: "integer i, integer j", returns: "at(this, i, j)"}
   - {method: [operator(), "operator[]", coeff, coeffRef], args: integer i, returns: "at(this, i)"}
-  - {method: operator(), args: "integer i, columns", returns: "gather(slice(this, 0, i, 1), 1, columns)"}
-  - {method: operator(), args: "rows, integer j", returns: "gather(slice(this, 1, j, 1), 0, rows)"}
-  - {method: operator(), args: "rows, columns", returns: "gather(gather(this, 0, rows), 1, columns)"}
-  - {method: [operator(), "operator[]"], args: positions, returns: "gather(this, size(this, 0) == 1 ? 1 : 0, positions)"}
+  # `last` counts from the end. A sequence with a step, or one that `last` bounds, is a subscript's record.
+  - {function: last, returns: -1}
+  - {function: [lastp1, end], returns: 0}
+  - {function: operator/, args: "SymbolExpr|AddExpr a, b", returns: unknown()}
   - {function: seq, args: "integer first, integer last", returns: iota(last - first + 1) + first}
-  - {function: seq, args: "integer first, last", returns: iota(many() - first) + first}
-  - {function: seqN, args: "integer first, integer n", returns: iota(n) + first}
+  - {function: seq, args: "first, last, step = 1",
+     does: [let part = nothing(), part.first = first, "part.last = same(last, -1) ? nothing() : last + 1", part.step = step], returns: part}
+  - {function: seqN, args: "integer first, integer n, step = 1", returns: iota(n) * step + first}
+  - {function: lastN, args: n, does: [let part = nothing(), part.first = -n], returns: part}
+  - {method: operator(), args: "integer|SymbolExpr|AddExpr i, integer|SymbolExpr|AddExpr j",
+     returns: "at(this, from_end(i, size(this, 0)), from_end(j, size(this, 1)))"}
+  - {method: operator(), args: "integer|SymbolExpr|AddExpr i, columns",
+     returns: "subscript(slice(this, 0, from_end(i, size(this, 0)), 1), nothing(), columns)"}
+  - {method: operator(), args: "rows, integer|SymbolExpr|AddExpr j",
+     returns: "subscript(slice(this, 1, from_end(j, size(this, 1)), 1), rows)"}
+  - {method: operator(), args: "rows, columns", returns: "subscript(this, rows, columns)"}
+  - {method: [operator(), "operator[]"], args: SymbolExpr|AddExpr i, returns: "at(this, from_end(i, cells(this)))"}
+  - {method: [operator(), "operator[]"], args: positions,
+     returns: "same(size(this, 0), 1) ? subscript(this, nothing(), positions) : subscript(this, positions)"}
+  - {function: all}
   - {method: [x, value], returns: "at(this, 0)"}
   - {method: [data, begin, cbegin], returns: "begin(flatten(this, storage_order()))"}
   - {method: [end, cend], returns: "end(flatten(this, storage_order()))"}

@@ -22,6 +22,7 @@ classes:
 calls:
   # Files and chance.
   - {function: Load, args: "text name, cells target, bool fatal, bool transposes, ...", returns: "load(target, name, transposes)"}
+  - {function: Load, args: "text name, cells target, DatasetMapper info, fatal, transposes", returns: "load(target, name, transposes)"}
   - {function: [Load, LoadARFF], args: "text name, text label, target, ...", returns: "load(target, name, 1)"}
   - {function: [Load, LoadARFF], args: "text name, target, ...", returns: "load(target, name, 1)"}
   - {function: Save, args: "text name, text label, x, ...", returns: "save(name, x)"}
@@ -60,6 +61,14 @@ calls:
             "x1 = gather(x, 0, sides.0)", "x2 = gather(x, 0, sides.1)", "y1 = gather(y, 0, sides.0)", "y2 = gather(y, 0, sides.1)"]}
   - {function: Split, args: "field x, field x1, field x2, number share, shuffles = 1",
      does: ["let sides = partition(size(x), share, shuffles)", "x1 = gather(x, 0, sides.0)", "x2 = gather(x, 0, sides.1)"]}
+  - {function: Split, args: "field x, field y, number share, shuffles = 1",
+     does: ["let sides = partition(size(x), share, shuffles)", let parts = nothing(),
+            "parts.0 = gather(x, 0, sides.0)", "parts.1 = gather(x, 0, sides.1)",
+            "parts.2 = gather(y, 0, sides.0)", "parts.3 = gather(y, 0, sides.1)"],
+     returns: parts}
+  - {function: Split, args: "field x, number share, shuffles = 1",
+     does: ["let parts = partition(size(x), share, shuffles)", "parts.0 = gather(x, 0, parts.0)", "parts.1 = gather(x, 0, parts.1)"],
+     returns: parts}
 
   # Codes, which are no fit.
   - {function: NormalizeLabels, args: "labels, codes, mapping", does: [codes = mix(labels), mapping = column(distinct(labels))]}

@@ -98,7 +98,7 @@ calls:
   - {function: cvCeil, args: x, returns: floor(x + 0.999)}
   - {function: operator*, args: "cells a, cells b", returns: "product(a, b)"}
   - {function: gemm, args: "a, b, alpha, c, beta, result, flags = 0",
-     does: "result = product(flags % 2 ? transpose(a) : a, flags > 1 ? transpose(b) : b)"}
+     does: "result = product(flags % 2 ? transpose(a) : a, flags % 4 > 1 ? transpose(b) : b)"}
   - {method: mul, args: "other, factor = 1", returns: this * other * factor}
   - {method: dot, args: other, returns: reduce(this * other)}
   - {method: inv, args: ..., returns: "filled(reduce(this), size(this, 1), size(this, 0))"}
@@ -108,6 +108,9 @@ calls:
   - {function: divide, args: "a, b, result, ...", does: result = a / b}
   - {function: compare, args: "a, b, result, how", does: result = a == b}
   - {function: addWeighted, args: "a, p, b, q, offset, result, ...", does: result = a * p + b * q + offset}
+  - {function: scaleAdd, args: "a, p, b, result", does: result = a * p + b}
+  - {function: mulTransposed, args: "x, result, first_transposed, ...",
+     does: "rebind(result, first_transposed ? product(transpose(x), x) : product(x, transpose(x)))"}
   - {function: min, args: "a, b", returns: "least(a, b)"}
   - {function: max, args: "a, b", returns: "most(a, b)"}
   - {function: [min, max], args: "a, b, result", does: "result = most(a, b)"}
@@ -130,6 +133,11 @@ calls:
      does: ["rebind(result, filled(reduce(x), size(x, 1), size(x, 1)))", "rebind(mean, reduce(x, 0))"]}
   - {function: eigen, args: "x, values, vectors = 0",
      does: ["rebind(values, filled(reduce(x), size(x), 1))", "rebind(vectors, filled(reduce(x), size(x), size(x)))"], returns: succeeded()}
+  - {function: [compute, SVDecomp], args: "view x, view values, view u, view vt, ...",
+     does: [let all = reduce(x), "rebind(values, filled(all, size(x, 1), 1))", "rebind(vt, filled(all, size(x, 1), size(x, 1)))",
+            "rebind(u, product(x, vt))"]}
+  - {constructor: SVD, args: "x, ...",
+     does: ["this.vt = filled(reduce(x), size(x, 1), size(x, 1))", "this.w = slice(this.vt, 1, 0, 1)", "this.u = product(x, this.vt)"]}
 
   # Printing and chance.
   - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
@@ -191,7 +199,8 @@ calls:
   - {method: getNTestSamples, returns: "is_array(this.test) ? size(this.test) : 0"}
   - {method: [getNVars, getNAllVars], returns: "size(this.x, 1)"}
   - {method: getClassLabels, returns: column(distinct(this.y))}
-  - {function: [getSubVector, getSubMatrix], args: "x, positions, ...", returns: "copy(gather(x, 0, positions))"}
+  - {function: getSubVector, args: "x, positions", returns: "copy(gather(x, long_axis(x), positions))"}
+  - {function: getSubMatrix, args: "x, positions, by_column", returns: "copy(gather(x, by_column, positions))"}
 
   # Models. Flag 1 asks a model to keep what it has learned.
   - {function: [create, makePtr], args: ..., returns: allocate(mix(0))}

@@ -37,6 +37,7 @@ calls:
   - {function: randint, args: "limit, sizes, ...", returns: "floor(random(shaped(0, sizes)) * limit)"}
   - {function: [rand_like, randn_like], args: "x, ...", returns: random(x)}
   - {function: randperm, args: "n, ...", returns: permutation(n)}
+  - {function: arange, args: "Scalar first, Scalar limit, Scalar step, ...", returns: iota((limit - first) / step) * step + first}
   - {function: arange, args: "Scalar first, Scalar limit, ...", returns: iota(limit - first) + first}
   - {function: arange, args: "limit, ...", returns: iota(limit)}
   - {function: linspace, args: "first, last, n, ...", returns: iota(n) + first}
@@ -84,6 +85,13 @@ calls:
   - {method: split, function: split, args: "n, axis = 0",
      does: ["let parts = filled(0, 0)", "append(parts, slice(this, axis, 0, n))", "append(parts, slice(this, axis, n, size(this, axis) - n))"],
      returns: parts}
+  - {method: tensor_split, function: tensor_split, args: "sequence cuts, axis = 0",
+     does: ["let parts = filled(0, 0)", "let end = size(cuts) > 1 ? cuts[1] : size(this, axis)",
+            "append(parts, slice(this, axis, 0, cuts[0]))", "append(parts, slice(this, axis, cuts[0], end - cuts[0]))",
+            "size(cuts) > 1 ? append(parts, slice(this, axis, end, size(this, axis) - end)) : 0"], returns: parts}
+  - {method: [chunk, tensor_split], function: [chunk, tensor_split], args: "integer count, axis = 0",
+     does: ["let parts = filled(0, 0)", "let n = floor(size(this, axis) / count)",
+            "repeat(i, count, append(parts, slice(this, axis, i * n, n)))"], returns: parts}
   - {method: [view, reshape], function: reshape, args: sequence sizes, returns: "reshaped(this, sizes)"}
   - {method: [view_as, reshape_as], args: other, returns: "reshaped(this, shape(other))"}
   - {method: flatten, function: flatten, args: "first = 0, ...", returns: "first == 0 ? flatten(this, 1) : this"}
@@ -126,6 +134,12 @@ calls:
      args: "sequence|integer axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
   - {method: [std, var], function: [std, var], args: "bool unbiased", returns: reduce(this)}
   - {method: [std, var], function: [std, var], args: "axes, unbiased = 1, keeps = 0", returns: "reduce_over(this, axes, keeps)"}
+  - {function: [std_mean, var_mean], args: "x, sequence|integer axes, unbiased, keeps = 0",
+     does: [let both = nothing(), "both.0 = reduce_over(x, axes, keeps)", both.1 = both.0], returns: both}
+  - {method: aminmax, function: aminmax, args: "axis, keeps = 0",
+     does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)", both.1 = both.0], returns: both}
+  - {method: aminmax, function: [aminmax, std_mean, var_mean], args: ...,
+     does: [let both = nothing(), both.0 = reduce(this), both.1 = both.0], returns: both}
   - {method: [norm, quantile], function: [norm, quantile], args: "how, axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
   - {method: [min, max, median, nanmedian, mode], function: [min, max, median, mode], args: "integer axis, keeps = 0",
      does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)",
@@ -141,6 +155,10 @@ calls:
   - {method: topk, function: topk, args: "k, ...",
      does: [let both = nothing(), "both.1 = rank(this) == 1 ? slice(order_of(this), 0, 0, k) : arg_extreme(this, -1)",
             "both.0 = reduce(this, -1)"], returns: both}
+  - {constructor: NormalizeFuncOptions, does: this.axis = 1}
+  - {method: [p, eps], of: NormalizeFuncOptions, args: value, returns: this}
+  - {method: dim, of: NormalizeFuncOptions, args: axis, does: this.axis = axis, returns: this}
+  - {function: normalize, args: "x, NormalizeFuncOptions options", returns: "x / reduce(x, options.axis)"}
   - {function: normalize, args: "x, ...", returns: "x / reduce(x, 1)"}
   - {function: [cov, corrcoef], args: "x, ...", returns: "product(x, transpose(x))"}
   - {method: [inverse, pinverse], function: [inverse, pinverse, inv, pinv, linalg_inv, linalg_pinv], args: ...,

@@ -26,7 +26,7 @@ FLAGS = [
 MARK = re.compile(r"// expect: ([a-z-]+)(?: \+(\d+))?")
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): .*\[leakproof-([a-z-]+)", re.MULTILINE)
 LIBRARY = re.compile(
-    r"#include <(mlpack|LightGBM|torch|dlib|opencv2|xtensor|armadillo|Eigen|boost)"
+    r"#include <(mlpack|LightGBM|torch|dlib|opencv2|xtensor|armadillo|Eigen|boost|ranges)"
 )
 
 
@@ -80,10 +80,12 @@ def analyse(case: Case, tidy: str | None = None) -> list[Finding]:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(MARK.sub("", text))
         sources = [name for name in case.files if name.endswith(".cpp")]
-        command = [TOOL, "check", *sources, "--", *FLAGS]
+        is_modern = any(text.startswith("// C++20") for text in case.files.values())
+        flags = [*FLAGS, "-std=c++20"] if is_modern else FLAGS
+        command = [TOOL, "check", *sources, "--", *flags]
         if tidy:
             units = [
-                {"directory": str(root), "file": name, "arguments": ["c++", *FLAGS, "-c", name]}
+                {"directory": str(root), "file": name, "arguments": ["c++", *flags, "-c", name]}
                 for name in sources
             ]
             (root / "compile_commands.json").write_text(json.dumps(units))
