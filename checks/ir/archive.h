@@ -10,7 +10,7 @@ namespace leakproof::ir {
 
 std::string toBytes(const Unit& unit);
 
-/// `bytes` come from `toBytes`: callers guard them against damage with a checksum.
+/// Throws when the bytes are cut short. Callers guard against damage with a checksum.
 Unit fromBytes(std::string_view bytes);
 
 } // namespace leakproof::ir

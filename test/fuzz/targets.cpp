@@ -73,7 +73,7 @@ bool cache(const std::string& bytes) {
   static const std::string unit =
       ir::toBytes({.files = {"a.cpp"}, .types = {{.name = "Row"}}, .functions = {{.key = "main"}}});
   program::Cache cache(true, "");
-  cache.writeRecord(1, {.fields = {{unit}}});
+  cache.writeRecord(1, {.contents = unit});
   static const std::string path = std::filesystem::directory_iterator(folder)->path();
   std::ifstream file(path, std::ios::binary);
   std::string entry(std::istreambuf_iterator<char>(file), {});
@@ -82,10 +82,14 @@ bool cache(const std::string& bytes) {
   put(path, entry.substr(0, entry.size() - std::min(cut, entry.size())));
 
   const auto record = cache.readRecord(1);
-  require(!record || record->fields.at(0).at(0) == unit, "a damaged entry was believed");
-  require(ir::fromBytes(unit.substr(0, unit.size() - std::min(cut, unit.size()))).has_value() ==
-              (cut == 0),
-          "a unit that was cut short was believed");
+  require(!record || record->contents == unit, "a damaged entry was believed");
+  bool isWhole = true;
+  try {
+    ir::fromBytes(unit.substr(0, unit.size() - std::min(cut, unit.size())));
+  } catch (const std::exception&) {
+    isWhole = false;
+  }
+  require(isWhole == (cut == 0), "a unit that was cut short was believed");
   return record.has_value();
 }
 
