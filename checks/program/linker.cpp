@@ -115,8 +115,7 @@ std::vector<CompileCommand> Linker::candidates(const std::string& key, const Sou
   for (const std::string& file : tree_.sourcesDefining(nameInKey(key))) {
     const Outline& outline = tree_.outline(file);
     if (outline.alwaysHasMain || file == user.command.file) continue;
-    if (!owner.empty() && !outline.defined.empty() &&
-        !std::binary_search(outline.words.begin(), outline.words.end(), wordId(owner)) &&
+    if (!owner.empty() && !outline.defined.empty() && !outline.has(owner) &&
         llvm::is_contained(outline.defined, nameInKey(key)))
       continue;
     const std::vector<CompileCommand> ways = commandsFor_(file);

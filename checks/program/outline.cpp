@@ -208,6 +208,10 @@ private:
 
 std::uint64_t wordId(std::string_view word) { return compat::hashBytes(word); }
 
+bool Outline::has(std::string_view word) const {
+  return std::ranges::binary_search(words, wordId(word));
+}
+
 std::string withSlashes(std::string name) {
   std::replace(name.begin(), name.end(), '\\', '/');
   return name;

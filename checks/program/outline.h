@@ -40,6 +40,8 @@ struct Outline {
   bool hasMain = false;
   /// No #if surrounds its `main`.
   bool alwaysHasMain = false;
+
+  bool has(std::string_view word) const;
 };
 
 std::uint64_t wordId(std::string_view word);
