@@ -17,4 +17,7 @@ if(LEAKPROOF_BUILD_TOOL)
   add_subdirectory(checks)
   add_subdirectory(tool)
   add_subdirectory(fuzz)
+  add_subdirectory(docs)
+  add_test(NAME layers
+           COMMAND ${LEAKPROOF_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/layers/layers_test.py)
 endif()

@@ -2,9 +2,7 @@
 
 #include "checks/program/paths.h"
 #include "tool/check/tidy_config.h"
-#include "tool/command_line.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
@@ -54,11 +52,6 @@ Results gatherResults(const program::Project& project) {
   results.remarks.assign(remarks.begin(), remarks.end());
   results.files.assign(files.begin(), files.end());
   return results;
-}
-
-int exitCodeFor(const Results& results) {
-  if (!results.findings.empty()) return exitFindings;
-  return std::ranges::any_of(results.gaps, &Gap::mayHidePipeline) ? exitFailed : exitClean;
 }
 
 } // namespace leakproof::tool

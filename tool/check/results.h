@@ -1,38 +1,10 @@
-// What a run of `check` has to say, with whatever several programs share said once.
+// Gathers the results of a project's programs.
 #pragma once
 
-#include "checks/program/project.h"
-
-#include <string>
-#include <vector>
+#include "tool/output/results.h"
 
 namespace leakproof::tool {
 
-/// It points into a program::Project, which must outlive it.
-struct Reported {
-  const Finding* finding = nullptr;
-  const program::Program* program = nullptr;
-  /// A .clang-tidy file lists its check under `WarningsAsErrors`.
-  bool isError = false;
-};
-
-struct Results {
-  /// Sorted by place.
-  std::vector<Reported> findings;
-  std::vector<const Pipeline*> pipelines;
-  /// Sorted by place.
-  std::vector<Gap> gaps;
-  /// ML libraries that are in use and have no model.
-  std::vector<std::string> unmodelled;
-  /// Guesses that were needed to read the code, and files that were left out, in words.
-  std::vector<std::string> remarks;
-  /// The user's sources and headers that were read.
-  std::vector<std::string> files;
-};
-
 Results gatherResults(const program::Project& project);
-
-/// A finding decides: the run has then failed for a reason that the user can act on.
-int exitCodeFor(const Results& results);
 
 } // namespace leakproof::tool

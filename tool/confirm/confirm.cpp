@@ -1,6 +1,7 @@
 #include "tool/confirm/confirm.h"
 
 #include "tool/check/input_options.h"
+#include "tool/check/results.h"
 #include "tool/confirm/experiments/campaign.h"
 #include "tool/confirm/preparation.h"
 #include "tool/confirm/report/presenter.h"

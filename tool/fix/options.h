@@ -1,7 +1,7 @@
 // The options of `check` that repair findings, or show the repairs.
 #pragma once
 
-#include "tool/check/results.h"
+#include "tool/output/results.h"
 
 #include <llvm/Support/CommandLine.h>
 

@@ -1,7 +1,7 @@
 // What a run has to say, in the one shape that every format is written from.
 #pragma once
 
-#include "tool/check/results.h"
+#include "tool/output/results.h"
 
 #include <llvm/Support/JSON.h>
 

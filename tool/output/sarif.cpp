@@ -91,7 +91,10 @@ public:
                                      {"files", report_.files.size()},
                                      {"pipelines", report_.pipelines.size()}}}};
     const std::string folder = report_.root + (report_.root.ends_with('/') ? "" : "/");
-    if (!report_.root.empty())
+    // Without a root no analysis began, and an empty list would say that it found nothing.
+    if (report_.root.empty())
+      run.erase("results");
+    else
       run["originalUriBaseIds"] = Object{{rootName, Object{{"uri", uriOf(folder)}}}};
     return run;
   }

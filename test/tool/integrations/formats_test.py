@@ -196,7 +196,9 @@ class Formats(Workspace):
         self.check(*outputs, f"{AWKWARD}\n\uffff.cpp", status=2)
         self.assertIn(AWKWARD_AS_TEXT, json.loads(self.text("out/json"))["gaps"][0]["message"])
         self.assertIn(AWKWARD_AS_TEXT, json.loads(self.text("out/gitlab"))[0]["description"])
-        [invocation] = json.loads(self.text("out/sarif"))["runs"][0]["invocations"]
+        [run] = json.loads(self.text("out/sarif"))["runs"]
+        [invocation] = run["invocations"]
+        self.assertNotIn("results", run)
         self.assertFalse(invocation["executionSuccessful"])
         self.assertIn(
             "{{0}}[x] (y)", invocation["toolExecutionNotifications"][0]["message"]["text"]

@@ -24,9 +24,10 @@ def mutant(draw: random.Random) -> str:
     token, other = draw.sample(list(re.finditer(r"\w+|\S", PROGRAM)), 2)
     head, tail = PROGRAM[: token.start()], PROGRAM[token.end() :]
     stray = draw.choice([*'{}()"#<;\0\udce9', "/*", "\n#if 0\n"])
-    return head + draw.choice(
+    rest: str = draw.choice(
         ["", tail, other[0] + tail, stray + token[0] + tail, tail[draw.randrange(80) :]]
     )
+    return head + rest
 
 
 class Sources(Workspace):

@@ -31,6 +31,7 @@ class Workspace(unittest.TestCase):
         self.env |= {
             "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
             "XDG_CACHE_HOME": str(self.home / "cache"),
+            "LEAKPROOF_NO_BACKGROUND": "1",
             "PRE_COMMIT_HOME": str(self.home / "pre-commit"),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
