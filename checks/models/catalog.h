@@ -27,6 +27,11 @@ struct Extent {
   int templateArgument = -1;
 };
 
+/// C++ with which the probes of `confirm` reach the cells of a class. See docs/confirming.md.
+struct CellAccess {
+  std::string rows, columns, read, write;
+};
+
 struct ClassModel {
   ir::TypeKind kind = ir::TypeKind::Opaque;
   std::string tag;
@@ -61,6 +66,8 @@ struct CallModel {
   /// Arguments past the parameters are accepted.
   bool variadic = false;
   ir::Function function;
+  /// For a call that keeps its predictions to itself: C++ that gives them, and their truths.
+  std::string probeTruth, probePredicted;
 };
 
 /// A call as it stands in the source.
@@ -91,11 +98,13 @@ public:
   /// The first model that fits.
   std::optional<std::uint32_t> findCall(const CallSite& site) const;
   const CallModel& call(std::uint32_t index) const { return calls_[index]; }
+  const std::vector<CellAccess>& cellAccesses() const { return cellAccesses_; }
 
   /// A library that is named again grows, so that users can add to a built-in one.
   std::size_t addLibrary(const Library& library);
   void addClass(std::size_t library, const std::string& name, const ClassModel& model);
   void addCall(const std::vector<std::string>& names, CallModel model);
+  void addCellAccess(CellAccess access) { cellAccesses_.push_back(std::move(access)); }
   void setFingerprint(std::string fingerprint) { fingerprint_ = std::move(fingerprint); }
 
 private:
@@ -106,6 +115,7 @@ private:
   std::map<std::pair<std::size_t, std::string>, ClassModel> classes_;
   std::vector<CallModel> calls_;
   std::map<std::string, std::vector<std::uint32_t>, std::less<>> callsByName_;
+  std::vector<CellAccess> cellAccesses_;
   std::string fingerprint_;
 };
 

@@ -168,7 +168,8 @@ calls:
   - {method: test_one_step, args: ...}
   - {method: get_net, args: ..., returns: "*this.net"}
   - {method: train, of: [krr_trainer, rr_trainer, random_forest_regression_trainer], args: "x, y, sequence left_out, ...",
-     does: "left_out = filled(cross_validate(x, y, 0), size(x))", returns: "train(x, y)"}
+     does: "left_out = filled(cross_validate(x, y, 0), size(x))", returns: "train(x, y)",
+     probe_truth: $y, probe_predicted: $left_out}
   - {method: train, args: "x, y = 0, ...", returns: "train(x, y)"}
   - {function: train_probabilistic_decision_function, args: "trainer, x, y, folds", returns: "train(x, y)"}
 

@@ -17,6 +17,7 @@ namespace {
 namespace yaml = llvm::yaml;
 
 constexpr int formatVersion = 1;
+constexpr std::size_t mostProbedClasses = 50;
 constexpr std::size_t largestFile = std::size_t{4} << 20;
 
 /// A scalar with its place. LLVM's YAML nodes can be visited only once, so entries are copied out.
@@ -62,10 +63,11 @@ Entry entryOf(yaml::Node* node, llvm::SMLoc near, std::initializer_list<llvm::St
         entry.lists[key.text].push_back(
             key.text == "classes"
                 ? entryOf(&item, key.where,
-                          {"class", "is", "tag", "element", "rows", "columns", "row_major", "like"})
+                          {"class", "is", "tag", "element", "rows", "columns", "row_major", "like",
+                           "probe_rows", "probe_columns", "probe_read", "probe_write"})
                 : entryOf(&item, key.where,
                           {"function", "method", "constructor", "field", "of", "args", "does",
-                           "returns"}));
+                           "returns", "probe_truth", "probe_predicted"}));
     } else if (sequence) {
       auto& words = entry.words[key.text];
       for (yaml::Node& item : *sequence) words.push_back(wordOf(&item, key.where));
@@ -105,6 +107,33 @@ Extent extentOf(Entry& entry, const std::string& key) {
   return extent;
 }
 
+/// C++ for the probes, in which each `$name` must be one of `names`. Empty if it is not given.
+std::string codeOf(Entry& entry, const std::string& key, const std::vector<std::string>& names) {
+  const auto word = choiceOf(entry, key);
+  if (!word) return {};
+  for (llvm::StringRef rest = llvm::StringRef(word->text).split('$').second; !rest.empty();
+       rest = rest.split('$').second) {
+    const std::string name =
+        rest.take_while([](char each) { return llvm::isAlnum(each) || each == '_'; }).str();
+    if (!llvm::is_contained(names, name))
+      throw Mistake{word->where, "'$" + name + "' is not one of: $" + llvm::join(names, ", $")};
+  }
+  return word->text;
+}
+
+void addCellAccess(Entry& entry, Catalog& catalog) {
+  CellAccess access{codeOf(entry, "probe_rows", {"this"}), codeOf(entry, "probe_columns", {"this"}),
+                    codeOf(entry, "probe_read", {"this", "row", "column"}),
+                    codeOf(entry, "probe_write", {"this", "row", "column", "value"})};
+  if ((access.rows + access.columns + access.read + access.write).empty()) return;
+  if (access.rows.empty() || access.read.empty())
+    throw Mistake{entry.where, "a class with probes needs both 'probe_rows' and 'probe_read'"};
+  if (catalog.cellAccesses().size() == mostProbedClasses)
+    throw Mistake{entry.where, "at most " + std::to_string(mostProbedClasses) +
+                                   " entries can have 'probe_read'; let alike classes share one"};
+  catalog.addCellAccess(std::move(access));
+}
+
 void addClass(Entry& entry, std::size_t library, Catalog& catalog) {
   ClassModel model{.element = extentOf(entry, "element").templateArgument,
                    .rows = extentOf(entry, "rows"),
@@ -119,6 +148,7 @@ void addClass(Entry& entry, std::size_t library, Catalog& catalog) {
   if (const auto tag = choiceOf(entry, "tag")) model.tag = tag->text;
   if (entry.words["class"].empty()) throw Mistake{entry.where, "'class' is missing"};
   for (const Word& name : entry.words["class"]) catalog.addClass(library, name.text, model);
+  addCellAccess(entry, catalog);
 }
 
 /// Reads "cells|sequence data, dim = 0, ...".
@@ -164,6 +194,12 @@ void addCall(Entry& entry, std::size_t library, Catalog& catalog) {
     }
     if (form != Form::Function) function.variables.push_back({"this", 0});
     for (const Parameter& each : model.parameters) function.variables.push_back({each.name, 0});
+    std::vector<std::string> names;
+    for (const ir::Variable& each : function.variables) names.push_back(each.name);
+    model.probeTruth = codeOf(entry, "probe_truth", names);
+    model.probePredicted = codeOf(entry, "probe_predicted", names);
+    if (model.probeTruth.empty() != model.probePredicted.empty())
+      throw Mistake{entry.where, "'probe_truth' and 'probe_predicted' go together"};
     if (model.variadic) function.variables.push_back({"rest", 0});
     function.parameters = function.variables.size();
     function.body.op = ir::Op::Block;

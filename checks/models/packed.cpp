@@ -11,8 +11,10 @@ LEAKPROOF_PACKED(Library, name, namespaces, headers, modelled)
 LEAKPROOF_PACKED(Extent, value, templateArgument)
 LEAKPROOF_PACKED(ClassModel, kind, tag, element, rows, columns, rowMajor, like)
 LEAKPROOF_PACKED(Parameter, name, accepts, fallback)
-LEAKPROOF_PACKED(CallModel, library, form, owners, parameters, variadic, function)
-LEAKPROOF_PACKED(Catalog, libraries, classes, calls, callsByName, fingerprint)
+LEAKPROOF_PACKED(CallModel, library, form, owners, parameters, variadic, function, probeTruth,
+                 probePredicted)
+LEAKPROOF_PACKED(CellAccess, rows, columns, read, write)
+LEAKPROOF_PACKED(Catalog, libraries, classes, calls, callsByName, cellAccesses, fingerprint)
 
 std::string toBytes(const Catalog& catalog) { return ir::pack(catalog); }
 

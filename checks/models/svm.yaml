@@ -9,7 +9,8 @@ calls:
   - {function: [svm_predict_values, svm_predict_probability], args: "model, x, values",
      does: "*values = predict(*model, x)", returns: "predict(*model, x)"}
   - {function: svm_cross_validation, args: "data, settings, folds, result",
-     does: "range(result, (*data).l) = filled(cross_validate(range((*data).x, (*data).l), range((*data).y, (*data).l), 0), (*data).l)"}
+     does: "range(result, (*data).l) = filled(cross_validate(range((*data).x, (*data).l), range((*data).y, (*data).l), 0), (*data).l)",
+     probe_truth: "first($data->y, $data->l)", probe_predicted: "first($result, $data->l)"}
   - {function: svm_save_model, args: "name, model", does: "save(name, *model)", returns: "!succeeded()"}
   - {function: svm_load_model, args: name, returns: allocate(saved(name))}
   - {function: svm_check_parameter, args: ..., returns: "!succeeded()"}
@@ -25,7 +26,8 @@ calls:
   - {function: [predict_values, predict_probability], args: "model, x, values",
      does: "*values = predict(*model, x)", returns: "predict(*model, x)"}
   - {function: cross_validation, args: "data, settings, folds, result",
-     does: "range(result, (*data).l) = filled(cross_validate(range((*data).x, (*data).l), range((*data).y, (*data).l), 0), (*data).l)"}
+     does: "range(result, (*data).l) = filled(cross_validate(range((*data).x, (*data).l), range((*data).y, (*data).l), 0), (*data).l)",
+     probe_truth: "first($data->y, $data->l)", probe_predicted: "first($result, $data->l)"}
   - {function: find_parameters, args: "data, settings, folds, first_c, first_p, c, p, score",
      does: "*score = cross_validate(range((*data).x, (*data).l), range((*data).y, (*data).l), 0)"}
   - {function: save_model, args: "name, model", does: "save(name, *model)", returns: "!succeeded()"}

@@ -1,4 +1,5 @@
 leakproof_library(
   leakproof_probes
-  SOURCES editor.cpp plan.cpp reach.cpp scores.cpp survey.cpp timeline.cpp
+  SOURCES described.cpp editor.cpp fits.cpp placer.cpp plan.cpp reach.cpp scores.cpp sides.cpp
+          survey.cpp timeline.cpp
   LINKS leakproof_engine)

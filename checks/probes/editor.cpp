@@ -12,7 +12,6 @@ namespace {
 using namespace flow;
 using ir::Op;
 
-constexpr std::int64_t closingRank = -1;
 constexpr std::int64_t openingRank = std::int64_t{1} << 40;
 
 std::size_t skipSpace(std::string_view text, std::size_t at) {
@@ -93,14 +92,17 @@ bool Editor::canWrap(const ir::Node& node) {
          node.op != Op::List && node.op != Op::Nothing;
 }
 
-void Editor::wrap(const ir::Unit& unit, const ir::Node& node, std::string opening) {
+void Editor::wrap(const ir::Unit& unit, const ir::Node& node, std::string opening,
+                  std::string closing) {
   const std::string& file = unit.files[node.where.file];
   // The space keeps `return(` and `<::` from changing their meaning.
   add(file, node.where.begin, openingRank - node.where.end, " " + std::move(opening));
-  add(file, node.where.end, closingRank, ")");
+  const auto serial = static_cast<std::int64_t>(insertions_[file].size());
+  add(file, node.where.end, -(std::int64_t{node.where.begin} << 24) - serial, std::move(closing));
 }
 
-int Editor::markCalls(SiteId call, const ir::Function& callee, int function) {
+int Editor::markCalls(SiteId call, const Site& inside, int function) {
+  const ir::Function& callee = *inside.function;
   const auto keyOf = [&](SiteId id) {
     const Site& site = trace().sites[id];
     return std::tuple(function, site.unit->files[site.node->where.file], site.node->where.begin,
@@ -114,15 +116,31 @@ int Editor::markCalls(SiteId call, const ir::Function& callee, int function) {
       callers.try_emplace(keyOf(caller), caller);
     }
   if (callers.size() < 2) return 0;
+  // In `f(a) * f(b)` a compiler may run both marks first, unless each call is a statement.
+  const ir::Type& result = inside.unit->types[callee.result];
+  const auto isCrowded = [&](SiteId id) {
+    const auto statementOf = [](SiteId each) {
+      const std::vector<Seam> around = statementsAround(each);
+      return around.empty() ? nullptr : &around.back().statement();
+    };
+    return !result.reference && statementOf(id) &&
+           (result.kind == ir::TypeKind::Real || result.kind == ir::TypeKind::Integer) &&
+           std::ranges::count(callers, statementOf(id),
+                              [&](const auto& each) { return statementOf(each.second); }) > 1;
+  };
   for (const auto& [key, id] : callers) {
     const auto [entry, isNew] = calls_.try_emplace(key, calls_.size() + 1);
     if (!isNew) continue;
     const Site& site = trace().sites[id];
     const std::string mark =
         fmt::format("::leakproof_probe::callFrom({}, {})", function, entry->second);
-    if ((site.node->op == Op::Call || site.node->op == Op::Invoke) && canWrap(*site.node) &&
+    const bool isWritten =
+        (site.node->op == Op::Call || site.node->op == Op::Invoke) && canWrap(*site.node) &&
         textOf(*site.unit, site.node->where).find('(') != std::string_view::npos &&
-        !site.function->name.ends_with(callee.name))
+        !site.function->name.ends_with(callee.name);
+    if (isWritten && isCrowded(id))
+      wrap(*site.unit, *site.node, "__extension__({ " + mark + "; ", "; })");
+    else if (isWritten)
       wrap(*site.unit, *site.node, "(" + mark + ", ");
     else if (const std::vector<Seam> around = statementsAround(id);
              around.empty() || !insert(around.back(), Turn::Mark, mark + ";"))
@@ -134,21 +152,22 @@ int Editor::markCalls(SiteId call, const ir::Function& callee, int function) {
 std::string Editor::guarded(int probe, SiteId caller) {
   std::string condition;
   // The function that a call enters is that of the next site inward.
-  const auto calleeOf = [](SiteId call) -> const ir::Function* {
+  const auto firstInside = [](SiteId call) -> const Site* {
     for (const Site& site : trace().sites)
-      if (site.caller == call && !site.inModel) return site.function;
+      if (site.caller == call && !site.inModel) return &site;
     return nullptr;
   };
   std::set<int> seen;
   for (SiteId call = caller; call; call = trace().sites[call].caller) {
-    const ir::Function* callee = calleeOf(call);
-    if (!callee) continue;
+    const Site* inside = firstInside(call);
+    if (!inside) continue;
+    const ir::Function* callee = inside->function;
     const int function =
         functions_
             .try_emplace(fmt::format("{}@{}", callee->name, callee->where.begin), functions_.size())
             .first->second;
     if (!seen.insert(function).second) continue;
-    if (const int number = markCalls(pathTo(call).back(), *callee, function))
+    if (const int number = markCalls(pathTo(call).back(), *inside, function))
       condition += fmt::format("::leakproof_probe::isCalledFrom({}, {}) && ", function, number);
   }
   return condition.empty() ? std::to_string(probe)

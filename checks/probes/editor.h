@@ -23,8 +23,9 @@ public:
   bool insert(const Seam& seam, Turn turn, std::string statement);
 
   static bool canWrap(const ir::Node& node);
-  /// Puts `opening` before the expression and a closing parenthesis after it.
-  void wrap(const ir::Unit& unit, const ir::Node& node, std::string opening);
+  /// Puts `opening` before the expression and `closing` after it.
+  void wrap(const ir::Unit& unit, const ir::Node& node, std::string opening,
+            std::string closing = ")");
 
   std::string_view textOf(const ir::Unit& unit, const ir::Location& where);
 
@@ -33,7 +34,8 @@ public:
 private:
   struct Insertion {
     std::size_t offset;
-    /// Closings come first, then statements by their turn, then openings from the outside in.
+    /// Closings come first, from the inside out; then statements by their turn, then openings from
+    /// the outside in.
     std::int64_t rank;
     std::size_t serial;
     std::string text;
@@ -43,7 +45,7 @@ private:
   std::optional<std::size_t> offsetOf(const Seam& seam);
   void add(const std::string& file, std::size_t offset, std::int64_t rank, std::string text);
   /// The number of the call, after marking every call of its function; 0 if it needs no mark.
-  int markCalls(flow::SiteId call, const ir::Function& callee, int function);
+  int markCalls(flow::SiteId call, const flow::Site& inside, int function);
 
   int nextProbe_;
   std::map<std::string, std::string> contents_;

@@ -36,6 +36,12 @@ struct FindingProbes {
   Point before, after, applied;
   /// The fit's statements leave no rows behind but those of `after`.
   bool isContained = false;
+  /// For a fit that cannot be reached at its own statements: the first table that shows it, and
+  /// whether the scored data set has no other rows there.
+  Point fitted;
+  bool isAllFitted = false;
+  /// No other finding carries rows across the split, so what crosses anywhere is this one's doing.
+  bool isAlone = false;
   /// The fit has been applied to the rows that the training probe sees.
   bool showsInTraining = false;
   /// For a selection: reports the outcome of each comparison of scores.
@@ -51,17 +57,25 @@ struct PipelineProbes {
   Comparison comparison = Comparison::Unknown;
   bool isCrossValidated = false;
   bool isSeries = false;
+  /// The label is computed from several cells, none of which can be shuffled in its place.
+  bool isLabelDerived = false;
   /// For each data set, the scored one first: the places where it may first have its labels.
   std::vector<std::vector<Point>> origins;
   /// The first place where the scored data set has both features and labels.
   Point rows;
+  /// The same for the training rows, where they are loaded apart.
+  Point otherRows;
+  /// A leak has read the labels or copied the rows by the time that they are all loaded.
+  bool leaksWhileLoading = false;
+  /// The probes in the source come too late or not at all, so the input files are probed too.
+  bool readsFiles = false;
   /// Each side's features as they were cut, and as the model gets them.
   Point trainingCut, training, heldOutCut, heldOut;
   Point heldOutLabels;
   /// Where the sides overlap: the held-out rows once training is over.
   Point scored;
-  /// Where they overlap and have no containers: the table that both are taken from by position.
-  Point pool;
+  /// Where the sides have no containers: the table that both are taken from by position.
+  Point pool, poolAfterTraining;
   std::vector<FindingProbes> findings;
 };
 
@@ -69,6 +83,8 @@ struct Plan {
   std::vector<PipelineProbes> pipelines;
   /// The text with the probes in it, by the file's path.
   std::map<std::string, std::string> sources;
+  /// C++ that goes after the probes' header.
+  std::string readers;
   /// A probe names a field, which may be private.
   bool namesFields = false;
 };

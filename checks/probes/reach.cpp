@@ -32,6 +32,8 @@ struct Level {
 
 bool isNumber(TypeKind kind) { return kind == TypeKind::Integer || kind == TypeKind::Real; }
 
+bool isPlain(TypeKind kind) { return isNumber(kind) || kind == TypeKind::Text; }
+
 bool isIdentifier(const std::string& name) {
   static const std::regex word("[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)*");
   return !name.starts_with("__") && std::regex_match(name, word);
@@ -288,7 +290,7 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
                                        : expression;
   const CellLoop loop(size);
   const ValuePtr each = elementAt(array, loop.index());
-  if (holdsNumbers || element.kind == TypeKind::Text) {
+  if (isPlain(element.kind)) {
     found(name, each,
           [&](int axis) {
             if (isFlat && axis >= 0)
@@ -335,6 +337,12 @@ void Explorer::walk(const std::string& expression, const std::string& name, Valu
   case TypeKind::Sequence:
     walkElements(expression, name, value, typeAt(type.element),
                  type.rows >= 0 || type.name.empty());
+    break;
+  case TypeKind::Map:
+  case TypeKind::Set:
+    if (!levels_.empty() && isPlain(typeAt(type.element).kind))
+      found(name, scalar({}, contentsOf(value)),
+            [&](int) { return fmt::format("leakproof_point.addKeyed({});", expression); });
     break;
   case TypeKind::Pointer: walkPointer(expression, name, value, type); break;
   case TypeKind::Integer:

@@ -1,5 +1,7 @@
 #include "checks/probes/scores.h"
 
+#include "checks/probes/described.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -35,11 +37,42 @@ const Node& subjectOf(const Node& test) {
   return test.parts[test.parts[0].op == Op::Number];
 }
 
+bool isAlike(const Node& first, const Node& second) {
+  return first.op == second.op && first.operation == second.operation &&
+         first.index == second.index && first.number == second.number &&
+         first.name == second.name && std::ranges::equal(first.parts, second.parts, isAlike);
+}
+
+const Node* findNode(const Node& root, const std::function<bool(const Node&)>& test) {
+  if (test(root)) return &root;
+  for (const Node& part : root.parts)
+    if (const Node* found = findNode(part, test)) return found;
+  return nullptr;
+}
+
+const Node* declarationOf(const Node& local, const Node& root) {
+  if (local.op != Op::Local) return nullptr;
+  return findNode(
+      root, [&](const Node& each) { return each.op == Op::Declare && each.index == local.index; });
+}
+
+bool adds(const Node& node, Op op) {
+  return node.op == op && (node.operation == Operator::Add || node.operation == Operator::Subtract);
+}
+
+/// Of `r -= x` or `r = r - x`, and of the same with a plus.
+bool addsTo(const Node& node, const Node& place) {
+  return node.op == Op::Assign && isAlike(node.parts[0], place) &&
+         (adds(node, Op::Assign) ||
+          (adds(node.parts[1], Op::Binary) && isAlike(node.parts[1].parts[0], place)));
+}
+
 class ScorePlacer {
 public:
   ScorePlacer(const Evaluation& evaluation, const Meeting& meeting, Editor& editor)
       : evaluation_(evaluation), meeting_(meeting), editor_(editor),
-        site_(trace().sites[pathTo(evaluation.score).back()]), node_(*site_.node) {}
+        site_(trace().sites[pathTo(evaluation.score).back()]), node_(*site_.node),
+        path_(nodesDownTo(site_.function->body, &node_)) {}
 
   /// Writes nothing unless it succeeds.
   bool place(int probe, const models::Catalog& catalog);
@@ -66,7 +99,17 @@ private:
   /// The object of a call through a smart pointer is written `pointer->`.
   bool isArrow(const Node& node) { return editor_.textOf(*site_.unit, node.where).ends_with("->"); }
   bool wrapOperands(const Node& first, const Node& second);
+  void wrap(const Node& operand, const char* side) {
+    editor_.wrap(
+        *site_.unit, operand,
+        fmt::format("::leakproof_probe::seen({}, ::leakproof_probe::Side::{}, ", guard(), side));
+  }
+  bool placeInDifference();
+  bool placeInRunningDifference();
+  const Node* outermostTest(const Node& truth, const Node& prediction) const;
+  bool placeAhead(const Node& first, const Node& second);
   bool placeInLogic();
+  bool placeAsDescribed(const models::CallModel& model);
   bool placeInLibrary(const models::Catalog& catalog);
   void markRounds();
 
@@ -75,6 +118,8 @@ private:
   Editor& editor_;
   const Site& site_;
   const Node& node_;
+  /// From the function's body down to `node_`.
+  std::vector<const Node*> path_;
   int probe_ = 0;
   bool makesFolds_ = false;
 };
@@ -84,34 +129,136 @@ bool ScorePlacer::wrapOperands(const Node& first, const Node& second) {
       first.where.begin == second.where.begin || isArrow(first))
     return false;
   for (const Node* operand : {&first, &second})
-    editor_.wrap(*site_.unit, *operand,
-                 fmt::format("::leakproof_probe::seen({}, ::leakproof_probe::Side::{}, ", guard(),
-                             (operand == &second) == truthSide() ? "Truth" : "Prediction"));
+    wrap(*operand, (operand == &second) == truthSide() ? "Truth" : "Prediction");
   return true;
 }
 
-/// `&&` may skip its second operand, so both are read beforehand.
-bool ScorePlacer::placeInLogic() {
-  const Node& truth = subjectOf(node_.parts[truthSide()]);
-  const Node& prediction = subjectOf(node_.parts[1 - truthSide()]);
-  if (hasEffects(node_) || !Editor::canWrap(node_) || !Editor::canWrap(truth) ||
-      !Editor::canWrap(prediction))
+/// In `y - w * x - b` the prediction goes on after it has met the truth.
+bool ScorePlacer::placeInDifference() {
+  const Node* whole = &node_;
+  for (std::size_t i = path_.size(); i-- > 1 && path_[i - 1]->parts.data() == path_[i];)
+    if (adds(*path_[i - 1], Op::Binary))
+      whole = path_[i - 1];
+    else if (path_[i - 1]->op != Op::Convert)
+      break;
+  const Node& truth = node_.parts[truthSide()];
+  if (whole == &node_ && node_.op == Op::Binary)
+    return wrapOperands(node_.parts[0], node_.parts[1]);
+  if (!Editor::canWrap(*whole) || !Editor::canWrap(truth)) return false;
+  wrap(*whole, truthSide() ? "Excess" : "Shortfall");
+  wrap(truth, "Truth");
+  return true;
+}
+
+/// A variable starts as the truth, and the prediction is taken off it term by term.
+bool ScorePlacer::placeInRunningDifference() {
+  const Node& rest = node_.parts[0];
+  const Node* declaration = declarationOf(rest, site_.function->body);
+  if (!declaration || declaration->parts.empty() || !Editor::canWrap(declaration->parts[0]))
+    return false;
+  const auto holds = [](const Node& root, const Node* node) {
+    return !nodesDownTo(root, node).empty();
+  };
+  const std::vector<Seam> around = statementsAround(evaluation_.score);
+  const auto own = std::find_if(around.rbegin(), around.rend(),
+                                [&](const Seam& each) { return holds(*each.block, declaration); });
+  if (own == around.rend() || holds(own->statement(), declaration)) return false;
+  Seam end = own->next();
+  while (end.index < end.block->parts.size() &&
+         findNode(end.statement(), [&](const Node& each) { return addsTo(each, rest); }))
+    ++end.index;
+  if (!editor_.insert(
+          end, Turn::Origin,
+          fmt::format("::leakproof_probe::give({}, ::leakproof_probe::Side::Shortfall, {});",
+                      guard(), textOf(rest))))
+    return false;
+  wrap(declaration->parts[0], "Truth");
+  return true;
+}
+
+/// A comparison in a branch of `if (predicted && truth) ... else if ...` sees only some rows. Gives
+/// the condition of the outermost such `if`, or null.
+const Node* ScorePlacer::outermostTest(const Node& truth, const Node& prediction) const {
+  const Node* test = nullptr;
+  for (std::size_t i = path_.size(); i-- > 1 && path_[i - 1]->op != Op::Loop;) {
+    const Node& branch = *path_[i - 1];
+    if (branch.op != Op::If || branch.parts.data() == path_[i]) continue;
+    const auto tests = [&](const Node& subject) {
+      return findNode(branch.parts[0], [&](const Node& each) { return isAlike(each, subject); });
+    };
+    const auto isMadeInside = [&](const Node& subject) {
+      return findNode(subject, [&](const Node& each) { return declarationOf(each, branch); });
+    };
+    // A test of the truth alone may only skip the rows that have none.
+    const bool hasElse = branch.parts.size() > 2 && branch.parts[2].op != Op::Nothing;
+    if (isMadeInside(truth) || isMadeInside(prediction) ||
+        !(tests(prediction) || (tests(truth) && (hasElse || meeting_.contact == Contact::Logic))))
+      break;
+    test = branch.parts.data();
+  }
+  return test;
+}
+
+/// Reads both sides before the test that may skip one of them.
+bool ScorePlacer::placeAhead(const Node& first, const Node& second) {
+  const Node& truth = truthSide() ? second : first;
+  const Node& prediction = truthSide() ? first : second;
+  const Node* test = outermostTest(truth, prediction);
+  if (!test && meeting_.contact == Contact::Logic && node_.op == Op::Binary) test = &node_;
+  if (!test || hasEffects(*test) || hasEffects(first) || hasEffects(second) ||
+      !Editor::canWrap(*test) || !Editor::canWrap(first) || !Editor::canWrap(second))
     return false;
   // `p < 0.5` stands for the lower class.
-  const auto asClass = [&](const Node& test) {
-    const bool isBelow = test.op == Op::Binary && (test.operation == Operator::Less ||
-                                                   test.operation == Operator::LessEqual);
-    return (isBelow ? "!" : "") + textOf(test);
+  const auto asClass = [&](const Node& side) {
+    const bool isBelow =
+        meeting_.contact == Contact::Logic && side.op == Op::Binary &&
+        (side.operation == Operator::Less || side.operation == Operator::LessEqual);
+    return (isBelow ? "!" : "") + textOf(side);
   };
-  editor_.wrap(*site_.unit, node_,
+  editor_.wrap(*site_.unit, *test,
                fmt::format("(::leakproof_probe::compared({}, {}, {}), ", guard(), asClass(truth),
                            asClass(prediction)));
   return true;
 }
 
+/// Two tests are joined by `&&` or `||`, or one lies in a branch of the other.
+bool ScorePlacer::placeInLogic() {
+  if (node_.op == Op::Binary &&
+      (node_.operation == Operator::And || node_.operation == Operator::Or))
+    return placeAhead(subjectOf(node_.parts[0]), subjectOf(node_.parts[1]));
+  const Node& inner = node_.op == Op::If ? node_.parts[0] : node_;
+  for (std::size_t i = path_.size(); i-- > 1;)
+    if (path_[i - 1]->op == Op::If && path_[i - 1]->parts.data() != path_[i])
+      return placeAhead(subjectOf(path_[i - 1]->parts[0]), subjectOf(inner));
+  return false;
+}
+
+bool ScorePlacer::placeAsDescribed(const models::CallModel& model) {
+  std::map<std::string, std::string> arguments;
+  for (std::size_t i = 0; i < std::min<std::size_t>(node_.parts.size(), model.function.parameters);
+       ++i) {
+    const Node& part = node_.parts[i];
+    const bool isBehindPointer = isArrow(part) || (part.op == Op::Dereference &&
+                                                   part.where.begin == part.parts[0].where.begin);
+    if (Editor::canWrap(part))
+      arguments[model.function.variables[i].name] =
+          isBehindPointer ? "(*" + textOf(part) + ")" : textOf(part);
+  }
+  const auto sides = filledIn(model.probeTruth + ", " + model.probePredicted, arguments);
+  if (sides)
+    editor_.wrap(*site_.unit, node_,
+                 fmt::format("(::leakproof_probe::afterwards({}, [&](int leakproof_score) {{ using "
+                             "::leakproof_probe::first; "
+                             "::leakproof_probe::compared(leakproof_score, {}); }}), ",
+                             guard(), *sides));
+  return sides.has_value();
+}
+
 bool ScorePlacer::placeInLibrary(const models::Catalog& catalog) {
   if (node_.parts.empty() || hasEffects(node_) || !Editor::canWrap(node_)) return false;
-  const bool isMethod = catalog.call(node_.index).form == models::Form::Method;
+  const models::CallModel& model = catalog.call(node_.index);
+  if (!model.probeTruth.empty()) return placeAsDescribed(model);
+  const bool isMethod = model.form == models::Form::Method;
   const bool hasHiddenFolds =
       evaluation_.folds &&
       pathTo(trace().loops[evaluation_.folds->key]).back() == pathTo(evaluation_.score).back();
@@ -162,10 +309,18 @@ bool ScorePlacer::place(int probe, const models::Catalog& catalog) {
   bool isPlaced = false;
   if (node_.op == Op::Model && isInLibrary())
     isPlaced = placeInLibrary(catalog);
-  else if (node_.op == Op::Binary && meeting_.contact == Contact::Logic)
+  else if (meeting_.contact == Contact::Logic)
     isPlaced = placeInLogic();
+  else if (adds(node_, Op::Binary) || adds(node_, Op::Assign))
+    isPlaced = truthSide() == 0 &&
+                       std::ranges::any_of(
+                           path_, [&](const Node* each) { return addsTo(*each, node_.parts[0]); })
+                   ? placeInRunningDifference()
+                   : placeInDifference();
   else if (node_.op == Op::Binary)
-    isPlaced = wrapOperands(node_.parts[0], node_.parts[1]);
+    isPlaced =
+        (meeting_.contact == Contact::Equality && placeAhead(node_.parts[0], node_.parts[1])) ||
+        wrapOperands(node_.parts[0], node_.parts[1]);
   else if (node_.op == Op::Index && node_.parts[0].op == Op::Index)
     isPlaced = wrapOperands(node_.parts[0].parts[1], node_.parts[1]);
   else if (node_.op == Op::Index && node_.parts[0].op == Op::Model &&

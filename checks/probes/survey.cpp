@@ -34,6 +34,13 @@ bool names(const ir::Node& node, std::uint32_t variable) {
                              [&](const ir::Node& part) { return names(part, variable); });
 }
 
+/// Nothing runs at the end of a function that returns a value, as after a loop that returns it.
+bool isPastReturn(const Seam& seam) {
+  const ir::TypeKind result = seam.unit->types[seam.function->result].kind;
+  return seam.index == seam.block->parts.size() && result != ir::TypeKind::Opaque &&
+         seam.block->where.end == seam.function->body.where.end;
+}
+
 bool isInSideBranch(const Moment& moment, const std::vector<Seam>& taken) {
   for (std::size_t i = 0; i < moment.around.size(); ++i) {
     const Seam& inner = i + 1 < moment.around.size() ? moment.around[i + 1] : moment.seam;
@@ -69,7 +76,8 @@ Survey::Survey(const Timeline& timeline, const Evaluation& evaluation,
   for (const SiteId site : landmarks)
     std::ranges::copy(statementsAround(site), std::back_inserter(taken));
   for (const Moment& moment : timeline.moments())
-    if (isBetweenRows(moment) && !isInSideBranch(moment, taken) && editor.canInsert(moment.seam))
+    if (isBetweenRows(moment) && !isInSideBranch(moment, taken) && !isPastReturn(moment.seam) &&
+        editor.canInsert(moment.seam))
       stops_.push_back(stopAt(moment));
 }
 
@@ -113,20 +121,33 @@ Content Survey::contentOf(const Reachable& reachable) const {
 }
 
 Stop Survey::stopAt(const Moment& moment) {
-  Stop stop{moment.seam, moment.time};
+  Stop stop{moment.seam, moment.time,
+            std::ranges::count(moment.loops, evaluation_.folds, &LiveLoop::variable) > 0};
   for (Reachable& each :
        reachableAt(moment, timeline_, {tables_.begin(), tables_.end()}, editor_)) {
     if (isModelsOutput(each)) continue;
     const Content content = contentOf(each);
     // A window and the value after it are one row, though they start at different times.
     if (isSeries(evaluation_) && each.order.known()) each.order = each.order - each.order->constant;
-    const bool isApart = rows_.compare(evaluation_.trainingRows, evaluation_.heldOut).relation ==
-                         Relation::Elsewhere;
-    const bool isScored = std::ranges::any_of(
-        evaluation_.heldOut.cells(), [&](const Cell& cell) { return tableOf(cell) == each.table; });
-    stop.holders.push_back({std::move(each), content, isApart && !isScored ? 1U : 0U});
+    const std::uint32_t dataSet = dataSetOf(each.table);
+    stop.holders.push_back({std::move(each), content, dataSet});
   }
   return stop;
+}
+
+std::uint32_t Survey::dataSetOf(std::uint32_t table) const {
+  return rows_.compare(evaluation_.trainingRows, evaluation_.heldOut).relation ==
+             Relation::Elsewhere &&
+         std::ranges::none_of(evaluation_.heldOut.cells(),
+                              [&](const Cell& cell) { return tableOf(cell) == table; });
+}
+
+std::size_t Survey::ageOf(const Holder& holder) const {
+  return stops_.end() - std::ranges::find_if(stops_, [&](const Stop& stop) {
+           return std::ranges::any_of(stop.holders, [&](const Holder& each) {
+             return each.name == holder.name && each.cells == holder.cells;
+           });
+         });
 }
 
 const Stop* Survey::at(const Seam& seam) const {

@@ -17,6 +17,7 @@ using Holders = std::vector<Holder>;
 struct Stop {
   Seam seam;
   std::size_t time = 0;
+  bool isInFold = false;
   Holders holders;
 };
 
@@ -32,6 +33,10 @@ public:
 
   /// The table of the scored labels comes first.
   const std::vector<std::uint32_t>& tables() const { return tables_; }
+  /// 0 for the scored one.
+  std::uint32_t dataSetOf(std::uint32_t table) const;
+  /// How many stops there are from the first at which the holder has its cells.
+  std::size_t ageOf(const Holder& holder) const;
   bool isHeldOut(const Holder& holder) const;
   bool isTraining(const Holder& holder) const;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace leakproof::confirm {
 namespace {
@@ -21,7 +22,11 @@ public:
 
 private:
   double slack(std::size_t to) const;
-  bool scales(std::size_t from, std::size_t to, double allowed);
+  /// Inputs for which `isMissing` holds must all be given one value.
+  bool scales(std::size_t from, std::size_t to, double allowed,
+              const std::function<bool(double)>& isMissing);
+  bool scalesAndFills(std::size_t from, std::size_t to);
+  bool renames(std::size_t from, std::size_t to);
   bool interpolates(std::size_t from, std::size_t to);
   /// Gives the columns that it could not explain.
   Indices combine(const Indices& columns);
@@ -39,13 +44,14 @@ double MapFinder::slack(std::size_t to) const {
   return output_.kinds[to] == CellKind::Real ? tolerance * largest : 0;
 }
 
-bool MapFinder::scales(std::size_t from, std::size_t to, double allowed) {
+bool MapFinder::scales(std::size_t from, std::size_t to, double allowed,
+                       const std::function<bool(double)>& isMissing) {
   std::optional<std::size_t> low, high;
   double filler = NAN;
   for (const std::size_t row : known_) {
     const double x = input_.at(row, from);
-    if (std::isnan(x)) filler = output_.at(row, to);
-    if (std::isnan(x)) continue;
+    if (isMissing(x)) filler = output_.at(row, to);
+    if (isMissing(x)) continue;
     if (!low || x < input_.at(*low, from)) low = row;
     if (!high || x > input_.at(*high, from)) high = row;
   }
@@ -53,13 +59,48 @@ bool MapFinder::scales(std::size_t from, std::size_t to, double allowed) {
   const double x0 = input_.at(*low, from), y0 = output_.at(*low, to);
   const double run = input_.at(*high, from) - x0;
   const double slope = run == 0 ? 0 : (output_.at(*high, to) - y0) / run;
-  const auto map = [&](double x) { return std::isnan(x) ? filler : y0 + slope * (x - x0); };
+  const auto map = [&](double x) { return isMissing(x) ? filler : y0 + slope * (x - x0); };
   for (const std::size_t row : known_) {
     const double y = map(input_.at(row, from));
     if (!isSame(y, output_.at(row, to)) && !(std::abs(y - output_.at(row, to)) <= allowed))
       return false;
   }
   for (std::size_t row = 0; row < rows_.rows; ++row) result_.at(row, to) = map(rows_.at(row, from));
+  return true;
+}
+
+/// A gap is also written as zero, as a negative number, or as a code beyond all values.
+bool MapFinder::scalesAndFills(std::size_t from, std::size_t to) {
+  double low = NAN, high = NAN;
+  for (const std::size_t row : known_) {
+    low = std::fmin(low, input_.at(row, from));
+    high = std::fmax(high, input_.at(row, from));
+  }
+  const std::function<bool(double)> gaps[] = {
+      [&](double x) { return !(x > low); }, [&](double x) { return !(x < high); },
+      [](double x) { return x == 0; }, [](double x) { return !(x > 0); },
+      [](double x) { return !(x >= 0); }};
+  return std::ranges::any_of(gaps, [&](const auto& isMissing) {
+    // One value that is out of line shows no rule.
+    return std::ranges::count_if(
+               known_, [&](std::size_t row) { return isMissing(input_.at(row, from)); }) > 1 &&
+           scales(from, to, slack(to), isMissing);
+  });
+}
+
+/// Each text becomes one text, as when a gap is filled with the commonest.
+bool MapFinder::renames(std::size_t from, std::size_t to) {
+  if (input_.kinds[from] != CellKind::Text || output_.kinds[to] != CellKind::Text) return false;
+  std::map<double, double> names;
+  for (const std::size_t row : known_)
+    if (names.try_emplace(input_.at(row, from), output_.at(row, to)).first->second !=
+        output_.at(row, to))
+      return false;
+  for (std::size_t row = 0; row < rows_.rows; ++row) {
+    const auto name = names.find(rows_.at(row, from));
+    if (name == names.end()) return false;
+    result_.at(row, to) = name->second;
+  }
   return true;
 }
 
@@ -136,10 +177,14 @@ std::optional<Table> MapFinder::find() {
   Indices left = upTo(output_.columns());
   std::erase_if(left, [&](std::size_t to) {
     const double allowed = slack(to);
-    return anyInput(to, [&](std::size_t from) { return scales(from, to, allowed); });
+    return anyInput(to, [&](std::size_t from) {
+      return scales(from, to, allowed, [](double x) { return std::isnan(x); });
+    });
   });
   for (const std::size_t to : combine(left))
-    if (!anyInput(to, [&](std::size_t from) { return interpolates(from, to); }))
+    if (!anyInput(to, [&](std::size_t from) { return interpolates(from, to); }) &&
+        !anyInput(to,
+                  [&](std::size_t from) { return scalesAndFills(from, to) || renames(from, to); }))
       return std::nullopt;
   return result_;
 }

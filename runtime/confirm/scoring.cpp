@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t smallestRoundToPair = 5;
 constexpr std::size_t mostClassesOfADifference = 20;
+/// A prediction that is worked out from its residual moves with the truth's last digits.
+constexpr double roundingOfAResidual = 1e-5;
 
 Numbers sorted(Numbers values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
@@ -127,7 +129,17 @@ bool hasSameTruths(const Run& first, const Run& second) {
 }
 
 bool hasSamePredictions(const Round& first, const Round& second) {
-  return isSame(first.predicted, second.predicted);
+  if (first.predicted.size() != second.predicted.size()) return false;
+  for (std::size_t i = 0; i < first.predicted.size(); ++i)
+    if (!isSamePrediction(first, second, i)) return false;
+  return true;
+}
+
+bool isSamePrediction(const Round& first, const Round& second, std::size_t index) {
+  const double a = first.predicted[index], b = second.predicted[index];
+  const double size = std::fmax(std::abs(first.truth[index]), std::abs(second.truth[index]));
+  return isSame(a, b) || (std::isfinite(a - b) &&
+                          std::abs(a - b) <= roundingOfAResidual * std::fmax(size, std::abs(a)));
 }
 
 Scoring::Scoring(const Round& control, bool isExact) {

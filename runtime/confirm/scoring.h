@@ -23,7 +23,9 @@ Round pooled(const Run& run);
 /// Whether the two have the same pairs in any order, as threads may report them.
 bool hasSamePairs(const Run& first, const Run& second);
 bool hasSameTruths(const Run& first, const Run& second);
+/// But for rounding.
 bool hasSamePredictions(const Round& first, const Round& second);
+bool isSamePrediction(const Round& first, const Round& second, std::size_t index);
 
 /// Ascending, without missing values.
 Numbers distinct(Numbers values);

@@ -117,7 +117,13 @@ Records::Records(std::string_view bytes) {
     if (!isUpTo(rest[1], INT_MAX) || !isUpTo(rest[2], rest.size() - 3)) break;
     const auto body = rest.subspan(3, static_cast<std::size_t>(rest[2]));
     const int probe = static_cast<int>(rest[1]);
-    if (rest[0] != static_cast<double>(leakproof_probe::Record::Table)) {
+    if (rest[0] == static_cast<double>(leakproof_probe::Record::Name)) {
+      if (!body.empty() && std::ranges::all_of(body, [](double each) { return each >= 0; })) {
+        std::string& name = names_[body[0]] = {};
+        for (const double byte : body.subspan(1))
+          name += static_cast<char>(static_cast<int>(std::fmin(byte, 255)));
+      }
+    } else if (rest[0] != static_cast<double>(leakproof_probe::Record::Table)) {
       events_.push_back({probe, {body.begin(), body.end()}});
     } else if (body.size() >= 3 && isUpTo(body[1], INT_MAX) && isUpTo(body[2], body.size()) &&
                3 + body[2] * (body[1] + 1) == static_cast<double>(body.size()) &&

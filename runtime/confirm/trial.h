@@ -26,6 +26,10 @@ struct Table {
   std::span<const double> row(std::size_t index) const {
     return std::span(cells).subspan(index * columns(), columns());
   }
+  /// Equal for equal rows, also with missing values.
+  std::string_view bytesOf(std::size_t index) const {
+    return {reinterpret_cast<const char*>(row(index).data()), row(index).size_bytes()};
+  }
   Numbers column(std::size_t index) const;
   /// Adds the given columns of a table with as many rows.
   void append(const Table& other, const Indices& columns);
@@ -84,12 +88,15 @@ public:
   const Tables& tables(int probe) const;
   /// In order.
   const std::vector<Event>& events() const { return events_; }
+  /// The texts that were scored, by their hashes.
+  const std::map<double, std::string>& names() const { return names_; }
   bool passed(int probe) const;
   bool hasSameTables(const Records& other) const;
 
 private:
   std::map<int, Tables> tables_;
   std::vector<Event> events_;
+  std::map<double, std::string> names_;
 };
 
 } // namespace leakproof::confirm

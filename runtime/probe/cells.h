@@ -12,15 +12,22 @@ namespace leakproof_probe {
 
 using Size = std::size_t;
 
-/// `set` is null for a cell that cannot be changed.
+struct Cell;
+
+/// How to write a cell. Only a text has `copy` and `drop`, and is given such a copy as `original`.
+struct Access {
+  void (*set)(const Cell&, double value, const void* original);
+  void* (*copy)(const void*);
+  void (*drop)(void*);
+};
+
+/// `access` is null for a cell that cannot be changed.
 struct Cell {
-  CellKind kind;
   double value;
   void* object;
-  Size index;
-  void (*set)(const Cell&, double value, const char* text);
-  /// Valid while the cell is being added.
-  const char* text;
+  const Access* access;
+  unsigned index;
+  CellKind kind;
 };
 
 struct Cells;
@@ -45,7 +52,8 @@ template <int N>
 struct Rank : Rank<N - 1> {};
 template <>
 struct Rank<0> {};
-using Best = Rank<9>;
+/// The ranks above 9 are for the classes that model files describe.
+using Best = Rank<64>;
 
 template <class T>
 using Plain = typename std::remove_cv<typename std::remove_reference<T>::type>::type;
@@ -67,19 +75,27 @@ struct NumberOf<T, true> {
   using Type = long long;
 };
 
+template <void (*Set)(const Cell&, double, const void*)>
+const Access* accessBy() {
+  static const Access access = {Set, nullptr, nullptr};
+  return &access;
+}
+
 template <class T>
-void setNumber(const Cell& cell, double value, const char*) {
+void setNumber(const Cell& cell, double value, const void*) {
   *static_cast<T*>(cell.object) = static_cast<T>(static_cast<typename NumberOf<T>::Type>(value));
 }
 
 template <class T>
-void setText(const Cell& cell, double, const char* text) {
-  if (text) *static_cast<T*>(cell.object) = text;
+void setBit(const Cell& cell, double value, const void*) {
+  (*static_cast<T*>(cell.object))[cell.index] = value != 0;
 }
 
-template <class T>
-void setBit(const Cell& cell, double value, const char*) {
-  (*static_cast<T*>(cell.object))[cell.index] = value != 0;
+template <class Number>
+Cell cellOf(Number number, void* object, const Access* access, Size index = 0) {
+  return {static_cast<double>(static_cast<typename NumberOf<Number>::Type>(number)), object, access,
+          static_cast<unsigned>(index),
+          std::is_floating_point<Number>::value ? CellKind::Real : CellKind::Whole};
 }
 
 template <class T>
@@ -87,16 +103,54 @@ If<std::is_arithmetic<Plain<T>>::value || std::is_enum<Plain<T>>::value> put(con
                                                                              T&& number, Rank<9>) {
   using Number = Plain<T>;
   addCell(sink.cells, sink.row,
-          {std::is_floating_point<Number>::value ? CellKind::Real : CellKind::Whole,
-           static_cast<double>(static_cast<typename NumberOf<Number>::Type>(number)),
-           &open<Number>(number), 0,
-           std::is_lvalue_reference<T>::value ? &setNumber<Number> : nullptr, nullptr});
+          cellOf<Number>(number, &open<Number>(number),
+                         std::is_lvalue_reference<T>::value ? accessBy<&setNumber<Number>>()
+                                                            : nullptr));
+}
+
+using Hash = unsigned long long;
+/// Of bytes that follow those of `start`.
+Hash hashOf(const void* bytes, Size count, Hash start);
+
+template <class T>
+Hash hashOf(const T&, Hash start, Rank<0>) {
+  return start;
+}
+
+template <class T, class = If<std::is_arithmetic<T>::value>>
+Hash hashOf(const T& number, Hash start, Rank<1>) {
+  const double plain = static_cast<double>(number);
+  return hashOf(&plain, sizeof plain, start);
+}
+
+template <class T>
+auto hashOf(const T& text, Hash start, Rank<2>) -> decltype(text.c_str(), Hash()) {
+  return hashOf(text.c_str(), text.size() * sizeof *text.c_str(), start);
+}
+
+template <class T>
+auto hashOf(const T& pair, Hash start, Rank<3>) -> decltype(pair.second, Hash()) {
+  return hashOf(pair.second, hashOf(pair.first, start, Best()), Best());
+}
+
+template <class T>
+void putText(const Sink& sink, const T& text, Hash hash) {
+  static const Access access = {
+      [](const Cell& cell, double, const void* original) {
+        if (original) *static_cast<T*>(cell.object) = *static_cast<const T*>(original);
+      },
+      [](const void* object) -> void* { return new T(*static_cast<const T*>(object)); },
+      [](void* copy) { delete static_cast<T*>(copy); }};
+  // A double holds 52 bits exactly.
+  addCell(sink.cells, sink.row,
+          {static_cast<double>((hash ^ hash >> 32) << 12 >> 12), &open(text), &access, 0,
+           CellKind::Text});
 }
 
 template <class T>
 auto put(const Sink& sink, const T& text, Rank<8>)
     -> If<std::is_same<decltype(text.c_str()), const char*>::value> {
-  addCell(sink.cells, sink.row, {CellKind::Text, 0, &open(text), 0, &setText<T>, text.c_str()});
+  putText(sink, text, hashOf(text, 0, Best()));
 }
 
 /// An element of a std::vector<bool>.
@@ -179,6 +233,14 @@ auto putAll(const Sink& sink, const T& mat, Rank<2>)
   putGrid(sink, open(mat), mat.rows, mat.cols);
 }
 
+/// A std::valarray.
+template <class T>
+auto putAll(const Sink& sink, const T& items, Rank<2>) -> decltype(void(items.cshift(0))) {
+  for (Size i = 0; i < items.size(); ++i)
+    put(Sink{sink.cells, sink.axis == Axis::Within ? sink.row : i, Axis::Within}, open(items)[i],
+        Best());
+}
+
 /// A sequence of numbers or texts.
 template <class T>
 auto putAll(const Sink& sink, const T& items, Rank<1>)
@@ -195,7 +257,15 @@ template <class T>
 auto putAll(const Sink& sink, const T& bits, Rank<9>) -> decltype(void(open(bits)[0].flip())) {
   for (Size i = 0; i < bits.size(); ++i)
     addCell(sink.cells, sink.axis == Axis::Within ? sink.row : i,
-            {CellKind::Whole, bits[i] ? 1.0 : 0.0, &open(bits), i, &setBit<T>, nullptr});
+            cellOf<bool>(bits[i], &open(bits), accessBy<&setBit<T>>(), i));
+}
+
+/// A map or a set, such as the words of a document. Its keys cannot be changed one by one.
+template <class T>
+void putKeyed(const Sink& sink, const T& items) {
+  Hash sum = 0;
+  for (const auto& item : items) sum += hashOf(item, 0, Best());
+  putText(sink, items, sum);
 }
 
 template <class T>

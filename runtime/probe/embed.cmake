@@ -12,9 +12,11 @@ endfunction()
 set(headers protocol.h cells.h probes.h hidden.h)
 join(header ${headers})
 join(support ${headers} support.cpp)
+join(files input_files.cpp)
 join(pins pins.cpp)
 file(WRITE ${OUTPUT}
      "#include \"runtime/probe/texts.h\"\n"
      "const char* const leakproof::confirm::probeHeader = ${header};\n"
      "const char* const leakproof::confirm::probeSupport = ${support};\n"
+     "const char* const leakproof::confirm::probeFiles = ${files};\n"
      "const char* const leakproof::confirm::probePins = ${pins};\n")

@@ -112,6 +112,28 @@ void scored(int probe, const Arguments&... arguments) {
   if (probe != 0) score(Best(), probe, arguments...);
 }
 
+template <class Report>
+class Afterwards {
+public:
+  Afterwards(int probe, Report report) : probe_(probe), report_(report) {}
+  Afterwards(Afterwards&& other) noexcept : probe_(other.probe_), report_(other.report_) {
+    other.probe_ = 0;
+  }
+  ~Afterwards() {
+    if (probe_ != 0) report_(probe_);
+  }
+
+private:
+  int probe_;
+  Report report_;
+};
+
+/// For a call whose model says where its predictions are: reports them when the expression ends.
+template <class Report>
+Afterwards<Report> afterwards(int probe, Report report) {
+  return {probe, report};
+}
+
 int& watchingProbe();
 
 template <class Metric>

@@ -1,8 +1,11 @@
 // Preloaded into each trial, so that whatever a program takes its seed from is the same every time.
 // The clocks still advance, by a millisecond each time that a thread reads one. Timed waits use
-// clock_gettime, which is left alone.
+// clock_gettime, which is left alone. It also tells the probes of each file that the program opens.
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
+#include <dlfcn.h>
+#include <initializer_list>
 
 namespace {
 
@@ -64,3 +67,24 @@ unsigned randomDevice() {
 std::int64_t libcxxSystemClock() { return sinceEpoch(); }
 std::int64_t libcxxSteadyClock() { return steadyClock(); }
 unsigned libcxxRandomDevice() { return randomDevice(); }
+
+extern "C" {
+/// Set by a program that carries probes.
+void (*leakproofFileListener)(int) = nullptr;
+}
+
+// The C++ libraries' file streams come through these too.
+int descriptorOf(void* file) asm("fileno");
+void* watchedOpen(const char* path, const char* mode) asm("fopen");
+void* watchedOpen64(const char* path, const char* mode) asm("fopen64");
+
+void* watchedOpen(const char* path, const char* mode) { return watchedOpen64(path, mode); }
+
+void* watchedOpen64(const char* path, const char* mode) {
+  void* file = reinterpret_cast<decltype(&watchedOpen64)>(dlsym(RTLD_NEXT, "fopen64"))(path, mode);
+  if (!file || !leakproofFileListener) return file;
+  for (const char* system : {"/dev/", "/etc/", "/proc/", "/sys/"})
+    if (std::strncmp(path, system, std::strlen(system)) == 0) return file;
+  leakproofFileListener(descriptorOf(file));
+  return file;
+}

@@ -15,6 +15,9 @@ void visit(int probe);
 /// For code that may run very often.
 void visitOnce(int probe);
 
+/// Whether the trial has orders that the probe has yet to carry out.
+bool isWanted(int probe);
+
 /// A place between two statements, and the tables that are in reach there.
 class Point {
 public:
@@ -33,6 +36,11 @@ public:
   template <class T>
   void add(const T& cells, Axis axis = Axis::Within) {
     putAll(Sink{table(), row_, axis}, cells, Best());
+  }
+
+  template <class T>
+  void addKeyed(const T& items) {
+    putKeyed(Sink{table(), row_, Axis::Within}, items);
   }
 
   /// For rows that follow each other in one run of numbers.
@@ -66,16 +74,32 @@ auto first(const Array& array, Count count)
   return {count > 0 ? &array[0] : nullptr, count > 0 ? static_cast<Size>(count) : 0};
 }
 
-enum class Side : unsigned char { Truth, Prediction };
+/// A prediction that is never a value of its own shows in the truth's `Shortfall`, which is the
+/// truth less the prediction, or in the opposite `Excess`.
+enum class Side : unsigned char { Truth, Prediction, Shortfall, Excess };
 
 /// Each thread has its own. The two sides are reported together once both have been given.
 Cells& operand(int probe, Side side);
 void operandGiven(int probe, Side side);
 
+void name(Cells& operand, const char* text);
+
+/// Labels that are texts are shown by name.
+template <class T>
+auto giveName(Cells& operand, const T& label, Rank<1>)
+    -> If<std::is_same<decltype(label.c_str()), const char*>::value> {
+  name(operand, label.c_str());
+}
+
+template <class T>
+void giveName(Cells&, const T&, Rank<0>) {}
+
 template <class T>
 void give(int probe, Side side, const T& values) {
   if (probe == 0) return;
-  putAll(Sink{operand(probe, side), 0, Axis::Within}, values, Best());
+  Cells& cells = operand(probe, side);
+  putAll(Sink{cells, 0, Axis::Within}, values, Best());
+  giveName(cells, values, Best());
   operandGiven(probe, side);
 }
 

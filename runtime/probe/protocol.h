@@ -23,12 +23,16 @@ enum class Record : unsigned char {
   Scores,
   /// The probe was passed. A decision adds its outcome.
   Visit,
+  /// The hash of a text that was scored, and its first bytes.
+  Name,
 };
 
-/// A text stands as its hash, and can only be replaced by a text of the same table.
+/// A text, or a whole map or set, stands as its hash, and can only be replaced by one of the same
+/// table.
 enum class CellKind : unsigned char { Real, Whole, Text };
 
-/// The probes that the user places by hand. A score's probe takes three numbers.
-enum : unsigned char { ManualLabels = 1, ManualScore = 2, FirstPlacedProbe = 5 };
+/// The probes that the user places by hand, of which a score's takes three numbers; and one for
+/// each of the first text files that the program reads.
+enum : unsigned char { ManualLabels = 1, ManualScore = 2, FirstFile = 5, FirstPlacedProbe = 9 };
 
 } // namespace leakproof_probe

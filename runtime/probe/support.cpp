@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <fcntl.h>
 #include <map>
+#include <memory>
 #include <pthread.h>
-#include <string>
 #include <unistd.h>
 #include <vector>
 
@@ -16,7 +16,6 @@ namespace leakproof_probe {
 
 struct Cells {
   std::vector<std::vector<Cell>> rows;
-  std::map<double, std::string> texts;
 };
 
 namespace {
@@ -31,7 +30,10 @@ std::atomic<bool> visited[mostProbes];
 
 struct Instruction {
   Order order;
-  Numbers numbers;
+  const double* numbers;
+  Size count;
+
+  Size table() const { return static_cast<Size>(numbers[0]); }
 };
 
 /// Never destroyed, since probes may run in the destructors of the user's globals.
@@ -53,7 +55,7 @@ public:
     buffer_.insert(buffer_.end(), {static_cast<double>(kind), static_cast<double>(probe),
                                    static_cast<double>(numbers.size())});
     buffer_.insert(buffer_.end(), numbers.begin(), numbers.end());
-    const bool isFull = buffer_.size() > bufferedNumbers;
+    const bool isFull = isChild_ || buffer_.size() > bufferedNumbers;
     pthread_mutex_unlock(&lock_);
     if (isFull) flush();
   }
@@ -70,20 +72,23 @@ private:
     const char* records = std::getenv("LEAKPROOF_RECORDS");
     const int file = input && records ? ::open(input, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0) return;
-    Numbers all(lseek(file, 0, SEEK_END) / sizeof(double));
+    Numbers& all = input_;
+    all.resize(lseek(file, 0, SEEK_END) / sizeof(double));
     const bool isRead = pread(file, all.data(), all.size() * sizeof(double), 0) > 0;
     close(file);
     if (!isRead) return;
     for (auto at = all.begin(); at != all.end();) {
       const auto order = static_cast<Order>(static_cast<int>(at[0]));
       const auto end = at + 3 + static_cast<std::ptrdiff_t>(at[2]);
-      orders_[static_cast<int>(at[1])].push_back({order, Numbers(at + 3, end)});
+      orders_[static_cast<int>(at[1])].push_back({order, &*at + 3, static_cast<Size>(at[2])});
       unrecorded_ += order == Order::Record;
       stops_ |= order == Order::Stop;
       at = end;
     }
     output_ = ::open(records, O_WRONLY | O_APPEND | O_CLOEXEC);
     std::atexit([] { get().flush(); });
+    // A child must not report its parent's records again, and may end without running `atexit`.
+    pthread_atfork([] { get().flush(); }, nullptr, [] { get().isChild_ = true; });
   }
 
   void flush() {
@@ -98,9 +103,11 @@ private:
     pthread_mutex_unlock(&lock_);
   }
 
+  Numbers input_;
   std::map<int, std::vector<Instruction>> orders_;
   std::atomic<int> unrecorded_{0};
   bool stops_ = false;
+  bool isChild_ = false;
   int output_ = -1;
   Numbers buffer_;
   pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
@@ -108,13 +115,6 @@ private:
 
 /// Shows that the program carries probes, even if it passes none.
 __attribute__((constructor)) void greet() { Trial::get().report(Record::Visit, 0, {}); }
-
-/// FNV-1a, cut to what a double holds exactly.
-double hashOf(const char* text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (; *text; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
-  return static_cast<double>((hash ^ (hash >> 32)) & ((std::uint64_t{1} << 52) - 1));
-}
 
 /// Short rows are filled up with NaN.
 Numbers contentsOf(const Cells& table, Size index) {
@@ -124,30 +124,50 @@ Numbers contentsOf(const Cells& table, Size index) {
   const Size width = widest ? widest->size() : 0;
   Numbers numbers{static_cast<double>(index), static_cast<double>(table.rows.size()),
                   static_cast<double>(width)};
+  numbers.reserve(3 + width * (table.rows.size() + 1));
   for (Size c = 0; c < width; ++c) numbers.push_back(static_cast<double>((*widest)[c].kind));
   for (const auto& row : table.rows)
     for (Size c = 0; c < width; ++c) numbers.push_back(c < row.size() ? row[c].value : NAN);
   return numbers;
 }
 
+/// A copy of each text of a table, by its type and its hash.
+using Texts = std::map<std::pair<const Access*, double>, std::shared_ptr<void>>;
+
+Texts textsOf(const Cells& table) {
+  Texts texts;
+  for (const auto& row : table.rows)
+    for (const Cell& cell : row)
+      if (cell.kind == CellKind::Text && !texts.count({cell.access, cell.value}))
+        texts[{cell.access, cell.value}].reset(cell.access->copy(cell.object), cell.access->drop);
+  return texts;
+}
+
+void set(Cell& cell, double value, const Texts& texts) {
+  if (!cell.access) return;
+  const auto text = texts.find({cell.access, value});
+  if (cell.kind == CellKind::Text && text == texts.end()) return;
+  cell.value = value;
+  cell.access->set(cell, value, text == texts.end() ? nullptr : text->second.get());
+}
+
 /// Every cell was read before the first is written, so tables may share their cells.
-void change(Cells& table, const Instruction& instruction) {
-  const Numbers& numbers = instruction.numbers;
+void change(Cells& table, const Instruction& instruction, const Texts& texts) {
+  const double* numbers = instruction.numbers;
   const auto at = [&](Size index) { return static_cast<Size>(numbers[index]); };
   if (table.rows.size() != at(1)) return;
   const bool moves = instruction.order == Order::Move;
   const Size width = at(2);
-  const auto old = moves ? table.rows : decltype(table.rows)();
-  for (Size next = 3 + width; next < numbers.size(); next += 1 + (moves ? 1 : width)) {
+  std::vector<Numbers> old(moves ? table.rows.size() : 0);
+  for (Size next = 3 + width; moves && next < instruction.count; next += 2)
+    if (old[at(next + 1)].empty())
+      for (const Cell& cell : table.rows[at(next + 1)]) old[at(next + 1)].push_back(cell.value);
+  for (Size next = 3 + width; next < instruction.count; next += 1 + (moves ? 1 : width)) {
     std::vector<Cell>& row = table.rows[at(next)];
     for (Size k = 0; k < width; ++k) {
       const Size column = at(3 + k);
       if (column >= row.size() || (moves && column >= old[at(next + 1)].size())) continue;
-      Cell& cell = row[column];
-      cell.value = moves ? old[at(next + 1)][column].value : numbers[next + 1 + k];
-      const auto text = table.texts.find(cell.value);
-      if (cell.set)
-        cell.set(cell, cell.value, text == table.texts.end() ? nullptr : text->second.c_str());
+      set(row[column], moves ? old[at(next + 1)][column] : numbers[next + 1 + k], texts);
     }
   }
 }
@@ -170,11 +190,20 @@ void putAs(const Sink& sink, void* address) {
 } // namespace
 
 void addCell(Cells& cells, Size row, const Cell& cell) {
-  if (row >= cells.rows.size()) cells.rows.resize(row + 1);
+  if (row >= cells.rows.size()) {
+    const Size width = cells.rows.empty() ? 0 : cells.rows.back().size();
+    cells.rows.resize(row + 1);
+    cells.rows[row].reserve(width);
+  }
   cells.rows[row].push_back(cell);
-  if (!cell.text) return;
-  const double hash = cells.rows[row].back().value = hashOf(cell.text);
-  cells.texts.emplace(hash, cell.text);
+}
+
+/// FNV-1a.
+Hash hashOf(const void* bytes, Size count, Hash start) {
+  Hash hash = start ^ 0xcbf29ce484222325;
+  for (Size i = 0; i < count; ++i)
+    hash = (hash ^ static_cast<const unsigned char*>(bytes)[i]) * 0x100000001b3;
+  return hash;
 }
 
 void putStored(const Sink& sink, Size row, void* address, char type) {
@@ -226,17 +255,26 @@ struct Point::State {
   std::vector<Cells> tables;
 };
 
-Point::Point(int probe) {
+bool isWanted(int probe) {
   const auto* orders = probe == 0 ? nullptr : Trial::get().ordersFor(probe);
-  if (orders) state_ = new State{probe, *orders, {}};
+  return orders && (orders->size() > 1 || orders->front().order != Order::Record ||
+                    !visited[probe % mostProbes]);
+}
+
+Point::Point(int probe) {
+  if (isWanted(probe)) state_ = new State{probe, *Trial::get().ordersFor(probe), {}};
 }
 
 Point::~Point() {
   if (!state_) return;
   bool recorded = false;
+  std::map<Size, Texts> texts;
+  for (const Instruction& each : state_->orders)
+    if (each.order != Order::Record && !texts.count(each.table()))
+      texts[each.table()] = textsOf(state_->tables[each.table()]);
   for (const Instruction& each : state_->orders) {
     if (each.order != Order::Record) {
-      change(state_->tables[static_cast<Size>(each.numbers[0])], each);
+      change(state_->tables[each.table()], each, texts[each.table()]);
     } else if (!visited[state_->probe % mostProbes].exchange(true)) {
       for (Size i = 0; i < state_->tables.size(); ++i)
         Trial::get().report(Record::Table, state_->probe, contentsOf(state_->tables[i], i));
@@ -252,22 +290,38 @@ void Point::nextTable() { state_->tables.emplace_back(); }
 Cells& Point::table() { return state_->tables.back(); }
 
 Cells& operand(int probe, Side side) {
-  Cells& cells = operandsOf(probe).sides[static_cast<int>(side)];
-  cells.rows.assign(1, {});
+  Cells& cells = operandsOf(probe).sides[side != Side::Truth];
+  cells.rows.resize(1);
+  cells.rows[0].clear();
   return cells;
+}
+
+void name(Cells& operand, const char* text) {
+  constexpr Size longestName = 60;
+  static thread_local std::map<double, bool> named;
+  Numbers numbers{operand.rows[0][0].value};
+  if (!named.emplace(numbers[0], true).second) return;
+  for (; *text && numbers.size() <= longestName; ++text)
+    numbers.push_back(static_cast<unsigned char>(*text));
+  Trial::get().report(Record::Name, 0, numbers);
 }
 
 void operandGiven(int probe, Side side) {
   Operands& operands = operandsOf(probe);
-  operands.given[static_cast<int>(side)] = true;
+  operands.given[side != Side::Truth] = true;
   if (!operands.given[0] || !operands.given[1]) return;
   operands.given[0] = operands.given[1] = false;
   const std::vector<Cell>& truth = operands.sides[0].rows[0];
   const std::vector<Cell>& predicted = operands.sides[1].rows[0];
   if (truth.size() != predicted.size()) return;
   Numbers pairs;
-  for (Size i = 0; i < truth.size(); ++i)
-    pairs.insert(pairs.end(), {truth[i].value, predicted[i].value});
+  for (Size i = 0; i < truth.size(); ++i) {
+    const double given = predicted[i].value;
+    pairs.push_back(truth[i].value);
+    pairs.push_back(side == Side::Shortfall ? truth[i].value - given
+                    : side == Side::Excess  ? truth[i].value + given
+                                            : given);
+  }
   Trial::get().report(Record::Scores, probe, pairs);
 }
 

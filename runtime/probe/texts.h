@@ -5,6 +5,8 @@ namespace leakproof::confirm {
 
 extern const char* const probeHeader;
 extern const char* const probeSupport;
+/// Follows `probeSupport`, where the input files are probed.
+extern const char* const probeFiles;
 extern const char* const probePins;
 
 } // namespace leakproof::confirm

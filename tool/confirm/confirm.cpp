@@ -70,7 +70,12 @@ struct Options {
   cl::opt<bool> allowNetwork{"allow-network", cl::desc("Let the build and the trials connect")};
 };
 
-void say(llvm::StringRef text) { llvm::errs() << "leakproof: " << text << '\n'; }
+/// Always one line, whatever a file is called.
+void say(llvm::StringRef text) {
+  std::string line = text.str();
+  std::ranges::replace_if(line, [](unsigned char each) { return std::iscntrl(each); }, '?');
+  llvm::errs() << "leakproof: " << line << '\n';
+}
 
 sandbox::Seconds parseBudget(llvm::StringRef text) {
   if (text.empty()) return {};

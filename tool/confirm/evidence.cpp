@@ -59,8 +59,9 @@ void serialize(Archive& archive, Pair& x) {
 }
 template <class Archive>
 void serialize(Archive& archive, PipelineEvidence& x) {
-  archive(x.pipeline, x.task, x.control, x.isUnused, x.score, x.majority, x.isMajorityOfHeldOut,
-          x.trainingRows, x.overlap, x.isRepeatable, x.dataNotes, x.shuffles, x.problem);
+  archive(x.pipeline, x.task, x.control, x.classNames, x.isUnused, x.score, x.majority,
+          x.isMajorityOfHeldOut, x.trainingRows, x.overlap, x.isRepeatable, x.dataNotes, x.shuffles,
+          x.problem);
 }
 template <class Archive>
 void serialize(Archive& archive, FindingEvidence& x) {
@@ -69,14 +70,14 @@ void serialize(Archive& archive, FindingEvidence& x) {
 template <class Archive>
 void serialize(Archive& archive, Evidence& x) {
   archive(x.identity, x.shard.index, x.shard.count, x.root, x.files, x.gaps, x.pipelines,
-          x.findings, x.trials);
+          x.findings, x.trials, x.memo);
 }
 
 namespace {
 
 /// The format's name and version, and a checksum of what follows.
 std::string firstLineFor(llvm::StringRef body) {
-  return "leakproof trials 1 " + std::to_string(llvm::xxHash64(body));
+  return "leakproof trials 2 " + std::to_string(llvm::xxHash64(body));
 }
 
 } // namespace

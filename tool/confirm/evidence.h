@@ -15,6 +15,8 @@ struct PipelineEvidence {
   Task task = Task::Classification;
   /// The control run's predictions. Empty if it gave none; `problem` then says why.
   Run control;
+  /// Where the labels are texts.
+  std::map<double, std::string> classNames;
   /// With these arguments the program does not come here.
   bool isUnused = false;
   double score = 0;
@@ -57,6 +59,8 @@ struct Evidence {
   std::vector<PipelineEvidence> pipelines;
   std::vector<FindingEvidence> findings;
   std::size_t trials = 0;
+  /// What the trials of the direct tests recorded, so that resuming need not repeat them.
+  std::map<std::uint64_t, std::string> memo;
 
   /// Takes over the numbered trials of another run with the same identity.
   void absorb(const Evidence& other);

@@ -124,12 +124,12 @@ std::size_t chooseProgram(program::Project& project, const Description& descript
 void dump(const probes::Plan& plan) {
   for (const probes::PipelineProbes& each : plan.pipelines) {
     const bool hasLabels = !each.origins.empty() && !each.origins[0].empty();
-    fmt::print(stderr, "// probes: score {} labels {} rows {} training {} held-out {}", each.score,
-               hasLabels ? each.origins[0][0].probe : 0, each.rows.probe, each.training.probe,
-               each.heldOut.probe);
+    fmt::print(stderr, "// probes: score {} labels {} rows {} training {} held-out {} pool {}",
+               each.score, hasLabels ? each.origins[0][0].probe : 0, each.rows.probe,
+               each.training.probe, each.heldOut.probe, each.pool.probe);
     for (const probes::FindingProbes& finding : each.findings)
-      fmt::print(stderr, "; before {} after {} applied {}", finding.before.probe,
-                 finding.after.probe, finding.applied.probe);
+      fmt::print(stderr, "; before {} after {} applied {} fitted {}", finding.before.probe,
+                 finding.after.probe, finding.applied.probe, finding.fitted.probe);
     fmt::print(stderr, "\n");
   }
   for (const auto& [file, text] : plan.sources) fmt::print(stderr, "// {}\n{}", file, text);
@@ -168,11 +168,14 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
                                {leakproof_probe::FirstPlacedProbe, withTables});
   };
   const auto attempt = [&](const probes::Plan& plan, Flags flags) {
+    const bool readsFiles =
+        llvm::any_of(plan.pipelines, [](const auto& each) { return each.readsFiles; });
     return build(sandbox, analysed.recipe,
                  {.sources = plan.sources,
-                  .probeHeader = probeHeader,
+                  .probeHeader = probeHeader + plan.readers,
                   .compileFlags = std::move(flags),
-                  .supportSource = probeSupport,
+                  .supportSource = std::string(probeSupport) + (readsFiles ? probeFiles : ""),
+                  .linkFlags = {"-ldl"},
                   .preloadSource = probePins},
                  options);
   };
@@ -185,8 +188,8 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
   // If the program does not build as it is, that is the error to show.
   const std::string failure = llvm::toString(built.takeError());
   orThrow(attempt({}, {}));
-  options.progress("the probes do not compile, so those that name variables are left out:\n" +
-                   failure);
+  options.progress("the probes do not compile, so those that name variables are left out:");
+  llvm::errs() << failure << '\n';
   plan = planOf(false);
   sandbox::Program program = orThrow(attempt(plan, {})).program;
   return {std::move(plan), std::move(program)};

@@ -1,6 +1,6 @@
 leakproof_test(
   confirm_test
-  SOURCES command_test.cpp confirming.cpp verdicts_test.cpp
+  SOURCES command_test.cpp confirming.cpp safety_test.cpp verdicts_test.cpp
   LINKS leakproof_workspace leakproof_runtime leakproof_llvm)
 add_dependencies(confirm_test leakproof)
 target_compile_definitions(

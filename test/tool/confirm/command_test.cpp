@@ -5,6 +5,7 @@
 namespace leakproof::testing {
 namespace {
 
+using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -67,6 +68,8 @@ TEST_F(Confirm, ShardsAndResumingGiveWhatOneRunGives) {
     EXPECT_THAT(page, HasSubstr(part));
 
   EXPECT_EQ(run("leakproof confirm picking.cpp --state s1 --jobs 1").out, whole);
+  // All that is left to run is the control.
+  EXPECT_THAT(confirm("picking.cpp --state s1").out, ContainsRegex("\"trials\": 1[^0-9]"));
   EXPECT_THAT(confirm("picking.cpp --state s1 --seed 1").err, HasSubstr("another program"));
   put("s2", contents("s2").substr(0, 200));
   EXPECT_THAT(run("leakproof merge s1 s2").err, HasSubstr("s2 is damaged"));
@@ -76,6 +79,38 @@ TEST_F(Confirm, ProbesCanBePlacedByHand) {
   const Confirmed result = confirm("by_hand.cpp -- -I" LEAKPROOF_INCLUDE);
   EXPECT_EQ(result.beatsChance(), true) << result.err;
   EXPECT_EQ(run("c++ -fsyntax-only by_hand.cpp -I" LEAKPROOF_INCLUDE).status, 0);
+}
+
+TEST_F(Confirm, AModelFileLeadsTheProbesIntoALibrary) {
+  const Confirmed result = confirm("in_house.cpp --models acme/models.yaml");
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed harmless")) << result.err;
+  EXPECT_EQ(result.beatsChance(), false) << result.out;
+  EXPECT_NEAR(result.number("score"), std::stod(run("c++ in_house.cpp && ./a.out").out), 1e-6);
+
+  edit("acme/models.yaml", "answers($x)", "answers($rows)");
+  EXPECT_THAT(confirm("in_house.cpp --models acme/models.yaml").err,
+              HasSubstr("'$rows' is not one of: $this, $x, $y"));
+}
+
+TEST_F(Confirm, TheUsersTextStaysText) {
+  const std::string name = "a\"'<script>%s{}|\n::error::b.cpp";
+  put(name, contents("named_classes.cpp"));
+  const std::string command = "leakproof confirm --no-effect a?\\'*.cpp --format ";
+  const std::string page = run(command + "html").out;
+  EXPECT_THAT(page, HasSubstr("&lt;/script&gt;&lt;/pre&gt;"));
+  EXPECT_THAT(page, HasSubstr("&lt;script&gt;%s{}|"));
+  EXPECT_THAT(page, HasSubstr("&lt;b&gt;%n{}"));
+  for (const char* markup : {"<script", "</script", "<b>"})
+    EXPECT_THAT(page, Not(HasSubstr(markup)));
+  for (const char* format : {"text", "markdown", "github", "junit"}) {
+    const Output output = run(command + format);
+    EXPECT_THAT(output.out, HasSubstr("confirmed")) << output.err;
+    EXPECT_THAT(output.out + output.err, Not(HasSubstr("\n::error::b"))) << format;
+  }
+  llvm::Expected<llvm::json::Value> report = llvm::json::parse(run(command + "json").out);
+  ASSERT_TRUE(static_cast<bool>(report)) << llvm::toString(report.takeError());
+  EXPECT_EQ(report->getAsObject()->getArray("findings")->front().getAsObject()->getString("file"),
+            name);
 }
 
 TEST_F(Confirm, BuildsWithMakeAndAGeneratedHeader) {

@@ -8,9 +8,9 @@ namespace leakproof::testing {
 
 void Confirm::SetUp() {
   Workspace::SetUp();
-  std::filesystem::copy(LEAKPROOF_FIXTURES, ".");
+  std::filesystem::copy(LEAKPROOF_FIXTURES, ".", std::filesystem::copy_options::recursive);
   Random random(1);
-  std::string rows, pairs, series;
+  std::string rows, pairs, series, train = "20 20\n", test, texts;
   double level = 0;
   for (int i = 0; i < 200; ++i) {
     const int label = random.uniform() < 0.4;
@@ -19,13 +19,25 @@ void Confirm::SetUp() {
     pairs += fmt::format("{} {} {}\n", a, b, label);
     series += fmt::format("{}\n", level += 0.5 + 0.3 * random.normal());
   }
+  for (int i = 0; i < 200; ++i) {
+    const double x = 5 + random.normal();
+    (i < 150 ? train : test) += fmt::format("{} {}\n", x, x + 3 + random.normal());
+    const int sign = random.uniform() < 0.5 ? 1 : -1;
+    texts += fmt::format("{}", sign);
+    for (std::size_t words = 4 + random.below(4); words > 0; --words)
+      texts += fmt::format(" w{}", random.below(30) + (sign > 0 ? 8 : 0));
+    texts += '\n';
+  }
+  put("train.txt", train);
+  put("test.txt", test);
+  put("texts.txt", texts);
   put("rows.txt", rows);
   put("pairs.txt", pairs);
   put("series.txt", series);
 }
 
-Confirmed Confirm::confirm(const std::string& arguments) const {
-  Confirmed result{run("leakproof confirm --format json " + arguments)};
+Confirmed Confirm::confirm(const std::string& arguments, const std::string& tool) const {
+  Confirmed result{run(tool + " confirm --format json " + arguments)};
   llvm::Expected<llvm::json::Value> report = llvm::json::parse(result.out);
   if (!report) {
     llvm::consumeError(report.takeError());

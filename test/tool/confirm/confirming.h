@@ -20,7 +20,7 @@ class Confirm : public Workspace {
 protected:
   void SetUp() override;
 
-  Confirmed confirm(const std::string& arguments) const;
+  Confirmed confirm(const std::string& arguments, const std::string& tool = "leakproof") const;
 };
 
 } // namespace leakproof::testing

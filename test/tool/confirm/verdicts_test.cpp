@@ -8,6 +8,8 @@ struct Case {
   std::string flags;
   Strings verdicts;
   bool beatsChance;
+  /// The program prints the score that is to be reported, and nothing else.
+  bool printsScore = false;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& each) { return out << each.program; }
@@ -19,6 +21,9 @@ TEST_P(Verdicts, AreThoseOfTheProgram) {
   EXPECT_EQ(result.verdicts, GetParam().verdicts) << result.out << result.err;
   EXPECT_EQ(result.beatsChance(), GetParam().beatsChance) << result.out;
   EXPECT_EQ(result.status, 1);
+  if (!GetParam().printsScore) return;
+  const Output plain = run("c++ -w " + GetParam().program + ".cpp -o plain && ./plain");
+  EXPECT_NEAR(result.number("score"), std::stod(plain.out), 1e-5);
 }
 
 std::string nameOf(const ::testing::TestParamInfo<Case>& info) { return info.param.program; }
@@ -38,7 +43,15 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"trained_on_all", "-O1", {"train-test-overlap confirmed inflated"}, true},
         Case{"shuffled_series", "-O1", {"shuffled-time-series confirmed inflated"}, false},
         Case{"label_kept", "", {"target-in-features confirmed inflated"}, true},
-        Case{"picking", "", {"test-set-selection confirmed inflated"}, true}),
+        Case{"picking", "", {"test-set-selection confirmed inflated"}, true},
+        Case{"while_parsing", "", {"fit-before-split confirmed harmless"}, false, true},
+        Case{"derived_feature", "-O1", {"target-in-features confirmed inflated"}, true, true},
+        Case{"two_files", "", {"fit-before-split confirmed harmless"}, false, true},
+        Case{"returns", "", {"shuffled-time-series confirmed harmless"}, false},
+        Case{"kept_model", "", {"train-test-overlap confirmed"}, false},
+        Case{"loop_too_far", "", {"train-test-overlap confirmed inflated"}, true},
+        Case{"words", "", {"fit-before-split confirmed"}, false},
+        Case{"fence", "", {"fit-before-split confirmed"}, false}),
     nameOf);
 
 INSTANTIATE_TEST_SUITE_P(
@@ -49,6 +62,7 @@ INSTANTIATE_TEST_SUITE_P(
              "-I/usr/include/opencv4",
              {"fit-before-split confirmed harmless"},
              false},
+        Case{"with_libsvm", "-lsvm", {"fit-before-cv confirmed harmless"}, false},
         Case{"with_torch", "-ltorch_cpu -lc10", {"fit-before-split confirmed harmless"}, false}),
     nameOf);
 

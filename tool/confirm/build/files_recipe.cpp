@@ -81,7 +81,7 @@ private:
     std::erase(arguments, "--");
     llvm::append_range(command, llvm::concat<std::string>(arguments, flags_));
     llvm::append_range(command, Command{"-c", "-o", objects_.back()});
-    steps_.push_back({.name = "compiling " + file,
+    steps_.push_back({.name = "compiling " + fs::path(file).filename().string(),
                       .command = std::move(command),
                       .directory = directory,
                       .cancellation = &failed_});

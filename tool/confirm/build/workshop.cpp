@@ -48,22 +48,24 @@ unsigned Workshop::jobs() const {
 }
 
 void Workshop::prepareProbes(const Command& compiler) {
-  const auto compile = [&](const std::string& text, const std::string& name, const char* mode) {
+  const auto compile = [&](const std::string& text, const std::string& name, const char* mode,
+                           const std::string& what) {
     const std::string source = temporary_ + "/" + name + ".cpp";
     const std::string output = folder_ + "/" + name;
     writeFile(source, text);
     Command command = compiler;
     llvm::append_range(command, Command{mode, "-fPIC", "-O2", "-w", source, "-o", output});
-    perform({.name = "compiling the probes", .command = command, .traced = false});
+    perform({.name = "compiling " + what, .command = command, .traced = false});
     return output;
   };
   if (!instrumentation_.preloadSource.empty())
-    preload_ = {compile(instrumentation_.preloadSource, "preload.so", "-shared")};
+    preload_ = {
+        compile(instrumentation_.preloadSource, "preload.so", "-shared", "the pins for seeds")};
 
   // With the new tags, LD_LIBRARY_PATH wins over a run path that leads to the user's own build.
   Command linkFlags = {"-x", "none", "-Wl,--enable-new-dtags"};
   if (!instrumentation_.supportSource.empty())
-    linkFlags.push_back(compile(instrumentation_.supportSource, "support.o", "-c"));
+    linkFlags.push_back(compile(instrumentation_.supportSource, "support.o", "-c", "the probes"));
   llvm::append_range(linkFlags, instrumentation_.linkFlags);
 
   const std::string header = folder_ + "/leakproof_probes.h";

@@ -8,6 +8,8 @@
 namespace leakproof::confirm {
 namespace {
 
+constexpr std::size_t mostFoldsToLeaveOut = 100;
+
 /// The labels as the truths they turn into. Classes that were recoded are taken to keep their
 /// order. Empty where that cannot be told.
 Numbers asTruths(Numbers labels, const Numbers& truths, Task task) {
@@ -80,12 +82,17 @@ void measureScores(const Subject& subject, PipelineEvidence& evidence) {
   const Scoring& scoring = subject.scoring();
   evidence.task = scoring.task();
   evidence.control = subject.reported(subject.control());
+  evidence.classNames = subject.control().names();
   evidence.score = scoring.score(evidence.control);
   evidence.overlap = subject.overlap();
   evidence.isMajorityOfHeldOut = false;
-  Run constant = evidence.control;
+  // Leaving a few rows out hardly moves the answer, and would cost a pass over all for each fold.
+  const bool isOneAnswer = subject.hidesFolds() || (subject.probes().isCrossValidated &&
+                                                    evidence.control.size() > mostFoldsToLeaveOut);
+  Run constant = isOneAnswer ? Run{pooled(evidence.control)} : evidence.control;
   for (std::size_t round = 0; round < constant.size(); ++round) {
-    const Numbers labels = trainingLabels(subject, evidence.control, round);
+    const Numbers labels =
+        isOneAnswer ? constant[0].truth : trainingLabels(subject, evidence.control, round);
     evidence.trainingRows = labels.size();
     evidence.isMajorityOfHeldOut |= labels.empty();
     std::ranges::fill(constant[round].predicted,

@@ -95,6 +95,7 @@ void Campaign::resume() {
                              " holds the trials of another program, or of other data, arguments or "
                              "options; remove it, or name another file");
   evidence_.absorb(*earlier);
+  evidence_.memo = std::move(earlier->memo);
   options_.progress("taking up the trials in " + options_.stateFile);
 }
 
@@ -111,21 +112,38 @@ void Campaign::estimate() const {
   const std::size_t most =
       (mostShuffles + 2) * subjects_.size() + 20 * cases_.size() + 3 * mostPairs * effects;
   const double each = trials_.controlTime().count() / trials_.jobs();
-  options_.progress(fmt::format(
-      "one run takes {:.2f} s; expect {} to {} trials, {} at once, in {:.0f} to {:.0f} s",
-      trials_.controlTime().count(), fewest, most, trials_.jobs(),
-      std::ceil(each * static_cast<double>(fewest)), std::ceil(each * static_cast<double>(most))));
+  const auto timeFor = [&](std::size_t trials) {
+    const double seconds = each * static_cast<double>(trials);
+    return seconds < 100    ? fmt::format("{:.0f} s", std::ceil(seconds))
+           : seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                            : fmt::format("{:.1f} h", seconds / 3600);
+  };
+  options_.progress(fmt::format("one run takes {:.3f} s; expect {} to {} trials, {} at once, in {}",
+                                trials_.controlTime().count(), fewest, most, trials_.jobs(),
+                                timeFor(fewest) == timeFor(most)
+                                    ? "about " + timeFor(most)
+                                    : timeFor(fewest) + " to " + timeFor(most)));
 }
 
 void Campaign::repeatControl(const Orders& orders) {
-  Records repeated;
-  try {
-    repeated = trials_.run(orders);
-  } catch (const Unmeasurable&) { // NOLINT(bugprone-empty-catch): then it is not repeatable
-  }
+  std::optional<Records> repeated = Records();
+  std::string failure;
+  Subject& first = subjects_.front();
+  // A second core has time for the trial that will show whether the labels can be shuffled.
+  const bool looksAhead = trials_.jobs() > 1 && first.wasScored() && first.assumeLabels();
+  trials_.forEach(looksAhead ? 2 : 1, [&](std::size_t i) {
+    try {
+      if (i == 0)
+        repeated = trials_.repeat(orders);
+      else
+        trials_.run(first.shuffleLabels(0));
+    } catch (const Unmeasurable& reason) {
+      if (i == 0) failure = reason.what();
+    }
+  });
   for (std::size_t i = 0; i < subjects_.size(); ++i) {
     if (!subjects_[i].wasScored()) continue;
-    subjects_[i].compareWith(repeated);
+    subjects_[i].compareWith(repeated ? *repeated : control_, failure);
     evidence_.pipelines[i].isRepeatable = subjects_[i].isRepeatable();
     if (!subjects_[i].assumeLabels()) subjects_[i].findLabels();
     measureScores(subjects_[i], evidence_.pipelines[i]);
@@ -199,7 +217,6 @@ void Campaign::shuffleLabels(const Subject& subject, PipelineEvidence& evidence)
 }
 
 void Campaign::measureEffect(const Case& each, FindingEvidence& evidence) {
-
   options_.progress("closing " + placeOf(evidence.finding));
   const PipelineEvidence& pipeline = evidence_.pipelines[each.pipeline];
   extend<Pair>(
@@ -222,11 +239,14 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
   estimate();
 
   try {
+    trials_.remember(evidence_.memo, [this] { keep(); });
     repeatControl(everything);
     for (std::size_t i = 0; i < cases_.size(); ++i) testDirectly(cases_[i], evidence_.findings[i]);
+    for (Subject& subject : subjects_)
+      if (subject.wasScored()) subject.findLabels();
+    trials_.remember(evidence_.memo, nullptr);
     for (std::size_t i = 0; i < subjects_.size(); ++i) {
       if (!subjects_[i].wasScored()) continue;
-      subjects_[i].findLabels();
       const bool isExplained = std::ranges::any_of(evidence_.findings, [&](const auto& each) {
         return each.finding.pipeline == i && each.verdict == Verdict::Confirmed;
       });

@@ -1,9 +1,11 @@
 #include "tool/confirm/experiments/experiment.h"
 
+#include "tool/confirm/experiments/changes.h"
 #include "tool/confirm/experiments/following.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace leakproof::confirm {
@@ -16,38 +18,81 @@ Pair Experiment::scoresOf(const Records& leaky, const Records& closed) const {
                                ? pooled(first).truth.size() == pooled(second).truth.size()
                                : hasSameTruths(first, second);
   if (!isSameSplit) throw Unmeasurable("closing the leak changes which rows are held out");
-  const Pair pair{subject.scoring().score(first), subject.scoring().score(second)};
-  if (!std::isfinite(pair.leaky + pair.closed))
-    throw Unmeasurable("on changed data some predictions are not numbers");
-  return pair;
+  return {scoreOf(leaky), scoreOf(closed)};
+}
+
+double Experiment::scoreOf(const Records& records) const {
+  const double score = subject.scoring().score(subject.heldOutPart(subject.reported(records)));
+  if (!std::isfinite(score)) throw Unmeasurable("on changed data some predictions are not numbers");
+  return score;
 }
 
 Observation Experiment::testInfluenceOfLabels() const {
+  constexpr std::size_t attempts = 3;
   subject.requireRepeatable();
   const Site& origin = subject.origin();
   // A model that is kept from fold to fold has seen the rows of the last fold.
-  const Run control = subject.rawRuns(subject.control())[0];
-  const std::size_t round = control.size() - 1;
-  const Indices heldOut = rowsScoredIn(subject, origin, round, 1);
-  const auto changesPredictions = [&](const Indices& rows) {
-    Random random = subject.random(Stream::Change, 0);
+  const std::size_t round = subject.rawRuns(subject.control())[0].size() - 1;
+  const Round control = roundOf(subject, subject.control(), round);
+  const Indices heldOut = sortedSet(rowsScoredIn(subject, origin, round));
+  const auto changesPredictions = [&](const Indices& rows, std::size_t attempt) {
+    Random random = subject.random(Stream::Change, attempt);
+    Indices sources = othersOf(rows, upTo(origin.rows), origin.classes(), random);
+    // Wrong labels may cancel out, which one label for all cannot.
+    if (attempt > 0) std::ranges::fill(sources, std::size_t{sources[attempt % sources.size()]});
     Orders orders;
-    origin.move(orders, origin.labels, rows,
-                othersOf(rows, upTo(origin.rows), origin.classes(), random));
-    const std::vector<Run> runs = subject.rawRuns(run(orders));
-    if (runs.empty() || runs[0].size() != control.size())
-      throw Unmeasurable("on changed labels the program did not reach its score");
-    return !hasSamePredictions(runs[0][round], control[round]);
+    origin.move(orders, origin.labels, rows, sources);
+    const Round changed = roundOf(subject, run(orders), round);
+    if (changed.truth.size() != control.truth.size())
+      throw Unmeasurable("on changed labels the program did not score the same rows");
+    return !hasSamePredictions(changed, control);
   };
-  if (changesPredictions(heldOut))
-    return {true, fmt::format("Changing only the labels of the {} held-out rows changed what is "
-                              "predicted for them.",
-                              heldOut.size())};
-  if (!changesPredictions(allBut(heldOut, origin.rows)))
-    throw Unmeasurable("no change of labels showed in the predictions, not even one of training "
-                       "labels");
-  return {false, "Changing the held-out labels left every prediction as it was, while changing the "
-                 "training labels did not."};
+  for (std::size_t attempt = 0; attempt < attempts; ++attempt)
+    if (changesPredictions(heldOut, attempt))
+      return {true, fmt::format("Changing only the labels of the {} held-out rows changed what is "
+                                "predicted for them.",
+                                heldOut.size())};
+  if (const auto seen = testInfluenceOfRows(subject.earliestRows(), round)) return *seen;
+  if (!subject.precedesLeaks())
+    throw Unmeasurable("the flagged code has run by the time that a probe can change the labels; "
+                       "load all rows first, and derive or copy them in a statement of its own");
+  Indices training = allBut(heldOut, origin.rows);
+  subject.random(Stream::Change, 0).shuffle(training);
+  training.resize(std::min(training.size(), heldOut.size()));
+  if (training.empty() || !changesPredictions(training, 0))
+    throw Unmeasurable("no change of labels showed in the predictions, not even one of as many "
+                       "training labels");
+  return {false, "Changing the held-out labels left every prediction as it was, while changing as "
+                 "many training labels did not."};
+}
+
+std::optional<Observation> Experiment::testInfluenceOfRows(const Site& site,
+                                                           std::size_t round) const {
+  if (!probes.isAlone || isEmpty(site.labels)) return std::nullopt;
+  const Indices scored = rowsScoredIn(subject, site, round);
+  const Indices all = sortedSet(scored);
+  // In a series the earlier rows rightly reach the later ones.
+  const Indices half(all.begin() + std::ssize(all) / 2, all.end());
+  const Round control = roundOf(subject, subject.control(), round);
+  for (const Push push : {Push::Up, Push::Down, Push::Far}) {
+    const std::optional<Orders> orders = pushed(subject, site, half, push, false);
+    if (!orders) continue;
+    const Round changed = roundOf(subject, run(*orders), round);
+    if (changed.truth.size() != control.truth.size()) continue;
+    Numbers truths, oldTruths;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < scored.size(); ++i) {
+      if (std::ranges::binary_search(half, scored[i])) continue;
+      truths.push_back(changed.truth[i]);
+      oldTruths.push_back(control.truth[i]);
+      count += !isSamePrediction(changed, control, i);
+    }
+    if (count > 0 && risesAlike(truths, oldTruths))
+      return Observation{true, fmt::format("Changing only {} of the held-out rows changed what is "
+                                           "predicted for {} of the other {}.",
+                                           half.size(), count, all.size() - half.size())};
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<Experiment> experimentFor(std::string_view check, const Subject& subject,

@@ -5,6 +5,7 @@
 #include "tool/confirm/experiments/subject.h"
 
 #include <memory>
+#include <optional>
 
 namespace leakproof::confirm {
 
@@ -29,8 +30,13 @@ protected:
   Records run(const Orders& orders) const { return subject.trials().run(orders); }
   /// Throws if the two did not score the same rows.
   Pair scoresOf(const Records& leaky, const Records& closed) const;
+  /// Of the held-out rounds. Throws if it is no number.
+  double scoreOf(const Records& records) const;
   /// Whether held-out labels reach their own predictions, whatever the way.
   Observation testInfluenceOfLabels() const;
+  /// Whether held-out rows reach each other's predictions. Any leak of rows would show in this, so
+  /// it is tried only for a finding that is alone.
+  std::optional<Observation> testInfluenceOfRows(const Site& site, std::size_t round) const;
 
   const Subject& subject;
   const probes::FindingProbes& probes;

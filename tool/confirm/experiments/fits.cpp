@@ -1,189 +1,218 @@
 // A fit that sees held-out rows: change those rows where it reads them, and see what follows.
+#include "tool/confirm/experiments/fits.h"
+
 #include "runtime/confirm/row_map.h"
-#include "tool/confirm/experiments/experiment.h"
 #include "tool/confirm/experiments/following.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <unordered_set>
 
 namespace leakproof::confirm {
 namespace {
 
-/// A range or a median ignores a small change, and a minimum ignores a rise. Whole numbers may be
-/// positions or keys, so they are pushed out of their range last, and the program may crash on it.
-enum class Push : std::uint8_t { Up, Down, WholeNumbers };
-constexpr std::array pushes{Push::Up, Push::Down, Push::WholeNumbers};
-
-class FitExperiment : public Experiment {
-protected:
-  FitExperiment(const Subject& subject, const probes::FindingProbes& probes)
-      : Experiment(subject, probes), before(subject.siteOf(probes.before)),
-        after(subject.siteOf(probes.after)), applied(subject.siteOf(probes.applied)) {
-    if (after.rows != before.rows) after = {};
-    if (applied.rows != before.rows) applied = {};
-  }
-
-  void findRows() {
-    subject.requireRepeatable();
-    if (!before)
-      throw Unmeasurable("no probe could reach the rows that this fit reads; give the fit a "
-                         "statement of its own, with its rows in a named container");
-    heldOut = heldOutRowsOf(subject, before);
-    others = allBut(heldOut, before.rows);
-  }
-
-  /// Nothing if there is no column of that kind.
-  std::optional<Orders> change(const Indices& rows, Push push, bool withLabels) const;
-
-  /// Those of `rows` that differ from the control.
-  std::size_t countChanged(const Site& site, const Columns& columns, const Records& records,
-                           const Indices& rows) const {
-    const Table table = site.gather(records, columns);
-    if (table.rows == 0) return 0;
-    const Indices changed = changedRows(site.gather(subject.control(), columns), table);
-    return std::ranges::count_if(
-        rows, [&](std::size_t row) { return std::ranges::binary_search(changed, row); });
-  }
-
-  Site before, after, applied;
-  Indices heldOut, others;
-};
-
-std::optional<Orders> FitExperiment::change(const Indices& rows, Push push, bool withLabels) const {
-  Random random = subject.random(Stream::Change, static_cast<std::size_t>(push));
-  const Columns& columns = withLabels ? before.all : before.features;
-  const Table control = before.gather(subject.control(), columns);
-  const Indices sources = othersOf(rows, upTo(before.rows), before.classes(), random);
-  const CellKind pushed = push == Push::WholeNumbers ? CellKind::Whole : CellKind::Real;
-  Table changed = control;
-  bool pushedAny = push == Push::Up;
-  for (std::size_t part = 0, next = 0; part < columns.size(); ++part)
-    for (const std::size_t own : columns[part]) {
-      const std::size_t column = next++;
-      const Numbers values = distinct(control.column(column));
-      const bool isClass = std::ranges::count(before.labels[part], own) &&
-                           subject.scoring().task() != Task::Regression;
-      const bool isPushed = control.kinds[column] == pushed && !isClass && !values.empty();
-      pushedAny |= isPushed;
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        double& cell = changed.at(rows[i], column) = control.at(sources[i], column);
-        if (!isPushed) continue;
-        const double step = (values.back() - values.front() + 1) * (1 + random.uniform());
-        cell = push == Push::Down ? values.front() - step : values.back() + step;
-      }
-    }
-  if (!pushedAny) return std::nullopt;
-  Orders orders;
-  before.write(orders, columns, rows, changed);
-  return orders;
-}
-
-class FitOnAllRows : public FitExperiment {
+class FitOnAllRows : public Experiment {
 public:
   FitOnAllRows(const Subject& subject, const probes::FindingProbes& probes)
-      : FitExperiment(subject, probes), training_(subject.siteOf(subject.probes().training)) {}
+      : Experiment(subject, probes),
+        training_(subject.hidesFolds() ? Site() : subject.siteOf(subject.probes().training)) {}
 
   Observation test() override;
   Pair measure(std::size_t trial) const override;
 
 private:
-  bool canWatchTraining() const { return (training_ && probes.showsInTraining) || applied; }
-  /// The columns after the fit in which a row other than the held-out ones differs.
-  Columns columnsThatDiffer(const Records& first, const Records& second) const;
+  /// Aims the test at the fit's own input, or at a site that comes before it.
+  void aimAt(const Site& site);
+  bool isAtTheFit() const { return before_.point == &probes.before; }
+  std::optional<Observation> testRows() const;
+  std::optional<Observation> testFilter() const;
+  Observation refute() const;
+  Observation crossing(const std::string& changed) const {
+    return {true, fmt::format("Changing only the {} held-out rows {} changed {}.", heldOut_.size(),
+                              isAtTheFit() ? "at this fit's input" : "ahead of this fit", changed)};
+  }
+
+  bool canWatchTraining() const {
+    return (training_ && probes.showsInTraining) || (applied_ && !others_.empty());
+  }
   /// What changed of all that reaches training, or nothing.
   std::optional<std::string> watch(Orders orders) const;
+
+  /// The columns after the fit in which a row other than the held-out ones differs.
+  Columns columnsThatDiffer(const Records& first, const Records& second) const;
   Orders hide(Orders orders, const Columns& columns, std::size_t trial) const;
-  Pair measureWithoutLabels(const Orders& rearranged, const Records& leaky,
-                            std::size_t trial) const;
+  Pair measureWithoutLabels(const Orders& dealt, const Records& leaky, std::size_t trial) const;
+  Pair measureBetweenFiles(std::size_t trial) const;
 
   Site training_;
+  /// The held-out rows are changed at the first, put back at the second, and watched at the third.
+  Site before_, after_, applied_;
+  /// Putting the rows back leaves no trace of the change but the fit.
+  bool canPutBack_ = false;
+  Indices heldOut_, others_;
 };
 
-/// Scaling a target keeps its order; another split does not.
-bool risesAlike(const Numbers& first, const Numbers& second) {
-  if (first.size() != second.size()) return false;
-  for (std::size_t i = 1; i < first.size(); ++i)
-    if ((first[i] > first[i - 1]) != (second[i] > second[i - 1])) return false;
-  return true;
+void FitOnAllRows::aimAt(const Site& site) {
+  before_ = site;
+  after_ = siteLike(subject, isAtTheFit() ? probes.after : probes.fitted, site);
+  applied_ = isAtTheFit() ? siteLike(subject, probes.applied, site) : after_;
+  canPutBack_ = after_ && (isAtTheFit() ? probes.isContained : probes.isAllFitted);
+  heldOut_ = heldOutRowsOf(subject, site);
+  others_ = allBut(heldOut_, site.rows);
+  // The rows may have been shuffled on the way from an earlier site.
+  if (!isAtTheFit() && after_ && !risesAlike(site.classes(), after_.classes()) &&
+      !(site.classes().size() == after_.classes().size() &&
+        isRecoding(site.classes(), after_.classes()))) {
+    after_ = applied_ = {};
+    canPutBack_ = false;
+  }
 }
 
 std::optional<std::string> FitOnAllRows::watch(Orders orders) const {
-  orders.record(after.probe()).record(applied.probe()).record(training_.probe());
+  orders.record(after_.probe()).record(applied_.probe()).record(training_.probe());
   if (canWatchTraining()) orders.stopOnceRecorded();
   const Records records = run(orders);
   const Records& control = subject.control();
   std::optional<std::string> transformed;
-  for (const Site* site : {&applied, &after})
-    if (const std::size_t count = countChanged(*site, site->all, records, others))
-      transformed = fmt::format("{} of the {} other rows that it transforms", count, others.size());
+  for (const Site* site : {&applied_, &after_})
+    if (const std::size_t count = countChanged(subject, *site, records, others_))
+      transformed =
+          fmt::format("{} of the {} other rows that it transforms", count, others_.size());
 
   const Table table = training_.gather(records, training_.all);
   const Indices changed = changedRows(training_.gather(control, training_.all), table);
   if (!changed.empty()) {
-    const bool isSameSplit =
-        table.rows > 0 && risesAlike(training_.gather(records, training_.labels).cells,
-                                     training_.gather(control, training_.labels).cells);
-    if (isSameSplit)
+    const Table labels = training_.gather(records, training_.labels);
+    if ((table.rows > 0 || labels.rows > 0) &&
+        risesAlike(labels.cells, training_.gather(control, training_.labels).cells))
       return fmt::format("{} of the {} rows that reach training", changed.size(), training_.rows);
     if (!transformed) throw Unmeasurable("changing the held-out rows also moved the split");
   } else if (training_ && probes.showsInTraining) {
     return std::nullopt;
   }
   if (transformed) return transformed;
-  // The held-out rows are as they were only if they could all be put back.
-  if (!canWatchTraining() && after && probes.isContained &&
-      !hasSamePairs(subject.heldOutPart(subject.reported(control)),
-                    subject.heldOutPart(subject.reported(records))))
+  // A text that the changed table no longer has cannot be put back.
+  if (!canWatchTraining() && canPutBack_ &&
+      !std::ranges::count(after_.gather(control, after_.all).kinds, CellKind::Text) &&
+      !hasSamePairs(subject.reported(control), subject.reported(records)))
     return "the predictions, though the rows were put back after the fit";
   return std::nullopt;
 }
 
-Observation FitOnAllRows::test() {
-  findRows();
-  for (const Push push : pushes) {
+std::optional<Observation> FitOnAllRows::testRows() const {
+  for (const Push push : pushesAtAFit) {
     // Labels that cannot be put back could move a split by class.
-    std::optional<Orders> orders = change(heldOut, push, static_cast<bool>(after));
+    std::optional<Orders> orders =
+        pushed(subject, before_, heldOut_, push, static_cast<bool>(after_));
     if (!orders) continue;
-    after.write(*orders, after.all, heldOut, after.gather(subject.control(), after.all));
+    after_.write(*orders, after_.all, heldOut_, after_.gather(subject.control(), after_.all));
     try {
-      if (const auto changed = watch(*orders))
-        return {true, fmt::format("Changing only the {} held-out rows at this fit's input changed "
-                                  "{}.",
-                                  heldOut.size(), *changed)};
+      if (const auto changed = watch(*orders)) return crossing(*changed);
     } catch (const Unmeasurable&) {
-      if (push != Push::WholeNumbers) throw;
+      if (push == Push::Up || push == Push::Down) throw;
     }
   }
-  const std::optional<Orders> positive = change(others, Push::Up, false);
-  if (!canWatchTraining() || !positive || !watch(*positive))
+  return std::nullopt;
+}
+
+/// A fit may decide which rows are kept, and leave those as they are.
+std::optional<Observation> FitOnAllRows::testFilter() const {
+  const Records& control = subject.control();
+  const Table input = before_.gather(control, before_.features);
+  std::vector<Site> outputs{subject.siteOf(probes.fitted)};
+  if (!outputs[0] || outputs[0].rows > before_.rows)
+    outputs = {subject.siteOf(subject.probes().pool)};
+  if (!outputs[0]) outputs = {training_, subject.siteOf(subject.probes().heldOut)};
+  const auto keptIn = [&](const Records& records) {
+    std::unordered_set<std::string> seen;
+    for (const Site& site : outputs)
+      for (const Table table = site.gatherAny(records, site.features);
+           const std::size_t row : upTo(table.rows))
+        seen.emplace(table.bytesOf(row));
+    Indices kept = others_;
+    std::erase_if(kept,
+                  [&](std::size_t row) { return !seen.contains(std::string(input.bytesOf(row))); });
+    return kept;
+  };
+  if (input.rows == 0 || !std::ranges::all_of(outputs, &Site::operator bool)) return std::nullopt;
+  const Indices kept = keptIn(control);
+  if (2 * kept.size() <= others_.size()) return std::nullopt;
+  for (const Push push : {Push::Middle, Push::Up}) {
+    std::optional<Orders> orders = pushed(subject, before_, heldOut_, push, true);
+    if (!orders) continue;
+    for (const Site& site : outputs) orders->record(site.probe());
+    const Indices now = keptIn(run(orders->stopOnceRecorded()));
+    if (now != kept && 2 * now.size() > kept.size())
+      return crossing(fmt::format("which of the other rows are kept: {} rather than {}", now.size(),
+                                  kept.size()));
+  }
+  return std::nullopt;
+}
+
+Observation FitOnAllRows::refute() const {
+  const std::optional<Orders> positive = pushed(subject, before_, others_, Push::Up, false);
+  if (!canWatchTraining() || others_.empty() || !positive || !watch(*positive))
     throw Unmeasurable("nothing was seen to cross, but no probe could watch all that reaches "
                        "training; copy the training rows into a container of their own");
   return {false, fmt::format("Changing the {} held-out rows at this fit's input left what reaches "
                              "training bit for bit the same, while changing the training rows did "
                              "not.",
-                             heldOut.size())};
+                             heldOut_.size())};
+}
+
+Observation FitOnAllRows::test() {
+  subject.requireRepeatable();
+  std::vector<Site> sites{subject.siteOf(probes.before)};
+  if (probes.isAlone)
+    sites.insert(sites.end(), {subject.siteOf(subject.probes().rows), subject.inputFile()});
+  std::string problem;
+  for (const Site& site : sites) {
+    if (!site) continue;
+    // Each of these may fail where the next still tells.
+    const std::function<std::optional<Observation>()> ways[] = {
+        [&] { return testRows(); }, [&] { return testFilter(); },
+        [&] {
+          return canWatchTraining() ? std::nullopt : testInfluenceOfRows(site, heldOutRounds);
+        },
+        [&] { return isAtTheFit() && problem.empty() ? std::optional(refute()) : std::nullopt; }};
+    heldOut_.clear();
+    for (const auto& way : ways) try {
+        if (&way == ways) aimAt(site);
+        if (const auto seen = heldOut_.empty() ? std::nullopt : way()) return *seen;
+      } catch (const Unmeasurable& reason) {
+        if (problem.empty()) problem = reason.what();
+      }
+  }
+  throw Unmeasurable(!problem.empty()
+                         ? problem
+                         : "no probe could reach the rows that this fit reads; give the fit "
+                           "a statement of its own, with its rows in a named container");
 }
 
 /// Puts training rows in the place of the held-out ones, each once as far as they last.
 Orders FitOnAllRows::hide(Orders orders, const Columns& columns, std::size_t trial) const {
-  Indices sources = others;
+  Indices sources = others_;
   subject.random(Stream::Close, trial).shuffle(sources);
-  for (std::size_t i = 0; sources.size() < heldOut.size(); ++i) sources.push_back(sources[i]);
-  before.move(orders, columns, heldOut, sources);
+  for (std::size_t i = 0; sources.size() < heldOut_.size(); ++i) sources.push_back(sources[i]);
+  before_.move(orders, columns, heldOut_, sources);
   return orders;
 }
 
+Unmeasurable cannotReplay() {
+  return Unmeasurable("the fit is applied as it is made, in a way that could not be replayed on "
+                      "other rows; fit in one statement and transform in another");
+}
+
 Columns FitOnAllRows::columnsThatDiffer(const Records& first, const Records& second) const {
-  const Table a = after.gather(first, after.all), b = after.gather(second, after.all);
+  const Table a = after_.gather(first, after_.all), b = after_.gather(second, after_.all);
   if (a.rows == 0 || b.rows == 0)
     throw Unmeasurable("without the held-out rows the fit gives a table of another shape");
-  Columns columns(after.all.size());
+  Columns columns(after_.all.size());
   for (std::size_t part = 0, next = 0; part < columns.size(); ++part)
-    for (const std::size_t own : after.all[part]) {
+    for (const std::size_t own : after_.all[part]) {
       const std::size_t column = next++;
-      if (!std::ranges::all_of(others, [&](std::size_t row) {
+      if (!std::ranges::all_of(others_, [&](std::size_t row) {
             return isSame(a.at(row, column), b.at(row, column));
           }))
         columns[part].push_back(own);
@@ -192,102 +221,91 @@ Columns FitOnAllRows::columnsThatDiffer(const Records& first, const Records& sec
 }
 
 Pair FitOnAllRows::measure(std::size_t trial) const {
-  if (!after || !probes.isContained || others.empty())
+  if (!canPutBack_)
     throw Unmeasurable("no probe could put the held-out rows back after the fit; give the fit a "
-                       "statement of its own, apart from the split");
-  const Orders rearranged = subject.rearrange(trial);
-  const Records leaky = run(Orders(rearranged).record(before.probe()).record(after.probe()));
-  const Orders hidden = hide(rearranged, before.all, trial);
+                       "statement of its own that keeps every row, apart from the split");
+  if (others_.empty()) return measureBetweenFiles(trial);
+  const Orders dealt =
+      isAtTheFit() ? rearranged(subject, trial) : rearranged(subject, before_, trial);
+  const Records leaky = run(Orders(dealt).record(before_.probe()).record(after_.probe()));
+  const Orders hidden = hide(dealt, before_.all, trial);
   Orders closed = hidden;
-  after.write(closed, after.all, heldOut, after.gather(leaky, after.all));
+  after_.write(closed, after_.all, heldOut_, after_.gather(leaky, after_.all));
 
   // Where the fit is applied in the same breath, the hidden rows have yet to go through it.
-  const Records shown = run(Orders(hidden).record(after.probe()).stopOnceRecorded());
+  const Records shown = run(Orders(hidden).record(after_.probe()).stopOnceRecorded());
   if (const Columns fitted = columnsThatDiffer(leaky, shown); !isEmpty(fitted)) {
-    const Table input = before.gather(leaky, before.all);
-    const auto mapped = applyObservedMap(input, after.gather(shown, fitted), others, input);
-    if (!mapped) return measureWithoutLabels(rearranged, leaky, trial);
-    after.write(closed, fitted, heldOut, *mapped);
+    const Table input = before_.gather(leaky, before_.all);
+    const auto mapped = applyObservedMap(input, after_.gather(shown, fitted), others_, input);
+    if (!mapped) return measureWithoutLabels(dealt, leaky, trial);
+    after_.write(closed, fitted, heldOut_, *mapped);
   }
   return scoresOf(leaky, run(closed));
 }
 
 /// The fit still sees the held-out rows, but with the labels of training rows.
-Pair FitOnAllRows::measureWithoutLabels(const Orders& rearranged, const Records& leaky,
+Pair FitOnAllRows::measureWithoutLabels(const Orders& dealt, const Records& leaky,
                                         std::size_t trial) const {
-  Orders orders = hide(rearranged, before.labels, trial);
-  after.write(orders, after.labels, heldOut, after.gather(leaky, after.labels));
-  const Records closed = run(orders.record(after.probe()));
-  if (changedRows(after.gather(leaky, after.features), after.gather(closed, after.features))
+  Orders orders = hide(dealt, before_.labels, trial);
+  after_.write(orders, after_.labels, heldOut_, after_.gather(leaky, after_.labels));
+  const Records closed = run(orders.record(after_.probe()));
+  if (changedRows(after_.gather(leaky, after_.features), after_.gather(closed, after_.features))
           .empty())
-    throw Unmeasurable("the fit is applied as it is made, in a way that could not be replayed on "
-                       "other rows; fit in one statement and transform in another");
+    throw cannotReplay();
   return scoresOf(leaky, closed);
 }
 
-class FitOnHeldOutRows : public FitExperiment {
-public:
-  FitOnHeldOutRows(const Subject& subject, const probes::FindingProbes& probes)
-      : FitExperiment(subject, probes), side_(subject.siteOf(subject.probes().heldOut)) {}
-
-  Observation test() override;
-  Pair measure(std::size_t trial) const override;
-
-private:
-  Site side_;
-};
-
-Observation FitOnHeldOutRows::test() {
-  findRows();
-  const Site& watched = applied ? applied : side_;
-  const Indices rows = applied ? heldOut : upTo(side_.rows);
-  bool showed = false;
-  for (const Push push : pushes) {
-    std::optional<Orders> orders = change({heldOut[0]}, push, true);
-    if (!orders || !watched) continue;
-    const Records records = run(orders->record(watched.probe()).stopOnceRecorded());
-    const std::size_t count = countChanged(watched, watched.all, records, rows);
-    if (count > 1)
-      return {true, fmt::format("Changing one held-out row at this fit's input changed how {} of "
-                                "the other {} are transformed.",
-                                count - 1, rows.size() - 1)};
-    showed |= count == 1;
-  }
-  if (!showed)
-    throw Unmeasurable(
-        "no probe could watch the held-out rows after this fit; keep them in a named "
-        "container once they are transformed");
-  return {false, "Changing one held-out row at this fit's input changed that row and no other."};
-}
-
-Pair FitOnHeldOutRows::measure(std::size_t trial) const {
-  const Site rawTraining = subject.siteOf(subject.probes().trainingCut);
-  const Site training = subject.siteOf(subject.probes().training);
-  const Site raw = subject.siteOf(subject.probes().heldOutCut);
-  Orders orders = subject.rearrange(trial);
-  const Records leaky =
-      run(Orders(orders).record(rawTraining.probe()).record(training.probe()).record(raw.probe()));
-  const auto mapped = applyObservedMap(rawTraining.gather(leaky, rawTraining.features),
-                                       training.gather(leaky, training.features),
-                                       upTo(training.rows), raw.gather(leaky, raw.features));
-  if (!mapped || mapped->rows != side_.rows ||
-      mapped->columns() != side_.gather(subject.control(), side_.features).columns())
-    throw Unmeasurable("what is done to the training rows could not be replayed on the held-out "
-                       "rows");
-  side_.write(orders, side_.features, upTo(side_.rows), *mapped);
+/// The held-out table is filled with rows of the training table while the fit reads it.
+Pair FitOnAllRows::measureBetweenFiles(std::size_t trial) const {
+  const Site own = subject.siteOf(subject.probes().rows),
+             other = subject.siteOf(subject.probes().otherRows);
+  Orders orders = rearranged(subject, trial);
+  const Records leaky = run(Orders(orders)
+                                .record(own.probe())
+                                .record(other.probe())
+                                .record(before_.probe())
+                                .record(after_.probe()));
+  const Table input = before_.gather(leaky, before_.features);
+  if (input.rows == 0 || !isSame(input.cells, own.gather(leaky, own.features).cells))
+    throw Unmeasurable("the fit reads the held-out rows in another form than they were loaded in, "
+                       "so no training rows could take their place");
+  Indices sources = upTo(other.rows);
+  subject.random(Stream::Close, trial).shuffle(sources);
+  for (std::size_t i = 0; sources.size() < before_.rows; ++i) sources.push_back(sources[i]);
+  sources.resize(before_.rows);
+  const Table standIns = rowsOf(other.gather(leaky, other.features), sources);
+  before_.write(orders, before_.features, heldOut_, standIns);
+  if (const Table labels = rowsOf(other.gather(leaky, other.labels), sources);
+      labels.columns() == before_.gather(leaky, before_.labels).columns())
+    before_.write(orders, before_.labels, heldOut_, labels);
+  const Records shown = run(Orders(orders).record(after_.probe()).stopOnceRecorded());
+  const auto mapped =
+      applyObservedMap(standIns, after_.gather(shown, after_.features), heldOut_, input);
+  if (!mapped) throw cannotReplay();
+  after_.write(orders, after_.features, heldOut_, *mapped);
+  after_.write(orders, after_.labels, heldOut_, after_.gather(leaky, after_.labels));
   return scoresOf(leaky, run(orders));
 }
 
 } // namespace
 
+std::size_t countChanged(const Subject& subject, const Site& site, const Records& records,
+                         const Indices& rows) {
+  const Table table = site.gather(records, site.all);
+  if (table.rows == 0) return 0;
+  const Indices changed = changedRows(site.gather(subject.control(), site.all), table);
+  return std::ranges::count_if(
+      rows, [&](std::size_t row) { return std::ranges::binary_search(changed, row); });
+}
+
+Site siteLike(const Subject& subject, const Point& point, const Site& like) {
+  const Site site = subject.siteOf(point);
+  return site.rows == like.rows ? site : Site();
+}
+
 std::unique_ptr<Experiment> fitOnAllRows(const Subject& subject,
                                          const probes::FindingProbes& probes) {
   return std::make_unique<FitOnAllRows>(subject, probes);
-}
-
-std::unique_ptr<Experiment> fitOnHeldOutRows(const Subject& subject,
-                                             const probes::FindingProbes& probes) {
-  return std::make_unique<FitOnHeldOutRows>(subject, probes);
 }
 
 } // namespace leakproof::confirm

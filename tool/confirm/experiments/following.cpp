@@ -41,12 +41,22 @@ std::optional<Descent> descentOf(const Table& training, const Table& heldOut,
   return descent;
 }
 
-Numbers truthsOf(const Subject& subject, const Records& records, std::size_t first,
-                 std::size_t rounds) {
-  const std::vector<Run> runs = subject.rawRuns(records);
-  if (runs.empty() || runs[0].size() < first + rounds) return {};
-  const auto begin = runs[0].begin() + static_cast<std::ptrdiff_t>(first);
-  return pooled(Run(begin, begin + static_cast<std::ptrdiff_t>(rounds))).truth;
+/// The rows of `site` that the held-out side has verbatim. None unless that leaves no doubt.
+Indices rowsByContent(const Subject& subject, const Site& site) {
+  const Site side = subject.siteOf(subject.probes().heldOutCut);
+  const Table all = site.gather(subject.control(), site.features);
+  const Table heldOut = side.gather(subject.control(), side.features);
+  std::map<std::string_view, std::ptrdiff_t> unmatched;
+  for (std::size_t row = 0; row < heldOut.rows; ++row) ++unmatched[heldOut.bytesOf(row)];
+  Indices rows;
+  for (std::size_t row = 0; row < all.rows; ++row)
+    if (const auto found = unmatched.find(all.bytesOf(row)); found != unmatched.end()) {
+      --found->second;
+      rows.push_back(row);
+    }
+  const bool isExact =
+      std::ranges::all_of(unmatched, [](const auto& each) { return each.second == 0; });
+  return isExact && rows.size() == subject.heldOutCount() ? rows : Indices();
 }
 
 /// Whether rows with the same label were scored against the same truth.
@@ -71,14 +81,24 @@ bool shareAColumn(const Table& first, const Table& second) {
 
 } // namespace
 
+Indices relatedTo(const Sources& other, const Sources& side) {
+  std::set<std::size_t> all;
+  for (const auto& sources : other) all.insert(sources.begin(), sources.end());
+  Indices rows = upTo(side.size());
+  std::erase_if(rows, [&](std::size_t row) {
+    return std::ranges::none_of(side[row], [&](std::size_t each) { return all.contains(each); });
+  });
+  return rows;
+}
+
 std::optional<Descent> followTags(const Subject& subject, const Site& site, const Site& training,
-                                  const Site& heldOut, bool areCopied) {
+                                  const Site& heldOut, bool areCopied, bool areWindows) {
   const Columns columns = site ? taggable(site) : Columns();
   if (!training || !heldOut || isEmpty(columns)) return std::nullopt;
 
   Indices order = upTo(site.rows);
   const Numbers classes = site.classes();
-  const bool isSeries = subject.probes().isSeries;
+  const bool isSeries = subject.probes().isSeries || areWindows;
   if (areCopied && !isSeries && !classes.empty())
     std::ranges::sort(order, {}, [&](std::size_t row) {
       return std::pair(std::isnan(classes[row]) ? 0 : classes[row], row);
@@ -110,16 +130,28 @@ std::optional<Descent> followTags(const Subject& subject, const Site& site, cons
   const double share = areCopied ? 0.3 : 1;
   if (isSeries && areCopied)
     if (auto descent = descentOf(first, second, shared, site.rows, share)) return descent;
+  if (areWindows) return std::nullopt;
   for (const std::size_t column : shared)
     if (auto descent = descentOf(first, second, {column}, site.rows, share)) return descent;
   return std::nullopt;
 }
 
-Indices rowsScoredIn(const Subject& subject, const Site& site, std::size_t firstRound,
-                     std::size_t rounds) {
+Round roundOf(const Subject& subject, const Records& records, std::size_t round) {
+  const std::vector<Run> runs = subject.rawRuns(records);
+  if (runs.empty()) return {};
+  if (round == heldOutRounds) return pooled(subject.heldOutPart(runs[0]));
+  return round < runs[0].size() ? runs[0][round] : Round();
+}
+
+Indices sortedSet(const Indices& rows) {
+  const std::set different(rows.begin(), rows.end());
+  return {different.begin(), different.end()};
+}
+
+Indices rowsScoredIn(const Subject& subject, const Site& site, std::size_t round) {
   const Numbers labels = site.classes();
   const Numbers values = distinct(labels);
-  const Numbers control = truthsOf(subject, subject.control(), firstRound, rounds);
+  const Numbers control = roundOf(subject, subject.control(), round).truth;
   const auto lost = [] {
     return Unmeasurable("the held-out rows could not be told from the training rows; copy each "
                         "side into a container of its own before training");
@@ -143,7 +175,7 @@ Indices rowsScoredIn(const Subject& subject, const Site& site, std::size_t first
       sources.push_back(both[codeOf(row) >> bit & 1]);
     Orders orders;
     site.move(orders, site.labels, upTo(site.rows), sources);
-    truths[bit] = truthsOf(subject, subject.trials().run(orders), firstRound, rounds);
+    truths[bit] = roundOf(subject, subject.trials().run(orders), round).truth;
     if (truths[bit].size() != control.size()) throw lost();
   });
 
@@ -163,18 +195,17 @@ Indices rowsScoredIn(const Subject& subject, const Site& site, std::size_t first
           code |= std::size_t{1} << bit;
       if (rowOf.contains(code)) rows.push_back(rowOf[code]);
     }
-    const std::set different(rows.begin(), rows.end());
-    if (rows.size() == control.size() && 2 * different.size() > rows.size() &&
+    if (rows.size() == control.size() && 2 * sortedSet(rows).size() > rows.size() &&
         agree(rows, labels, control))
-      return {different.begin(), different.end()};
+      return rows;
   }
   throw lost();
 }
 
 Indices heldOutRowsOf(const Subject& subject, const Site& site) {
   const std::size_t rounds = subject.heldOutRounds();
-  if (site.rows == pooled(subject.heldOutPart(subject.reported(subject.control()))).truth.size())
-    return upTo(site.rows);
+  if (site.rows == subject.heldOutCount()) return upTo(site.rows);
+  if (Indices rows = rowsByContent(subject, site); !rows.empty()) return rows;
   const Site training = subject.siteOf(subject.probes().training);
   const Site heldOut = subject.siteOf(subject.probes().heldOut);
   if (const auto descent =
@@ -183,11 +214,11 @@ Indices heldOutRowsOf(const Subject& subject, const Site& site) {
     for (const auto& sources : descent->heldOut) rows.insert(sources.begin(), sources.end());
     if (rows.size() < site.rows) return {rows.begin(), rows.end()};
   }
-  if (!isEmpty(site.labels)) return rowsScoredIn(subject, site, 0, rounds);
+  if (!isEmpty(site.labels)) return sortedSet(rowsScoredIn(subject, site));
   const Site loaded = subject.siteOf(subject.probes().rows);
   const bool isAsLoaded = shareAColumn(site.gather(subject.control(), site.all),
                                        loaded.gather(subject.control(), loaded.all));
-  return rowsScoredIn(subject, isAsLoaded ? loaded : site, 0, rounds);
+  return sortedSet(rowsScoredIn(subject, isAsLoaded ? loaded : site));
 }
 
 } // namespace leakproof::confirm

@@ -1,4 +1,5 @@
 // Held-out labels that reach what they should only judge: the features, or the choice of a model.
+#include "tool/confirm/experiments/changes.h"
 #include "tool/confirm/experiments/experiment.h"
 #include "tool/confirm/experiments/following.h"
 
@@ -28,7 +29,12 @@ class LabelInFeatures : public Experiment {
 public:
   LabelInFeatures(const Subject& subject, const probes::FindingProbes& probes)
       : Experiment(subject, probes), training_(subject.siteOf(subject.probes().training)),
-        heldOut_(subject.siteOf(subject.probes().heldOut)) {}
+        heldOut_(subject.siteOf(subject.probes().heldOut)) {
+    if (const Site pool = subject.siteOf(subject.probes().pool); pool && !(training_ && heldOut_)) {
+      heldOut_ = pool;
+      training_ = {};
+    }
+  }
 
   Observation test() override;
   Pair measure(std::size_t trial) const override;
@@ -40,6 +46,7 @@ private:
   /// Deals the leaking cells out among the rows, which leaves their scale as it was.
   void blank(Orders& orders, const Site& site, std::size_t trial) const;
 
+  /// A table that has both sides stands as the second, and there is then no first.
   Site training_, heldOut_;
   /// Positions among the inputs.
   Indices leaking_;
@@ -104,10 +111,14 @@ Observation LabelInFeatures::test() {
   // The label may only be stored beside the features, in a column that the model skips.
   Orders orders;
   blank(orders, heldOut_, 0);
-  const std::vector<Run> changed = subject.rawRuns(run(orders));
-  if (changed.empty() ||
-      hasSamePredictions(pooled(changed[0]), pooled(subject.rawRuns(subject.control())[0])))
+  const Round control = roundOf(subject, subject.control(), heldOutRounds);
+  const Round changed = roundOf(subject, run(orders), heldOutRounds);
+  // In a table that is trained on, the label itself changes the predictions.
+  const bool isOnlyAFeature = training_ || isSame(changed.truth, control.truth);
+  if (changed.truth.empty() || hasSamePredictions(changed, control) || !isOnlyAFeature) {
+    leaking_.clear();
     return testInfluenceOfLabels();
+  }
   return {true, fmt::format("Changing the labels as they were loaded changed {} of the model's "
                             "inputs (the first is number {}, counted from 0), and the predictions "
                             "depend on {}.",
@@ -115,12 +126,13 @@ Observation LabelInFeatures::test() {
 }
 
 Pair LabelInFeatures::measure(std::size_t trial) const {
-  const Site labels = subject.siteOf(subject.probes().heldOutLabels);
-  if (leaking_.empty() || !training_ || !labels ||
-      labels.point->parts[0].content != probes::Content::Labels)
+  const bool isPool = heldOut_.point == &subject.probes().pool;
+  const Site labels = isPool ? heldOut_ : subject.siteOf(subject.probes().heldOutLabels);
+  if (leaking_.empty() || !(training_ || isPool) || !labels ||
+      !std::ranges::count(labels.point->parts, probes::Content::Labels, &probes::Part::content))
     throw Unmeasurable("no probe could blank the feature and leave the label; keep the labels of "
                        "each side in a container of their own");
-  Orders orders = subject.rearrange(trial);
+  Orders orders = rearranged(subject, trial);
   const Records leaky = run(orders);
   blank(orders, training_, trial);
   blank(orders, heldOut_, trial + mostPairs);
@@ -136,6 +148,7 @@ public:
 
 private:
   Numbers outcomesOf(const Records& records) const;
+  Indices rowsThatFavour(const Run& candidate, const Site& site) const;
 };
 
 /// Where the program's own comparison gives no number, the best of its scores is its winner.
@@ -149,6 +162,21 @@ Numbers Selection::outcomesOf(const Records& records) const {
   return {static_cast<double>(&subject.scoring().best(runs) - runs.data())};
 }
 
+/// For each held-out row, the one whose label is nearest to what the candidate predicts. None
+/// unless the site has just the truths, in their order.
+Indices Selection::rowsThatFavour(const Run& candidate, const Site& site) const {
+  const Round pairs = pooled(candidate);
+  if (!risesAlike(pairs.truth, site.classes())) return {};
+  std::map<double, std::size_t> rowWith;
+  for (std::size_t row = 0; row < site.rows; ++row) rowWith[pairs.truth[row]] = row;
+  Indices sources;
+  for (const double predicted : pairs.predicted) {
+    const auto above = rowWith.lower_bound(predicted);
+    sources.push_back((above == rowWith.end() ? std::prev(above) : above)->second);
+  }
+  return sources;
+}
+
 Observation Selection::test() {
   constexpr std::size_t attempts = 6;
   subject.requireRepeatable();
@@ -160,11 +188,16 @@ Observation Selection::test() {
     site = subject.origin();
     rows = heldOutRowsOf(subject, site);
   }
-  const std::size_t candidates = subject.runs(subject.control()).size();
+  const std::vector<Run> runs = subject.runs(subject.control());
+  const std::size_t candidates = runs.size();
   const Numbers control = outcomesOf(subject.control());
   for (std::size_t attempt = 0; attempt < attempts; ++attempt) {
     Random random = subject.random(Stream::Change, attempt);
     Indices sources = othersOf(rows, rows, attempt == 0 ? site.classes() : Numbers(), random);
+    // Labels that agree with the first or the last candidate make it the winner.
+    if (const Indices biased = rowsThatFavour(attempt == 1 ? runs.front() : runs.back(), site);
+        (attempt == 1 || attempt == 2) && biased.size() == rows.size())
+      sources = biased;
     Orders orders;
     site.move(orders, site.labels, rows, sources);
     // With one candidate, a comparison against a starting value says nothing of a choice.
@@ -180,7 +213,7 @@ Observation Selection::test() {
 }
 
 Pair Selection::measure(std::size_t trial) const {
-  const std::vector<Run> runs = subject.runs(run(subject.rearrange(trial)));
+  const std::vector<Run> runs = subject.runs(run(rearranged(subject, trial)));
   const bool areComparable = std::ranges::all_of(
       runs, [&](const Run& each) { return pooled(each).truth == pooled(runs[0]).truth; });
   if (runs.size() < 2 || !areComparable)

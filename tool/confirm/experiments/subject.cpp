@@ -10,22 +10,18 @@ namespace {
 using probes::Content;
 
 constexpr std::size_t mostGuesses = 4;
+constexpr std::size_t foldsWhereHidden = 5;
 /// Leave-one-out has too few rows in one fold for an effect to show.
 constexpr double smallestHeldOutShare = 0.08;
 
 const Point manualLabels{leakproof_probe::ManualLabels, {{"LEAKPROOF_LABELS", Content::Labels}}};
 
-/// Whether each value of one goes with one value of the other.
-bool isRecoding(const Numbers& first, const Numbers& second) {
-  std::map<double, double> forth, back;
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    if (std::isnan(first[i]) || std::isnan(second[i])) continue;
-    if (forth.try_emplace(first[i], second[i]).first->second != second[i] ||
-        back.try_emplace(second[i], first[i]).first->second != first[i])
-      return false;
-  }
-  return forth.size() > 1 && 2 * forth.size() <= first.size();
-}
+const std::vector<Point> inputFiles = [] {
+  std::vector<Point> all;
+  for (int probe = leakproof_probe::FirstFile; probe < leakproof_probe::FirstPlacedProbe; ++probe)
+    all.push_back({probe, {{"an input file", Content::Mixed}}});
+  return all;
+}();
 
 /// Labels usually stand last, and otherwise first.
 Indices likeliestFirst(std::size_t columns) {
@@ -42,56 +38,6 @@ void splitOffLabels(Site& site, bool isSeries) {
 
 } // namespace
 
-bool isEmpty(const Columns& columns) { return std::ranges::all_of(columns, &Indices::empty); }
-
-Numbers Site::classes() const {
-  for (std::size_t part = 0; part < labels.size(); ++part) {
-    const Table& table = (*tables)[part];
-    if (labels[part].size() == 1) return table.column(labels[part][0]);
-    if (labels[part].empty()) continue;
-    Numbers codes(rows);
-    for (std::size_t row = 0; row < rows; ++row)
-      for (const std::size_t column : labels[part])
-        codes[row] += table.at(row, column) * static_cast<double>(column);
-    return codes;
-  }
-  return {};
-}
-
-Table Site::gather(const Records& records, const Columns& columns) const {
-  const Tables& recorded = records.tables(probe());
-  Table joined;
-  for (std::size_t part = 0; part < columns.size(); ++part) {
-    if (columns[part].empty()) continue;
-    if (part >= recorded.size() || recorded[part].rows != rows ||
-        recorded[part].columns() != all[part].size())
-      return {};
-    joined.append(recorded[part], columns[part]);
-  }
-  return joined;
-}
-
-void Site::move(Orders& orders, const Columns& columns, const Indices& moved,
-                const Indices& sources) const {
-  for (std::size_t part = 0; part < columns.size(); ++part)
-    orders.move({probe(), part, rows}, columns[part], moved, sources);
-}
-
-void Site::write(Orders& orders, const Columns& columns, const Indices& written,
-                 const Table& values) const {
-  if (values.rows != rows) return;
-  std::size_t next = 0;
-  for (std::size_t part = 0; part < columns.size(); ++part) {
-    if (columns[part].empty()) continue;
-    Table table = (*tables)[part];
-    for (const std::size_t column : columns[part]) {
-      for (const std::size_t row : written) table.at(row, column) = values.at(row, next);
-      ++next;
-    }
-    orders.write({probe(), part, rows}, columns[part], written, table);
-  }
-}
-
 Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& control,
                  bool picksBest)
     : trials_(trials), probes_(std::move(probes)), control_(control), picksBest_(picksBest) {
@@ -101,9 +47,12 @@ Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& c
   }
   if (probes_.origins.empty()) probes_.origins.emplace_back();
   probes_.origins[0].insert(probes_.origins[0].begin(), manualLabels);
-  if (wasScored())
-    scoring_ = Scoring(pooled(rawRuns(control_).back()),
-                       probes_.comparison == probes::Comparison::Equality);
+  if (!wasScored()) return;
+  const Run last = rawRuns(control_).back();
+  scoring_ = Scoring(pooled(last), probes_.comparison == probes::Comparison::Equality);
+  hidesFolds_ = probes_.isCrossValidated && last.size() == 1 &&
+                last[0].truth.size() >= std::max(bareSiteOf(probes_.rows).rows, foldsWhereHidden) &&
+                !bareSiteOf(probes_.heldOut);
 }
 
 Random Subject::random(Stream stream, std::size_t trial) const {
@@ -139,18 +88,26 @@ std::size_t Subject::heldOutRounds() const {
 
 Run Subject::heldOutPart(Run run) const {
   run.resize(std::min(run.size(), heldOutRounds()));
+  if (hidesFolds_ && !run.empty())
+    for (Numbers* side : {&run[0].truth, &run[0].predicted})
+      side->resize(side->size() / foldsWhereHidden);
   return run;
 }
 
 double Subject::overlap() const {
-  const std::size_t heldOut = pooled(heldOutPart(reported(control_))).truth.size();
+  const std::size_t heldOut = heldOutCount();
   const std::size_t all = bareSiteOf(probes_.rows).rows;
   std::size_t training = bareSiteOf(probes_.training).rows;
+  if (training == 0) training = bareSiteOf(probes_.otherRows).rows;
   if (training == 0) training = all > heldOut ? all - heldOut : heldOut;
   return static_cast<double>(heldOut) / static_cast<double>(training);
 }
 
-void Subject::compareWith(const Records& repeated) {
+void Subject::compareWith(const Records& repeated, const std::string& failure) {
+  repeatProblem_ = !failure.empty()
+                       ? failure
+                       : "two runs on the same data differ, even with the clock and random_device "
+                         "pinned; give the program a fixed seed";
   const std::vector<Run> first = rawRuns(control_), second = rawRuns(repeated);
   isRepeatable_ =
       control_.hasSameTables(repeated) && std::ranges::equal(first, second, hasSamePairs);
@@ -160,9 +117,7 @@ void Subject::compareWith(const Records& repeated) {
 }
 
 void Subject::requireRepeatable() const {
-  if (!isRepeatable_)
-    throw Unmeasurable("two runs on the same data differ, even with the clock and random_device "
-                       "pinned; give the program a fixed seed");
+  if (!isRepeatable_) throw Unmeasurable(repeatProblem_);
 }
 
 Site Subject::bareSiteOf(const Point& point) const {
@@ -229,10 +184,18 @@ std::vector<Site> Subject::guessesAt(const Point& point) const {
   std::vector<std::pair<int, Site>> ranked;
   if (!isEmpty(bare.labels)) ranked.emplace_back(0, bare);
   const Numbers truths = distinct(pooled(reported(control_)).truth);
+  const Numbers known = origins_.empty() ? Numbers() : origins_[0].classes();
   for (std::size_t part = 0; part < bare.all.size() && isEmpty(bare.labels); ++part) {
     const Indices columns = likeliestFirst(bare.all[part].size());
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const Numbers values = distinct((*bare.tables)[part].column(columns[i]));
+      const Numbers column = (*bare.tables)[part].column(columns[i]);
+      const Numbers values = distinct(column);
+      if (known.size() == column.size() &&
+          (risesAlike(column, known) || isRecoding(column, known))) {
+        ranked.emplace_back(0, bare).second.labels[part] = {columns[i]};
+        continue;
+      }
+      if (known.size() == column.size()) continue;
       const bool hasTruths = std::ranges::includes(values, truths);
       const bool isAsVaried = values.size() == truths.size();
       if (!hasTruths && !isAsVaried && i > 1) continue;
@@ -266,6 +229,7 @@ Orders Subject::shuffle(const std::vector<Site>& sites, std::size_t trial) const
 }
 
 bool Subject::assumeLabels() {
+  if (probes_.readsFiles) return false;
   for (const Point& point : probes_.origins[0])
     if (const Site site = bareSiteOf(point)) {
       if (!isEmpty(site.labels)) origins_ = guessesAt(point);
@@ -274,102 +238,78 @@ bool Subject::assumeLabels() {
   return !origins_.empty();
 }
 
+Site Subject::tryOut(const std::vector<Point>& points) {
+  const Round control = pooled(reported(control_));
+  for (const Point& point : points) {
+    const std::vector<Site> guesses = guessesAt(point);
+    for (std::size_t i = 0; i < guesses.size(); ++i) try {
+        const Round changed = pooled(reported(trials_.run(shuffle({guesses[i]}, 0))));
+        // A split by class can give the same truths in the same order, but then for other rows.
+        const bool isSure =
+            distinct(guesses[i].classes()).size() == distinct(control.truth).size() && i == 0 &&
+            (&points != &inputFiles || !bareSiteOf(probes_.otherRows));
+        const bool shows = keepsOrder_ ? !isSame(changed.truth, control.truth)
+                                       : !hasSameTruths({changed}, {control});
+        if (shows || (isSure && !hasSamePairs({changed}, {control}))) return guesses[i];
+      } catch (const Unmeasurable& failure) {
+        if (i == 0) labelProblem_ = failure.what();
+      }
+  }
+  return {};
+}
+
+std::vector<Site> Subject::filesLike(const Site& file) const {
+  std::vector<Site> files{file};
+  for (const Point& point : inputFiles)
+    if (Site other = bareSiteOf(point); &point != file.point && other && other.all == file.all) {
+      other.labels = file.labels;
+      other.features = file.features;
+      files.push_back(other);
+    }
+  return files;
+}
+
 void Subject::findLabels() {
   if (std::exchange(areLabelsTried_, true)) return;
   origins_.clear();
   labelProblem_ = "no place was found where the labels can be changed; put "
                   "LEAKPROOF_LABELS(labels) just after they are loaded";
-  const Round control = pooled(reported(control_));
-  for (const Point& point : probes_.origins[0]) {
-    const std::vector<Site> guesses = guessesAt(point);
-    for (std::size_t i = 0; i < guesses.size() && origins_.empty(); ++i) try {
-        const Round changed = pooled(reported(trials_.run(shuffle({guesses[i]}, 0))));
-        // A split by class can give the same truths in the same order, but then for other rows.
-        const bool isSure =
-            distinct(guesses[i].classes()).size() == distinct(control.truth).size() && i == 0;
-        const bool shows = keepsOrder_ ? !isSame(changed.truth, control.truth)
-                                       : !hasSameTruths({changed}, {control});
-        if (shows || (isSure && !hasSamePairs({changed}, {control}))) origins_ = {guesses[i]};
-      } catch (const Unmeasurable& failure) {
-        if (i == 0) labelProblem_ = failure.what();
-      }
-    if (!origins_.empty()) break;
-  }
+  if (const Site site = tryOut(probes_.origins[0])) origins_ = {site};
   for (std::size_t set = 1; set < probes_.origins.size() && !origins_.empty(); ++set)
     for (const Point& point : probes_.origins[set])
       if (const Site site = siteOf(point); !isEmpty(site.labels)) {
         origins_.push_back(site);
         break;
       }
+  if (probes_.isLabelDerived) return;
+  if (const Site file = tryOut(inputFiles)) files_ = filesLike(file);
 }
 
+Site Subject::inputFile() const { return files_.empty() ? Site() : files_[0]; }
+
 const Site& Subject::origin() const {
-  if (origins_.empty()) throw Unmeasurable(labelProblem_);
-  return origins_[0];
+  if (origins_.empty() && files_.empty()) throw Unmeasurable(labelProblem_);
+  return files_.empty() ? origins_[0] : files_[0];
 }
 
 Orders Subject::shuffleLabels(std::size_t trial) const {
   origin();
-  return shuffle(origins_, trial);
-}
-
-Orders Subject::rearrange(std::size_t trial) const {
-  if (probes_.isSeries)
-    throw Unmeasurable("the rows form a series, so there is only one split to measure it on");
-  const Site site = siteOf(probes_.rows);
-  if (!site || isEmpty(site.labels) || isEmpty(site.features))
-    throw Unmeasurable("no place was found that has both the features and the labels of all rows");
-  if (site.rows <= pooled(heldOutPart(reported(control_))).truth.size())
-    throw Unmeasurable(
-        "the held-out rows are loaded apart, so there is only one split to measure it on");
-  const Numbers classes = site.classes();
-  std::map<double, Indices> groups;
-  for (std::size_t row = 0; row < site.rows; ++row)
-    if (!std::isnan(classes[row]))
-      groups[scoring_.task() == Task::Regression ? 0 : classes[row]].push_back(row);
-  Random generator = random(Stream::Rearrange, trial);
-  Indices rows, sources;
-  for (auto& [label, group] : groups) {
-    rows.insert(rows.end(), group.begin(), group.end());
-    generator.shuffle(group);
-    sources.insert(sources.end(), group.begin(), group.end());
-  }
-  Orders orders;
-  site.move(orders, site.all, rows, sources);
-  return orders;
+  return shuffle(files_.empty() ? origins_ : files_, trial);
 }
 
 void recordAll(const probes::PipelineProbes& probes, Orders& orders) {
   orders.record(manualLabels.probe);
   for (const std::vector<Point>& origins : probes.origins)
     for (const Point& origin : origins) orders.record(origin.probe);
-  for (const Point* point :
-       {&probes.rows, &probes.trainingCut, &probes.training, &probes.heldOutCut, &probes.heldOut,
-        &probes.heldOutLabels, &probes.scored, &probes.pool})
+  for (const Point* point : {&probes.rows, &probes.otherRows, &probes.trainingCut, &probes.training,
+                             &probes.heldOutCut, &probes.heldOut, &probes.heldOutLabels,
+                             &probes.scored, &probes.pool, &probes.poolAfterTraining})
     orders.record(point->probe);
   for (const probes::FindingProbes& finding : probes.findings)
-    orders.record(finding.before.probe).record(finding.after.probe).record(finding.applied.probe);
-}
-
-Indices othersOf(const Indices& rows, const Indices& among, const Numbers& classes,
-                 Random& random) {
-  constexpr int mostDraws = 200;
-  Indices others;
-  for (const std::size_t row : rows) {
-    std::size_t other = among[random.below(among.size())];
-    for (int draw = 0; draw < mostDraws && !classes.empty() && classes[other] == classes[row];
-         ++draw)
-      other = among[random.below(among.size())];
-    others.push_back(other);
-  }
-  return others;
-}
-
-Indices changedRows(const Table& first, const Table& second) {
-  Indices rows = upTo(first.rows);
-  if (first.rows == second.rows)
-    std::erase_if(rows, [&](std::size_t row) { return isSame(first.row(row), second.row(row)); });
-  return rows;
+    for (const Point* point : {&finding.before, &finding.after, &finding.applied, &finding.fitted})
+      orders.record(point->probe);
+  if (probes.readsFiles)
+    for (const Point& file : inputFiles) orders.record(file.probe);
 }
 
 } // namespace leakproof::confirm

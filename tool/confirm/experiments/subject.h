@@ -2,41 +2,11 @@
 // experiment is made of.
 #pragma once
 
-#include "checks/probes/plan.h"
-#include "leakproof/run.h"
 #include "runtime/confirm/scoring.h"
+#include "tool/confirm/experiments/site.h"
 #include "tool/confirm/experiments/trials.h"
 
 namespace leakproof::confirm {
-
-using probes::Point;
-
-/// Some columns of each table of a point.
-using Columns = std::vector<Indices>;
-
-/// The tables of a point as the control run had them. One that had fewer or more rows than the
-/// first is given no columns, and so is left alone.
-struct Site {
-  const Point* point = nullptr;
-  const Tables* tables = nullptr;
-  std::size_t rows = 0;
-  Columns all, labels, features;
-
-  explicit operator bool() const { return rows > 0; }
-  int probe() const { return rows ? point->probe : 0; }
-  /// One number for each row, equal where the labels are. Empty without labels.
-  Numbers classes() const;
-  /// The columns side by side, as `records` has them. No rows if the tables have another shape.
-  Table gather(const Records& records, const Columns& columns) const;
-
-  void move(Orders& orders, const Columns& columns, const Indices& rows,
-            const Indices& sources) const;
-  /// `values` has the columns side by side.
-  void write(Orders& orders, const Columns& columns, const Indices& rows,
-             const Table& values) const;
-};
-
-bool isEmpty(const Columns& columns);
 
 /// Keeps the random numbers of one experiment apart from those of another.
 enum class Stream : std::uint8_t { Shuffle, Rearrange, Change, Close };
@@ -60,12 +30,15 @@ public:
 
   /// Experiments on a cross-validation take its first folds as the held-out rows.
   std::size_t heldOutRounds() const;
+  /// Where all rows are scored in one go, no fold is known. Any of them may then stand for one.
+  bool hidesFolds() const { return hidesFolds_; }
   Run heldOutPart(Run run) const;
+  std::size_t heldOutCount() const { return pooled(heldOutPart(reported(control_))).truth.size(); }
   /// The number of held-out rows over that of training rows.
   double overlap() const;
 
-  /// Compares a second run on unchanged data with the control.
-  void compareWith(const Records& repeated);
+  /// Compares a second run on unchanged data with the control. `failure` says why it gave nothing.
+  void compareWith(const Records& repeated, const std::string& failure);
   bool isRepeatable() const { return isRepeatable_; }
   /// Throws Unmeasurable if a difference between two runs would mean nothing.
   void requireRepeatable() const;
@@ -82,14 +55,24 @@ public:
   /// Where the scored labels are first whole. Throws Unmeasurable if that was not found.
   const Site& origin() const;
   Orders shuffleLabels(std::size_t trial) const;
-  /// Deals the rows out anew, each to the place of one of its class. The same places are then held
-  /// out, however the split is made. Throws Unmeasurable where that would not give a new split.
-  Orders rearrange(std::size_t trial) const;
+  /// The input file with the scored labels, if it was probed and they were found in it.
+  Site inputFile() const;
+  /// All scored rows with their labels, as early as a probe has them.
+  Site earliestRows() const {
+    return precedesLeaks() && probes_.leaksWhileLoading ? inputFile() : siteOf(probes_.rows);
+  }
+  /// Whether `origin` and `earliestRows` come before every leak. A change that is made afterwards
+  /// can refute none.
+  bool precedesLeaks() const { return !probes_.leaksWhileLoading || inputFile(); }
 
 private:
   Site bareSiteOf(const Point& point) const;
   /// Each way in which the point may hold the labels, likeliest first.
   std::vector<Site> guessesAt(const Point& point) const;
+  /// The first guess at the points whose shuffling shows in the truths.
+  Site tryOut(const std::vector<Point>& points);
+  /// The files that are as wide as `file`, with its columns as their labels.
+  std::vector<Site> filesLike(const Site& file) const;
   void addCopiesOfLabels(Site& site) const;
   Orders shuffle(const std::vector<Site>& sites, std::size_t trial) const;
 
@@ -100,18 +83,14 @@ private:
   Scoring scoring_;
   bool isRepeatable_ = false;
   bool keepsOrder_ = false;
-  std::vector<Site> origins_;
+  bool hidesFolds_ = false;
+  /// For each data set. The files are used where there are any.
+  std::vector<Site> origins_, files_;
   bool areLabelsTried_ = false;
-  std::string labelProblem_;
+  std::string labelProblem_, repeatProblem_;
 };
 
 /// Asks for the tables of every point of the pipeline.
 void recordAll(const probes::PipelineProbes& probes, Orders& orders);
-
-/// For each of `rows`, one of `among` with another class, where there is one.
-Indices othersOf(const Indices& rows, const Indices& among, const Numbers& classes, Random& random);
-
-/// The rows in which two tables differ; all of them if their shapes do.
-Indices changedRows(const Table& first, const Table& second);
 
 } // namespace leakproof::confirm

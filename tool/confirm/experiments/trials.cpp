@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <llvm/Support/Threading.h>
+#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,6 +15,9 @@ namespace leakproof::confirm {
 using sandbox::Ending;
 using sandbox::Seconds;
 
+/// Larger records are of whole tables, and the trials that ask for those end before training.
+constexpr std::size_t largestRemembered = std::size_t{1} << 20;
+
 Trials::Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions options)
     : sandbox_(sandbox), program_(std::move(program)), options_(std::move(options)) {
   options_.job.environment["LEAKPROOF_SEED"] = std::to_string(options_.seed);
@@ -23,9 +27,9 @@ Trials::Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions
     if (!std::getenv(name)) options_.job.environment[name] = "1";
 }
 
-sandbox::Outcome Trials::launch(const Orders& orders, const sandbox::Limits& limits) {
+sandbox::Outcome Trials::launch(std::string orders, const sandbox::Limits& limits) {
   sandbox::Job job = options_.job;
-  job.input = orders.bytes();
+  job.input = std::move(orders);
   job.limits = limits;
   llvm::Expected<sandbox::Outcome> outcome = sandbox_.run(program_, job);
   if (!outcome) throw std::runtime_error(llvm::toString(outcome.takeError()));
@@ -39,7 +43,8 @@ Records Trials::control(const Orders& orders) {
                                static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
   sandbox::Limits& limits = options_.job.limits;
   limits.records = memory / 8;
-  const sandbox::Outcome outcome = launch(orders, limits);
+  limits.memory = memory / 10 * 9;
+  const sandbox::Outcome outcome = launch(orders.bytes(), limits);
   if (outcome.ending == Ending::RecordLimit)
     throw std::runtime_error("the program's tables are too large to be captured on this machine; "
                              "confirm it on a sample of the data");
@@ -58,8 +63,10 @@ Records Trials::control(const Orders& orders) {
                              "what --build makes, without building it again");
 
   controlTime_ = outcome.wallTime;
+  controlHash_ = llvm::xxh3_64bits(outcome.records);
   limits.time = std::max(Seconds(30), 20 * controlTime_);
   limits.memory = 4 * outcome.peakMemory + (std::uint64_t{1} << 30);
+  limits.disk = std::min(limits.disk, 4 * outcome.peakDisk + (std::uint64_t{1} << 28));
   const std::uint64_t each = outcome.peakMemory + 4 * outcome.records.size() + 1;
   if (options_.jobs == 0)
     options_.jobs = std::clamp<std::uint64_t>(memory / 2 / each, 1,
@@ -68,13 +75,31 @@ Records Trials::control(const Orders& orders) {
   return records;
 }
 
-Records Trials::run(const Orders& orders) {
+void Trials::remember(Memo& memo, std::function<void()> added) {
+  memo_ = &memo;
+  added_ = std::move(added);
+}
+
+Records Trials::run(const Orders& orders) { return Records(recordsOf(orders, nullptr)); }
+
+std::optional<Records> Trials::repeat(const Orders& orders) {
+  const std::string bytes = recordsOf(orders, [&](std::string& records) {
+    if (llvm::xxh3_64bits(records) == controlHash_) records = "same";
+  });
+  return bytes == "same" ? std::nullopt : std::optional(Records(bytes));
+}
+
+std::string Trials::recordsOf(const Orders& orders,
+                              const std::function<void(std::string&)>& shorten) {
+  std::string bytes = orders.bytes();
+  const std::uint64_t key = llvm::xxh3_64bits(bytes) + controlHash_;
+  if (const std::scoped_lock lock(memoLock_); memo_ && memo_->contains(key)) return memo_->at(key);
   sandbox::Limits limits = options_.job.limits;
   const Seconds left = options_.budget - (std::chrono::steady_clock::now() - start_);
   const bool isLast = options_.budget.count() > 0 && left < limits.time;
   if (isLast && left.count() <= 0) throw OutOfTime();
   if (isLast) limits.time = left;
-  const sandbox::Outcome outcome = launch(orders, limits);
+  sandbox::Outcome outcome = launch(std::move(bytes), limits);
   if (isLast && outcome.ending == Ending::TimeLimit) throw OutOfTime();
   if (outcome.deniedWrite)
     throw Unmeasurable(
@@ -83,7 +108,13 @@ Records Trials::run(const Orders& orders) {
                     *outcome.deniedWrite));
   if (!outcome.succeeded())
     throw Unmeasurable(fmt::format("on changed data the program {}", describe(outcome)));
-  return Records(outcome.records);
+  if (shorten) shorten(outcome.records);
+  if (const std::scoped_lock lock(memoLock_);
+      added_ && outcome.records.size() <= largestRemembered) {
+    memo_->try_emplace(key, outcome.records);
+    added_();
+  }
+  return std::move(outcome.records);
 }
 
 void Trials::forEach(std::size_t count, const std::function<void(std::size_t)>& work) const {

@@ -6,6 +6,8 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
+#include <optional>
 #include <stdexcept>
 
 namespace leakproof::confirm {
@@ -28,6 +30,9 @@ struct TrialOptions {
   sandbox::Seconds budget{0};
 };
 
+/// The records of trials, by a hash of their orders and of the control run.
+using Memo = std::map<std::uint64_t, std::string>;
+
 class Trials {
 public:
   Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions options);
@@ -36,6 +41,11 @@ public:
   Records control(const Orders& orders);
   /// Throws Unmeasurable if the program fails. May be called from several threads.
   Records run(const Orders& orders);
+  /// Runs the control's orders again. Nothing if that gives the same records, byte for byte.
+  std::optional<Records> repeat(const Orders& orders);
+  /// From now on a trial that is in `memo` is not run again. Each new one is added and `added` is
+  /// called, until this is called without it.
+  void remember(Memo& memo, std::function<void()> added);
   /// Calls `work` for 0 up to `count`, several at once.
   void forEach(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
@@ -45,7 +55,9 @@ public:
   std::size_t count() const { return count_; }
 
 private:
-  sandbox::Outcome launch(const Orders& orders, const sandbox::Limits& limits);
+  /// The records, passed through `shorten` before they are remembered.
+  std::string recordsOf(const Orders& orders, const std::function<void(std::string&)>& shorten);
+  sandbox::Outcome launch(std::string orders, const sandbox::Limits& limits);
 
   sandbox::Sandbox& sandbox_;
   sandbox::Program program_;
@@ -53,6 +65,10 @@ private:
   sandbox::Seconds controlTime_{0};
   std::chrono::steady_clock::time_point start_;
   std::atomic<std::size_t> count_ = 0;
+  std::uint64_t controlHash_ = 0;
+  std::mutex memoLock_;
+  Memo* memo_ = nullptr;
+  std::function<void()> added_;
 };
 
 } // namespace leakproof::confirm

@@ -29,13 +29,18 @@ PipelineConclusion conclude(const PipelineEvidence& evidence, const Shard& shard
                                        "taken from the held-out rows.",
                                        result.constantName()));
   if (!evidence.isRepeatable && !evidence.shuffles.empty())
-    result.notes.emplace_back("Two runs on the same data differ, so only the tests that need no "
-                              "second run were made.");
+    result.notes.emplace_back(
+        "A second run on the same data did not repeat the first, so only the tests that need no "
+        "such comparison were made.");
   result.notes.insert(result.notes.end(), evidence.dataNotes.begin(), evidence.dataNotes.end());
   return result;
 }
 
 std::string describe(const EffectTest& effect, const char* metric) {
+  if (effect.low == 0 && effect.high == 0)
+    return fmt::format("It does not inflate the score: on each of {} splits the {} is the same "
+                       "without it.",
+                       effect.trials, metric);
   return fmt::format(
       "{}: over {} splits the {} is {} with it and {} without (it gains {:+.3f}, 99% "
       "interval {:+.3f} to {:+.3f}).",

@@ -36,6 +36,8 @@ struct Conclusions {
   explicit Conclusions(const Evidence& evidence);
 
   const Evidence& evidence;
+  /// The folder from which files are named.
+  std::string root = evidence.root;
   std::vector<PipelineConclusion> pipelines;
   std::vector<FindingConclusion> findings;
 };

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 namespace leakproof::confirm {
 namespace {
@@ -15,13 +16,14 @@ using namespace report;
 
 constexpr unsigned linesAround = 2;
 constexpr std::size_t mostFoldsShown = 20;
+constexpr std::size_t mostNamesShown = 30;
 
-std::string placeOf(const Span& where, const Evidence& evidence) {
-  return fmt::format("{}:{}", tool::output::relativeTo(evidence.root, where.file), where.line);
+std::string placeOf(const Span& where, const Conclusions& all) {
+  return fmt::format("{}:{}", tool::output::relativeTo(all.root, where.file), where.line);
 }
 
-std::string placeOf(const PipelineConclusion& pipeline, const Evidence& evidence) {
-  return placeOf(tool::output::placeOf(pipeline.evidence->pipeline), evidence);
+std::string placeOf(const PipelineConclusion& pipeline, const Conclusions& all) {
+  return placeOf(tool::output::placeOf(pipeline.evidence->pipeline), all);
 }
 
 Tone toneOf(const FindingConclusion& finding) {
@@ -41,8 +43,7 @@ std::string verdictOf(const FindingConclusion& finding) {
 report::Table findingTable(const Conclusions& all) {
   report::Table table{{}, {"finding", "place", "verdict", "inflated"}};
   for (const FindingConclusion& each : all.findings)
-    table.rows.push_back({each.evidence->finding.check,
-                          placeOf(each.evidence->finding.where, all.evidence),
+    table.rows.push_back({each.evidence->finding.check, placeOf(each.evidence->finding.where, all),
                           Cell(verdictOf(each), toneOf(each)), answer(each.effect.isShown)});
   return table;
 }
@@ -51,15 +52,15 @@ report::Table pipelineTable(const Conclusions& all) {
   report::Table table{{}, {"scored at", "metric", "score", "majority", "shuffled", "beats chance"}};
   for (const PipelineConclusion& each : all.pipelines)
     if (each.isScored())
-      table.rows.push_back({placeOf(each, all.evidence), each.metric(),
-                            number(each.evidence->score), number(each.evidence->majority),
+      table.rows.push_back({placeOf(each, all), each.metric(), number(each.evidence->score),
+                            number(each.evidence->majority),
                             each.shuffled.isShown ? number(each.shuffled.score) : Cell("-"),
                             answer(each.shuffled.isShown)});
   return table;
 }
 
-Excerpt excerptAt(const Span& where, std::string caption, const Evidence& evidence) {
-  Excerpt excerpt{std::move(caption), tool::output::relativeTo(evidence.root, where.file),
+Excerpt excerptAt(const Span& where, std::string caption, const Conclusions& all) {
+  Excerpt excerpt{std::move(caption), tool::output::relativeTo(all.root, where.file),
                   std::max(where.line, linesAround + 1) - linesAround, where.line};
   const auto file = llvm::MemoryBuffer::getFile(where.file);
   llvm::SmallVector<llvm::StringRef> lines;
@@ -81,8 +82,8 @@ Intervals::Interval spreadOf(std::string label, const Series<Pair>& pairs, std::
 
 void addFinding(Document& document, const FindingConclusion& each, const Conclusions& all) {
   const Finding& finding = each.evidence->finding;
-  document.add(Heading{fmt::format("{} at {}: {}", finding.check,
-                                   placeOf(finding.where, all.evidence), verdictOf(each))});
+  document.add(Heading{
+      fmt::format("{} at {}: {}", finding.check, placeOf(finding.where, all), verdictOf(each))});
   document.add(Paragraph{each.sentence(), toneOf(each)});
   if (const EffectTest& effect = each.effect; effect.isShown)
     document.add(Intervals{
@@ -93,9 +94,8 @@ void addFinding(Document& document, const FindingConclusion& each, const Conclus
          spreadOf("repaired", each.evidence->pairs, effect.trials, &Pair::closed, effect.closed,
                   Tone::Good)}});
   document.add(Heading{"The leak's path", 2});
-  document.add(excerptAt(finding.where, finding.message, all.evidence));
-  for (const Note& note : finding.notes)
-    document.add(excerptAt(note.where, note.text, all.evidence));
+  document.add(excerptAt(finding.where, finding.message, all));
+  for (const Note& note : finding.notes) document.add(excerptAt(note.where, note.text, all));
   std::string repair = finding.repair.text + ".";
   repair[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(repair[0])));
   document.add(Paragraph{repair});
@@ -108,7 +108,26 @@ Numbers foldScores(const PipelineEvidence& evidence) {
   return scores;
 }
 
-void addConfusion(Document& document, const Round& all) {
+report::Table confusionByName(const Round& all, const std::map<double, std::string>& names) {
+  std::map<std::string, double> classes;
+  for (const auto& [hash, name] : names)
+    if (std::ranges::count(all.truth, hash) || std::ranges::count(all.predicted, hash))
+      classes[name.empty() ? "(empty)" : name] = hash;
+  std::map<std::pair<double, double>, double> counts;
+  for (std::size_t i = 0; i < all.truth.size(); ++i) ++counts[{all.truth[i], all.predicted[i]}];
+  report::Table table{"Confusion matrix", {"truth, and predicted as"}};
+  for (const auto& [name, truth] : classes) {
+    table.columns.push_back(name);
+    std::vector<Cell>& row = table.rows.emplace_back(1, Cell(name));
+    for (const auto& [other, predicted] : classes) row.push_back(count(counts[{truth, predicted}]));
+  }
+  return table;
+}
+
+void addConfusion(Document& document, const PipelineEvidence& evidence) {
+  const Round all = pooled(evidence.control);
+  if (evidence.classNames.contains(all.truth[0]) && evidence.classNames.size() <= mostNamesShown)
+    document.add(confusionByName(all, evidence.classNames));
   const auto isClass = [](double value) { return value == std::round(value) && value < 1e9; };
   if (std::ranges::all_of(all.truth, isClass) && std::ranges::all_of(all.predicted, isClass) &&
       distinct(all.truth).size() + distinct(all.predicted).size() < 5000)
@@ -119,8 +138,8 @@ ResultsNote noteOn(const PipelineConclusion& pipeline, const Conclusions& all) {
   const PipelineEvidence& evidence = *pipeline.evidence;
   const std::size_t rows = pooled(evidence.control).truth.size();
   const Numbers folds = foldScores(evidence);
-  ResultsNote note{fmt::format("Can the {} at {} be trusted?", pipeline.metric(),
-                               placeOf(pipeline, all.evidence))};
+  ResultsNote note{
+      fmt::format("Can the {} at {} be trusted?", pipeline.metric(), placeOf(pipeline, all))};
   note.data = folds.size() > 1 ? fmt::format("{} rows scored in {} folds.", rows, folds.size())
               : evidence.trainingRows
                   ? fmt::format("{} rows to train and {} held out.", evidence.trainingRows, rows)
@@ -154,7 +173,7 @@ ResultsNote noteOn(const PipelineConclusion& pipeline, const Conclusions& all) {
 
 void addPipeline(Document& document, const PipelineConclusion& pipeline, const Conclusions& all) {
   const PipelineEvidence& evidence = *pipeline.evidence;
-  document.add(Heading{"The score at " + placeOf(pipeline, all.evidence)});
+  document.add(Heading{"The score at " + placeOf(pipeline, all)});
   document.add(Paragraph{pipeline.summary(), pipeline.beatsChance() ? Tone::Bad : Tone::Plain});
   if (!pipeline.notes.empty()) document.add(List{pipeline.notes});
   if (!pipeline.isScored()) return;
@@ -174,7 +193,7 @@ void addPipeline(Document& document, const PipelineConclusion& pipeline, const C
                             number(scores[i])});
     document.add(folds);
   }
-  if (!pipeline.isRegression()) addConfusion(document, pooled(evidence.control));
+  if (!pipeline.isRegression()) addConfusion(document, evidence);
   document.add(noteOn(pipeline, all));
 }
 
@@ -185,15 +204,16 @@ void addTables(Document& document, const Conclusions& all) {
 
 } // namespace
 
-Document briefDocument(const Conclusions& all) {
+Document briefDocument(Conclusions all) {
+  // As in the findings that stand above it.
+  all.root = std::filesystem::current_path();
   Document document;
   addTables(document, all);
   for (const FindingConclusion& each : all.findings)
-    document.add(
-        Paragraph{fmt::format("{} is {}. {}", placeOf(each.evidence->finding.where, all.evidence),
-                              verdictOf(each), each.sentence())});
+    document.add(Paragraph{fmt::format("{} is {}. {}", placeOf(each.evidence->finding.where, all),
+                                       verdictOf(each), each.sentence())});
   for (const PipelineConclusion& each : all.pipelines) {
-    document.add(Paragraph{placeOf(each, all.evidence) + ": " + each.summary()});
+    document.add(Paragraph{placeOf(each, all) + ": " + each.summary()});
     if (!each.notes.empty()) document.add(List{each.notes});
   }
   return document;
@@ -207,7 +227,7 @@ Document fullDocument(const Conclusions& all) {
   std::vector<std::string> gaps;
   gaps.reserve(all.evidence.gaps.size());
   for (const Gap& gap : all.evidence.gaps)
-    gaps.push_back(placeOf(gap.where, all.evidence) + ": " + gap.text);
+    gaps.push_back(placeOf(gap.where, all) + ": " + gap.text);
   if (!gaps.empty()) document.add(Heading{"What the analysis could not follow"}).add(List{gaps});
   return document;
 }

@@ -7,7 +7,7 @@
 namespace leakproof::confirm {
 
 /// A table of the scores, and a sentence for each finding.
-report::Document briefDocument(const Conclusions& conclusions);
+report::Document briefDocument(Conclusions all);
 
 /// Also each leak's path through the source, the charts, the folds and the results note.
 report::Document fullDocument(const Conclusions& conclusions);

@@ -102,6 +102,8 @@ struct Outcome {
   /// From the start of the program to its end, without the sandbox's set-up.
   Seconds wallTime{0};
   std::uint64_t peakMemory = 0;
+  /// Measured only under a limit on it.
+  std::uint64_t peakDisk = 0;
   /// What the probes wrote, however the job ended. The last record may be cut short.
   std::string records;
   std::string outputTail;

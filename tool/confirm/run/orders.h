@@ -47,6 +47,7 @@ struct Report {
   int code = 0;
   Seconds wallTime{0};
   std::uint64_t peakMemory = 0;
+  std::uint64_t peakDisk = 0;
   /// False only if it is known that the job left its private folders alone.
   bool wrote = true;
   bool deniedNetwork = false;

@@ -114,6 +114,7 @@ struct Sandbox::State {
                     .code = report.code,
                     .wallTime = report.wallTime,
                     .peakMemory = report.peakMemory,
+                    .peakDisk = report.peakDisk,
                     .outputTail = std::move(session.outputTail),
                     .errorTail = std::move(session.errorTail),
                     .deniedNetwork = report.deniedNetwork};

@@ -104,14 +104,15 @@ private:
     return std::nullopt;
   }
 
-  std::optional<Ending> passedLimit() const {
+  std::optional<Ending> passedLimit() {
     if (limits_.memory != 0 && report_.peakMemory > limits_.memory) return Ending::MemoryLimit;
     struct stat records{};
     if (stat(orders_.recordsFile().c_str(), &records) == 0 &&
         static_cast<std::uint64_t>(records.st_size) > limits_.records)
       return Ending::RecordLimit;
-    if (limits_.disk != 0 && report_.wrote && diskInUse() > diskAtStart_ + limits_.disk)
-      return Ending::DiskLimit;
+    if (limits_.disk != 0 && report_.wrote)
+      report_.peakDisk = std::max(report_.peakDisk + diskAtStart_, diskInUse()) - diskAtStart_;
+    if (report_.peakDisk > limits_.disk) return Ending::DiskLimit;
     return std::nullopt;
   }
 

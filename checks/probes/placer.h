@@ -1,0 +1,60 @@
+// Places the probes of one pipeline that reach tables.
+#pragma once
+
+#include "checks/probes/survey.h"
+
+namespace leakproof::probes {
+
+using Test = std::function<bool(const Holder&)>;
+using Leaks = std::vector<const flow::Leak*>;
+
+Holders those(const Holders& holders, const Test& test);
+/// `leader` first, and those that have its rows in its order.
+Holders inLineWith(const Holder& leader, const Holders& holders);
+inline bool hasLabels(const Holder& holder) { return holder.content != Content::Features; }
+
+/// The statements that hold the fault and neither the split nor the score, outermost first.
+std::vector<Seam> statementsOf(flow::SiteId fault, const flow::Evaluation& evaluation);
+
+class Placer {
+public:
+  Placer(const Timeline& timeline, const flow::Evaluation& evaluation, Leaks leaks, Editor& editor,
+         Plan& plan);
+
+  void placeOrigins(PipelineProbes& probes);
+  void placeSides(PipelineProbes& probes);
+  void placeFit(const Leaks& leaks, const Point& training, FindingProbes& probes);
+
+private:
+  bool hasFeatures(const Holder& holder) const;
+  Point place(const Seam& seam, Turn turn, const Holders& holders);
+  /// The sides may part as one table is read.
+  bool isOneSide(const Holder& holder) const;
+  /// At the first place that has both the features and the labels of a table, and its time.
+  std::pair<Point, std::size_t> placeRows(std::uint32_t table);
+  /// When the first leak that reads labels, or copies rows, is over.
+  std::size_t endOfFirstLeak(bool ofInnermostStatement) const;
+
+  bool canHaveSides(const Stop& stop) const { return !evaluation_.folds || stop.isInFold; }
+  Point placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped = false);
+  Point placeTraining();
+  /// After the outermost statement that trains and does not score.
+  Point placeAfterTraining(const std::function<Holders(const Stop&)>& choose);
+  void placePool(PipelineProbes& probes);
+
+  /// Around the statements from `first` to number `last` of its block.
+  void placeAround(const Seam& first, std::size_t last, const std::vector<flow::SummaryId>& fits,
+                   FindingProbes& probes);
+  void placeFitted(const std::vector<flow::SummaryId>& fits, FindingProbes& probes);
+
+  const flow::Evaluation& evaluation_;
+  Leaks leaks_;
+  Editor& editor_;
+  Plan& plan_;
+  flow::RowOracle& rows_;
+  Survey survey_;
+  /// What shaped the tables that each probe reaches.
+  std::map<int, flow::Deps> shapedBy_;
+};
+
+} // namespace leakproof::probes

@@ -1,0 +1,137 @@
+#include "tool/confirm/experiments/changes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leakproof::confirm {
+namespace {
+
+/// Enough to upset a model for good, and well within single precision.
+constexpr double farSteps = 1e4;
+
+/// The row that each place gets. One without a label stays where it is.
+Indices dealt(const Subject& subject, const Numbers& classes, std::size_t trial) {
+  std::map<double, Indices> groups;
+  for (std::size_t row = 0; row < classes.size(); ++row)
+    if (!std::isnan(classes[row]))
+      groups[subject.scoring().task() == Task::Regression ? 0 : classes[row]].push_back(row);
+  Random random = subject.random(Stream::Rearrange, trial);
+  Indices sources = upTo(classes.size());
+  for (const auto& [label, places] : groups) {
+    Indices rows = places;
+    random.shuffle(rows);
+    for (std::size_t i = 0; i < rows.size(); ++i) sources[places[i]] = rows[i];
+  }
+  return sources;
+}
+
+Orders rearrangedBetween(const Subject& subject, const Site& site, const Site& other,
+                         std::size_t trial) {
+  const auto both = [&](Columns Site::* columns) {
+    return stacked(site.gather(subject.control(), site.*columns),
+                   other.gather(subject.control(), other.*columns));
+  };
+  const Table features = both(&Site::features), labels = both(&Site::labels);
+  // A text cannot be carried to another table. Labels stay as they are unless they are quantities.
+  if (!other || features.rows == 0 || labels.rows == 0 ||
+      std::ranges::count(features.kinds, CellKind::Text))
+    throw Unmeasurable(
+        "the held-out rows are loaded apart and could not be exchanged with training "
+        "rows, so there is only one split to measure it on");
+  Numbers classes = site.classes();
+  std::ranges::copy(other.classes(), std::back_inserter(classes));
+  const Indices sources = dealt(subject, classes, trial);
+  Orders orders;
+  for (const Site* each : {&site, &other}) {
+    const auto own = std::span(sources).subspan(each == &site ? 0 : site.rows, each->rows);
+    each->write(orders, each->features, upTo(each->rows), rowsOf(features, own));
+    each->write(orders, each->labels, upTo(each->rows), rowsOf(labels, own));
+  }
+  return orders;
+}
+
+} // namespace
+
+std::optional<Orders> pushed(const Subject& subject, const Site& site, const Indices& rows,
+                             Push push, bool withLabels) {
+  Random random = subject.random(Stream::Change, static_cast<std::size_t>(push));
+  const Columns& columns = withLabels ? site.all : site.features;
+  if (isEmpty(columns)) return std::nullopt;
+  const Table control = site.gather(subject.control(), columns);
+  const Indices sources = othersOf(rows, upTo(site.rows), site.classes(), random);
+  const CellKind kind = push == Push::WholeNumbers ? CellKind::Whole : CellKind::Real;
+  Table changed = control;
+  bool pushedAny = push == Push::Up;
+  for (std::size_t part = 0, next = 0; part < columns.size(); ++part)
+    for (const std::size_t own : columns[part]) {
+      const std::size_t column = next++;
+      const Numbers values = distinct(control.column(column));
+      const bool isClass = std::ranges::count(site.labels[part], own) &&
+                           subject.scoring().task() != Task::Regression;
+      const bool isPushed = control.kinds[column] == kind && !isClass && !values.empty();
+      pushedAny |= isPushed;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        double& cell = changed.at(rows[i], column) = control.at(sources[i], column);
+        if (!isPushed) continue;
+        const double step = (values.back() - values.front() + 1) * (1 + random.uniform());
+        cell = push == Push::Down     ? values.front() - step
+               : push == Push::Middle ? values[values.size() / 2]
+                                      : values.back() + (push == Push::Far ? farSteps : 1) * step;
+      }
+    }
+  if (!pushedAny) return std::nullopt;
+  Orders orders;
+  site.write(orders, columns, rows, changed);
+  return orders;
+}
+
+Orders rearranged(const Subject& subject, std::size_t trial) {
+  const Site loaded = subject.siteOf(subject.probes().rows);
+  return rearranged(subject, loaded ? loaded : subject.inputFile(), trial);
+}
+
+Orders rearranged(const Subject& subject, const Site& site, std::size_t trial) {
+  if (subject.probes().isSeries)
+    throw Unmeasurable("the rows form a series, so there is only one split to measure it on");
+  if (!site || isEmpty(site.labels) || isEmpty(site.features))
+    throw Unmeasurable("no place was found that has both the features and the labels of all rows");
+  if (site.rows <= subject.heldOutCount()) {
+    const bool isAsLoaded = site.point == &subject.probes().rows;
+    return rearrangedBetween(
+        subject, site, isAsLoaded ? subject.siteOf(subject.probes().otherRows) : Site(), trial);
+  }
+  Orders orders;
+  site.move(orders, site.all, upTo(site.rows), dealt(subject, site.classes(), trial));
+  return orders;
+}
+
+Indices alikeOf(const Subject& subject, const Indices& rows, const Indices& among,
+                const Numbers& classes, Random& random) {
+  std::map<double, Indices> byClass;
+  for (const std::size_t row : among)
+    if (subject.scoring().task() != Task::Regression && !std::isnan(classes[row]))
+      byClass[classes[row]].push_back(row);
+  Indices sources;
+  for (const std::size_t row : rows) {
+    const auto alike = byClass.find(classes[row]);
+    const Indices& pool = alike == byClass.end() ? among : alike->second;
+    sources.push_back(pool[random.below(pool.size())]);
+  }
+  return sources;
+}
+
+Table stacked(Table first, const Table& second) {
+  if (first.columns() == 0 || first.columns() != second.columns()) return {};
+  first.cells.insert(first.cells.end(), second.cells.begin(), second.cells.end());
+  first.rows += second.rows;
+  return first;
+}
+
+Table rowsOf(const Table& table, std::span<const std::size_t> rows) {
+  Table part{rows.size(), table.kinds};
+  for (const std::size_t row : rows)
+    std::ranges::copy(table.row(row), std::back_inserter(part.cells));
+  return part;
+}
+
+} // namespace leakproof::confirm
