@@ -90,7 +90,7 @@ class Sources(Workspace):
             self.assertIn(limit, done.stderr)
 
     def test_a_stack_overflow_in_clang_is_survived(self) -> None:
-        self.assertIn(self.outcome(with_fit("!" * 49_000 + "rows;" + FIT)).returncode, (1, 2))
+        self.assertEqual(self.outcome(with_fit("!" * 60_000 + "getchar();" + FIT)).returncode, 2)
 
 
 class Files(Workspace):
