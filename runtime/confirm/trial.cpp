@@ -28,6 +28,7 @@ Numbers Table::column(std::size_t index) const {
 
 void Table::append(const Table& other, const Indices& columns) {
   Numbers joined;
+  joined.reserve(other.rows * (this->columns() + columns.size()));
   for (std::size_t r = 0; r < other.rows; ++r) {
     std::ranges::copy(row(r), std::back_inserter(joined));
     for (const std::size_t c : columns) joined.push_back(other.at(r, c));
@@ -83,12 +84,13 @@ Orders& Orders::move(const Target& target, const Indices& columns, const Indices
 }
 
 Orders& Orders::write(const Target& target, const Indices& columns, const Indices& rows,
-                      const Table& values) {
+                      const Table& values, std::size_t first) {
   if (columns.empty()) return *this;
   Numbers numbers = headOf(target, columns);
   for (const std::size_t row : rows) {
     numbers.push_back(static_cast<double>(row));
-    for (const std::size_t column : columns) numbers.push_back(values.at(row, column));
+    const auto cells = values.row(row).subspan(first, columns.size());
+    numbers.insert(numbers.end(), cells.begin(), cells.end());
   }
   add(Order::Write, target.probe, numbers);
   return *this;

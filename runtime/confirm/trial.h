@@ -59,9 +59,9 @@ public:
   /// Row `rows[i]` takes the cells that row `sources[i]` had.
   Orders& move(const Target& target, const Indices& columns, const Indices& rows,
                const Indices& sources);
-  /// The rows take the cells that they have in `values`.
+  /// The rows take the cells that they have in `values`, from its column `first` on.
   Orders& write(const Target& target, const Indices& columns, const Indices& rows,
-                const Table& values);
+                const Table& values, std::size_t first = 0);
   Orders& stopOnceRecorded();
 
   std::string bytes() const;

@@ -33,6 +33,10 @@ struct Cell {
 struct Cells;
 void addCell(Cells& cells, Size row, const Cell& cell);
 
+/// Numbers that lie side by side. This is compiled with optimisation, whatever the program is.
+void addCells(Cells& cells, Size row, const double* first, Size count);
+void addCells(Cells& cells, Size row, const float* first, Size count);
+
 /// Where a container's rows lie. `Within` says that all of it belongs to one row.
 enum class Axis : unsigned char { Rows, Columns, Longest, Within };
 
@@ -241,10 +245,23 @@ auto putAll(const Sink& sink, const T& items, Rank<2>) -> decltype(void(items.cs
         Best());
 }
 
+template <class T>
+auto putRow(const Sink& sink, const T& items, Rank<1>)
+    -> decltype(addCells(sink.cells, 0, items.data(), items.size()), bool()) {
+  if (sink.axis == Axis::Within) addCells(sink.cells, sink.row, items.data(), items.size());
+  return sink.axis == Axis::Within;
+}
+
+template <class T>
+bool putRow(const Sink&, const T&, Rank<0>) {
+  return false;
+}
+
 /// A sequence of numbers or texts.
 template <class T>
 auto putAll(const Sink& sink, const T& items, Rank<1>)
     -> If<!std::is_same<Plain<decltype(*items.begin())>, char>::value> {
+  if (putRow(sink, items, Best())) return;
   Size index = 0;
   for (auto&& item : open(items)) {
     const Sink one{sink.cells, sink.axis == Axis::Within ? sink.row : index, Axis::Within};

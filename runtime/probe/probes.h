@@ -63,6 +63,8 @@ template <class T>
 struct Run {
   T* first;
   Size count;
+  T* data() const { return first; }
+  Size size() const { return count; }
   T* begin() const { return first; }
   T* end() const { return first + count; }
 };

@@ -14,8 +14,20 @@
 
 namespace leakproof_probe {
 
+/// The columns from `first` to the next piece: one cell, or numbers of `stride` bytes each.
+struct Piece {
+  Cell cell;
+  unsigned first;
+  unsigned stride;
+};
+
+struct Row {
+  std::vector<double> values;
+  std::vector<Piece> pieces;
+};
+
 struct Cells {
-  std::vector<std::vector<Cell>> rows;
+  std::vector<Row> rows;
 };
 
 namespace {
@@ -116,18 +128,28 @@ private:
 /// Shows that the program carries probes, even if it passes none.
 __attribute__((constructor)) void greet() { Trial::get().report(Record::Visit, 0, {}); }
 
+/// The search starts at `hint`, and leaves it at the piece.
+const Piece& pieceOf(const Row& row, Size column, Size& hint) {
+  if (row.pieces[hint].first > column) hint = 0;
+  while (hint + 1 < row.pieces.size() && row.pieces[hint + 1].first <= column) ++hint;
+  return row.pieces[hint];
+}
+
 /// Short rows are filled up with NaN.
 Numbers contentsOf(const Cells& table, Size index) {
-  const std::vector<Cell>* widest = nullptr;
-  for (const auto& row : table.rows)
-    if (!widest || row.size() > widest->size()) widest = &row;
-  const Size width = widest ? widest->size() : 0;
+  const Row* widest = nullptr;
+  for (const Row& row : table.rows)
+    if (!widest || row.values.size() > widest->values.size()) widest = &row;
+  const Size width = widest ? widest->values.size() : 0;
   Numbers numbers{static_cast<double>(index), static_cast<double>(table.rows.size()),
                   static_cast<double>(width)};
   numbers.reserve(3 + width * (table.rows.size() + 1));
-  for (Size c = 0; c < width; ++c) numbers.push_back(static_cast<double>((*widest)[c].kind));
-  for (const auto& row : table.rows)
-    for (Size c = 0; c < width; ++c) numbers.push_back(c < row.size() ? row[c].value : NAN);
+  for (Size c = 0, piece = 0; c < width; ++c)
+    numbers.push_back(static_cast<double>(pieceOf(*widest, c, piece).cell.kind));
+  for (const Row& row : table.rows) {
+    numbers.insert(numbers.end(), row.values.begin(), row.values.end());
+    numbers.insert(numbers.end(), width - row.values.size(), NAN);
+  }
   return numbers;
 }
 
@@ -136,19 +158,28 @@ using Texts = std::map<std::pair<const Access*, double>, std::shared_ptr<void>>;
 
 Texts textsOf(const Cells& table) {
   Texts texts;
-  for (const auto& row : table.rows)
-    for (const Cell& cell : row)
+  for (const Row& row : table.rows)
+    for (const Piece& piece : row.pieces) {
+      const Cell& cell = piece.cell;
       if (cell.kind == CellKind::Text && !texts.count({cell.access, cell.value}))
         texts[{cell.access, cell.value}].reset(cell.access->copy(cell.object), cell.access->drop);
+    }
   return texts;
 }
 
-void set(Cell& cell, double value, const Texts& texts) {
-  if (!cell.access) return;
-  const auto text = texts.find({cell.access, value});
-  if (cell.kind == CellKind::Text && text == texts.end()) return;
-  cell.value = value;
-  cell.access->set(cell, value, text == texts.end() ? nullptr : text->second.get());
+/// False if the cell cannot take the value.
+bool set(const Piece& piece, Size column, double value, const Texts& texts) {
+  const Cell& cell = piece.cell;
+  if (piece.stride == sizeof(double)) {
+    static_cast<double*>(cell.object)[column - piece.first] = value;
+  } else if (piece.stride == sizeof(float)) {
+    static_cast<float*>(cell.object)[column - piece.first] = static_cast<float>(value);
+  } else {
+    const auto text = texts.find({cell.access, value});
+    if (!cell.access || (cell.kind == CellKind::Text && text == texts.end())) return false;
+    cell.access->set(cell, value, text == texts.end() ? nullptr : text->second.get());
+  }
+  return true;
 }
 
 /// Every cell was read before the first is written, so tables may share their cells.
@@ -160,16 +191,32 @@ void change(Cells& table, const Instruction& instruction, const Texts& texts) {
   const Size width = at(2);
   std::vector<Numbers> old(moves ? table.rows.size() : 0);
   for (Size next = 3 + width; moves && next < instruction.count; next += 2)
-    if (old[at(next + 1)].empty())
-      for (const Cell& cell : table.rows[at(next + 1)]) old[at(next + 1)].push_back(cell.value);
+    old[at(next + 1)] = table.rows[at(next + 1)].values;
   for (Size next = 3 + width; next < instruction.count; next += 1 + (moves ? 1 : width)) {
-    std::vector<Cell>& row = table.rows[at(next)];
-    for (Size k = 0; k < width; ++k) {
+    Row& row = table.rows[at(next)];
+    const Numbers* source = moves ? &old[at(next + 1)] : nullptr;
+    for (Size k = 0, piece = 0; k < width; ++k) {
       const Size column = at(3 + k);
-      if (column >= row.size() || (moves && column >= old[at(next + 1)].size())) continue;
-      set(row[column], moves ? old[at(next + 1)][column] : numbers[next + 1 + k], texts);
+      if (column >= row.values.size() || (source && column >= source->size())) continue;
+      const double value = source ? (*source)[column] : numbers[next + 1 + k];
+      if (set(pieceOf(row, column, piece), column, value, texts)) row.values[column] = value;
     }
   }
+}
+
+Row& startPiece(Cells& cells, Size index, const Cell& cell, unsigned stride) {
+  if (index >= cells.rows.size()) cells.rows.resize(index + 1);
+  Row& row = cells.rows[index];
+  row.pieces.push_back({cell, static_cast<unsigned>(row.values.size()), stride});
+  return row;
+}
+
+template <class T>
+void addRun(Cells& cells, Size row, const T* first, Size count) {
+  if (count == 0) return;
+  const Cell cell{0, const_cast<T*>(first), nullptr, 0, CellKind::Real};
+  Numbers& values = startPiece(cells, row, cell, sizeof(T)).values;
+  values.insert(values.end(), first, first + count);
 }
 
 struct Operands {
@@ -190,12 +237,15 @@ void putAs(const Sink& sink, void* address) {
 } // namespace
 
 void addCell(Cells& cells, Size row, const Cell& cell) {
-  if (row >= cells.rows.size()) {
-    const Size width = cells.rows.empty() ? 0 : cells.rows.back().size();
-    cells.rows.resize(row + 1);
-    cells.rows[row].reserve(width);
-  }
-  cells.rows[row].push_back(cell);
+  startPiece(cells, row, cell, 0).values.push_back(cell.value);
+}
+
+void addCells(Cells& cells, Size row, const double* first, Size count) {
+  addRun(cells, row, first, count);
+}
+
+void addCells(Cells& cells, Size row, const float* first, Size count) {
+  addRun(cells, row, first, count);
 }
 
 /// FNV-1a.
@@ -292,14 +342,15 @@ Cells& Point::table() { return state_->tables.back(); }
 Cells& operand(int probe, Side side) {
   Cells& cells = operandsOf(probe).sides[side != Side::Truth];
   cells.rows.resize(1);
-  cells.rows[0].clear();
+  cells.rows[0].values.clear();
+  cells.rows[0].pieces.clear();
   return cells;
 }
 
 void name(Cells& operand, const char* text) {
   constexpr Size longestName = 60;
   static thread_local std::map<double, bool> named;
-  Numbers numbers{operand.rows[0][0].value};
+  Numbers numbers{operand.rows[0].values[0]};
   if (!named.emplace(numbers[0], true).second) return;
   for (; *text && numbers.size() <= longestName; ++text)
     numbers.push_back(static_cast<unsigned char>(*text));
@@ -311,15 +362,15 @@ void operandGiven(int probe, Side side) {
   operands.given[side != Side::Truth] = true;
   if (!operands.given[0] || !operands.given[1]) return;
   operands.given[0] = operands.given[1] = false;
-  const std::vector<Cell>& truth = operands.sides[0].rows[0];
-  const std::vector<Cell>& predicted = operands.sides[1].rows[0];
+  const Numbers& truth = operands.sides[0].rows[0].values;
+  const Numbers& predicted = operands.sides[1].rows[0].values;
   if (truth.size() != predicted.size()) return;
   Numbers pairs;
   for (Size i = 0; i < truth.size(); ++i) {
-    const double given = predicted[i].value;
-    pairs.push_back(truth[i].value);
-    pairs.push_back(side == Side::Shortfall ? truth[i].value - given
-                    : side == Side::Excess  ? truth[i].value + given
+    const double given = predicted[i];
+    pairs.push_back(truth[i]);
+    pairs.push_back(side == Side::Shortfall ? truth[i] - given
+                    : side == Side::Excess  ? truth[i] + given
                                             : given);
   }
   Trial::get().report(Record::Scores, probe, pairs);

@@ -10,7 +10,7 @@ void Confirm::SetUp() {
   Workspace::SetUp();
   std::filesystem::copy(LEAKPROOF_FIXTURES, ".", std::filesystem::copy_options::recursive);
   Random random(1);
-  std::string rows, pairs, series, train = "20 20\n", test, texts;
+  std::string rows, pairs, series, train = "20 20\n", test, texts, votes;
   double level = 0;
   for (int i = 0; i < 200; ++i) {
     const int label = random.uniform() < 0.4;
@@ -27,9 +27,11 @@ void Confirm::SetUp() {
     for (std::size_t words = 4 + random.below(4); words > 0; --words)
       texts += fmt::format(" w{}", random.below(30) + (sign > 0 ? 8 : 0));
     texts += '\n';
+    votes += fmt::format("{} {:d}\n", i % 10 == 0 ? "?" : i % 10 < 6 ? "yes" : "no", sign > 0);
   }
   put("train.txt", train);
   put("test.txt", test);
+  put("votes.txt", votes);
   put("texts.txt", texts);
   put("rows.txt", rows);
   put("pairs.txt", pairs);

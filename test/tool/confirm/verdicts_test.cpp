@@ -48,6 +48,8 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"derived_feature", "-O1", {"target-in-features confirmed inflated"}, true, true},
         Case{"two_files", "", {"fit-before-split confirmed harmless"}, false, true},
         Case{"returns", "", {"shuffled-time-series confirmed harmless"}, false},
+        Case{"window_starts", "", {"shuffled-time-series confirmed"}, false},
+        Case{"commonest", "", {"fit-before-split confirmed harmless"}, false},
         Case{"kept_model", "", {"train-test-overlap confirmed"}, false},
         Case{"loop_too_far", "", {"train-test-overlap confirmed inflated"}, true},
         Case{"words", "", {"fit-before-split confirmed"}, false},

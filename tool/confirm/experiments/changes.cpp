@@ -25,6 +25,18 @@ Indices dealt(const Subject& subject, const Numbers& classes, std::size_t trial)
   return sources;
 }
 
+/// The value with this place by frequency, from 0, or the rarest.
+double commonest(const Numbers& values, std::size_t place) {
+  std::map<double, std::ptrdiff_t> counts;
+  for (const double value : values)
+    if (!std::isnan(value)) ++counts[value];
+  std::vector<std::pair<std::ptrdiff_t, double>> ranked;
+  ranked.reserve(counts.size());
+  for (const auto& [value, count] : counts) ranked.emplace_back(-count, value);
+  std::ranges::sort(ranked);
+  return ranked.empty() ? NAN : ranked[std::min(place, ranked.size() - 1)].second;
+}
+
 Orders rearrangedBetween(const Subject& subject, const Site& site, const Site& other,
                          std::size_t trial) {
   const auto both = [&](Columns Site::* columns) {
@@ -69,9 +81,13 @@ std::optional<Orders> pushed(const Subject& subject, const Site& site, const Ind
       const bool isClass = std::ranges::count(site.labels[part], own) &&
                            subject.scoring().task() != Task::Regression;
       const bool isPushed = control.kinds[column] == kind && !isClass && !values.empty();
-      pushedAny |= isPushed;
+      // A commonest value gives way only if all the rows vote for another.
+      const bool votes = !isPushed && !isClass && control.kinds[column] != CellKind::Real &&
+                         (push == Push::Down || push == Push::Far);
+      const double vote = votes ? commonest(control.column(column), push == Push::Down ? 1 : 2) : 0;
+      pushedAny |= isPushed || votes;
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        double& cell = changed.at(rows[i], column) = control.at(sources[i], column);
+        double& cell = changed.at(rows[i], column) = votes ? vote : control.at(sources[i], column);
         if (!isPushed) continue;
         const double step = (values.back() - values.front() + 1) * (1 + random.uniform());
         cell = push == Push::Down     ? values.front() - step
@@ -95,7 +111,11 @@ Orders rearranged(const Subject& subject, const Site& site, std::size_t trial) {
     throw Unmeasurable("the rows form a series, so there is only one split to measure it on");
   if (!site || isEmpty(site.labels) || isEmpty(site.features))
     throw Unmeasurable("no place was found that has both the features and the labels of all rows");
-  if (site.rows <= subject.heldOutCount()) {
+  // A small table may also be drawn up to a larger one.
+  if (std::max(site.rows, subject.siteOf(subject.probes().otherRows)
+                              ? 0
+                              : subject.siteOf(subject.probes().pool).rows) <=
+      subject.heldOutCount()) {
     const bool isAsLoaded = site.point == &subject.probes().rows;
     return rearrangedBetween(
         subject, site, isAsLoaded ? subject.siteOf(subject.probes().otherRows) : Site(), trial);

@@ -50,6 +50,8 @@ private:
   Site before_, after_, applied_;
   /// Putting the rows back leaves no trace of the change but the fit.
   bool canPutBack_ = false;
+  /// The fit is applied later.
+  bool leavesRows_ = false;
   Indices heldOut_, others_;
 };
 
@@ -58,6 +60,9 @@ void FitOnAllRows::aimAt(const Site& site) {
   after_ = siteLike(subject, isAtTheFit() ? probes.after : probes.fitted, site);
   applied_ = isAtTheFit() ? siteLike(subject, probes.applied, site) : after_;
   canPutBack_ = after_ && (isAtTheFit() ? probes.isContained : probes.isAllFitted);
+  leavesRows_ = after_ && isAtTheFit() &&
+                isSame(site.gather(subject.control(), site.all).cells,
+                       after_.gather(subject.control(), after_.all).cells);
   heldOut_ = heldOutRowsOf(subject, site);
   others_ = allBut(heldOut_, site.rows);
   // The rows may have been shuffled on the way from an earlier site.
@@ -227,10 +232,12 @@ Pair FitOnAllRows::measure(std::size_t trial) const {
   if (others_.empty()) return measureBetweenFiles(trial);
   const Orders dealt =
       isAtTheFit() ? rearranged(subject, trial) : rearranged(subject, before_, trial);
-  const Records leaky = run(Orders(dealt).record(before_.probe()).record(after_.probe()));
+  const Records leaky =
+      run(Orders(dealt).record(leavesRows_ ? 0 : before_.probe()).record(after_.probe()));
   const Orders hidden = hide(dealt, before_.all, trial);
   Orders closed = hidden;
   after_.write(closed, after_.all, heldOut_, after_.gather(leaky, after_.all));
+  if (leavesRows_) return scoresOf(leaky, run(closed));
 
   // Where the fit is applied in the same breath, the hidden rows have yet to go through it.
   const Records shown = run(Orders(hidden).record(after_.probe()).stopOnceRecorded());

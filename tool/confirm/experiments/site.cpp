@@ -49,16 +49,14 @@ void Site::move(Orders& orders, const Columns& columns, const Indices& moved,
 
 void Site::write(Orders& orders, const Columns& columns, const Indices& written,
                  const Table& values) const {
-  if (values.rows != rows) return;
+  std::size_t width = 0;
+  for (const Indices& part : columns) width += part.size();
+  if (values.rows != rows || values.columns() != width) return;
   std::size_t next = 0;
   for (std::size_t part = 0; part < columns.size(); ++part) {
     if (columns[part].empty()) continue;
-    Table table = (*tables)[part];
-    for (const std::size_t column : columns[part]) {
-      for (const std::size_t row : written) table.at(row, column) = values.at(row, next);
-      ++next;
-    }
-    orders.write({probe(), part, rows}, columns[part], written, table);
+    orders.write({probe(), part, rows}, columns[part], written, values, next);
+    next += columns[part].size();
   }
 }
 

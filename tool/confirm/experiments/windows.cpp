@@ -32,6 +32,8 @@ public:
 
 private:
   void findSides();
+  /// Whether the two sides have the same fields, with the label among them.
+  bool areAlike() const;
   Table windowsIn(const Records& records) const;
   /// The windows that change when these readings take the values of those.
   Indices windowsThatRead(const Indices& readings, const Indices& sources) const;
@@ -56,6 +58,11 @@ Unmeasurable cannotFollow() {
                       "whole series first, and keep the windows in a named container");
 }
 
+Unmeasurable cannotDeal() {
+  return Unmeasurable("the windows could not be dealt out anew; keep them, and their labels, in "
+                      "named containers");
+}
+
 void ShuffledWindows::findSides() {
   if (training_ && heldOut_) {
     trainingPlaces_ = upTo(training_.rows);
@@ -68,9 +75,19 @@ void ShuffledWindows::findSides() {
   trainingPlaces_ = allBut(heldOutPlaces_, pool_.rows);
 }
 
+bool ShuffledWindows::areAlike() const {
+  const auto fieldOf = [](const probes::Part& part) {
+    return part.name.substr(part.name.rfind(']') + 1);
+  };
+  return !isEmpty(heldOut_.labels) && training_.all == heldOut_.all &&
+         std::ranges::equal(training_.point->parts, heldOut_.point->parts, {}, fieldOf, fieldOf);
+}
+
 Table ShuffledWindows::windowsIn(const Records& records) const {
   if (pool_) return pool_.gather(records, pool_.all);
-  const auto inputsOf = [&](const Site& site) { return site.gather(records, besideLabels(site)); };
+  const auto inputsOf = [&](const Site& site) {
+    return site.gather(records, areAlike() ? site.all : besideLabels(site));
+  };
   return stacked(inputsOf(training_), inputsOf(heldOut_));
 }
 
@@ -95,6 +112,10 @@ std::optional<Observation> ShuffledWindows::followByTags() {
   if (!found) return std::nullopt;
   Sources all = std::move(found->training);
   if (!pool_) all.insert(all.end(), found->heldOut.begin(), found->heldOut.end());
+  // That is the series itself, from which the windows are read as they are needed.
+  if (std::ranges::all_of(all, [](const auto& window) { return window.size() == 1; }) &&
+      all.size() == series_.rows)
+    throw cannotFollow();
   Sources training, heldOut;
   for (const std::size_t place : trainingPlaces_) training.push_back(all[place]);
   for (const std::size_t place : heldOutPlaces_) heldOut.push_back(all[place]);
@@ -139,10 +160,17 @@ Observation ShuffledWindows::followByChanges() {
 
 Observation ShuffledWindows::test() {
   if (!series_) throw cannotFollow();
-  findSides();
-  const std::optional<Observation> seen = followByTags();
-  if (seen && !seen->crosses && !subject.precedesLeaks()) throw cannotFollow();
-  return seen ? *seen : followByChanges();
+  try {
+    findSides();
+    const std::optional<Observation> seen = followByTags();
+    if (seen && !seen->crosses && !subject.precedesLeaks()) throw cannotFollow();
+    return seen ? *seen : followByChanges();
+  } catch (const Unmeasurable&) {
+    times_.clear();
+    subject.requireRepeatable();
+    if (const auto seen = testInfluenceOfRows(series_, heldOutRounds)) return *seen;
+    throw;
+  }
 }
 
 Orders ShuffledWindows::deal(const Indices& order) const {
@@ -154,13 +182,16 @@ Orders ShuffledWindows::deal(const Indices& order) const {
   const Records& control = subject.control();
   const Site labels = subject.siteOf(subject.probes().heldOutLabels);
   const Table inputs = windowsIn(control);
-  const Table targets =
-      stacked(training_.gather(control, training_.labels), labels.gather(control, labels.labels));
-  if (inputs.rows != order.size() || targets.rows != order.size())
-    throw Unmeasurable("the windows could not be dealt out anew; keep the labels of each side in a "
-                       "named container");
   const auto first = std::span(order).first(training_.rows),
              second = std::span(order).last(heldOut_.rows);
+  if (areAlike()) {
+    training_.write(orders, training_.all, upTo(first.size()), rowsOf(inputs, first));
+    heldOut_.write(orders, heldOut_.all, upTo(second.size()), rowsOf(inputs, second));
+    return orders;
+  }
+  const Table targets =
+      stacked(training_.gather(control, training_.labels), labels.gather(control, labels.labels));
+  if (inputs.rows != order.size() || targets.rows != order.size()) throw cannotDeal();
   training_.write(orders, besideLabels(training_), upTo(first.size()), rowsOf(inputs, first));
   training_.write(orders, training_.labels, upTo(first.size()), rowsOf(targets, first));
   heldOut_.write(orders, besideLabels(heldOut_), upTo(second.size()), rowsOf(inputs, second));
@@ -171,6 +202,7 @@ Orders ShuffledWindows::deal(const Indices& order) const {
 /// The same windows are dealt out twice: at random, and with one stretch of time held out.
 Pair ShuffledWindows::measure(std::size_t trial) const {
   subject.requireRepeatable();
+  if (times_.empty()) throw cannotDeal();
   Random random = subject.random(Stream::Close, trial);
   Indices atRandom = upTo(times_.size()), byTime = atRandom;
   random.shuffle(atRandom);
