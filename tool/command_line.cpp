@@ -19,7 +19,7 @@ void printHelp(std::string_view usage) {
     options.emplace(entry.first(), entry.second);
     width = std::max(width, entry.second->getOptionWidth());
   }
-  llvm::outs() << usage << "\nOptions:\n";
+  llvm::outs() << usage << (options.empty() ? "" : "\nOptions:\n");
   for (const auto& [name, option] : options) option->printOptionInfo(width);
 }
 

@@ -46,7 +46,8 @@ std::string commonFolder(const std::vector<std::string>& paths) {
 }
 
 /// The named files, and the user's own files in the named folders.
-llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& paths) {
+llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& paths,
+                                             const Request& request) {
   std::set<std::string> files;
   for (const std::string& path : paths) {
     if (!isFolder(path)) {
@@ -57,6 +58,11 @@ llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& pat
     if (!listing.complete)
       return failure(fmt::format("'{}' holds more than {} entries; name the folders with your code",
                                  displayPath(path), listingLimit));
+    for (const std::string& folder : listing.closed)
+      if (!(request.excludes && request.excludes(folder)))
+        return failure(fmt::format("the folder '{}' cannot be read; check its permissions, or "
+                                   "leave it out with --exclude",
+                                   displayPath(folder)));
     for (const std::string& file : listing.files)
       if (!isVendored(file, path)) files.insert(file);
   }
@@ -185,7 +191,7 @@ llvm::Expected<Project> analyseProject(const Request& request) {
   if (!database) return database.takeError();
   project.root = rootAbove(commonFolder(paths));
 
-  llvm::Expected<std::set<std::string>> files = expand(paths);
+  llvm::Expected<std::set<std::string>> files = expand(paths, request);
   if (!files) return files.takeError();
   auto catalog = catalogFor(request, {files->begin(), files->end()});
   if (!catalog) return catalog.takeError();

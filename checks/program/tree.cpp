@@ -56,6 +56,7 @@ Listing listAll(const std::string& top, bool recursive) {
         listing.files.push_back(canonicalPath(path));
       }
     }
+    if (error == std::errc::permission_denied) listing.closed.push_back(folders.front());
     listing.complete = seen <= listingLimit;
     if (!listing.complete) break;
   }

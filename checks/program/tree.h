@@ -26,6 +26,8 @@ struct Listing {
   std::vector<std::string> files;
   /// False when the folder holds more than `listingLimit` entries.
   bool complete = true;
+  /// The folders that could not be opened.
+  std::vector<std::string> closed;
 };
 
 inline constexpr std::size_t listingLimit = 200'000;

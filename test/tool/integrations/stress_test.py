@@ -101,6 +101,15 @@ class Files(Workspace):
         self.assertEqual(self.check(status=1).stdout.count(CHECK), 1)
         self.assertIn("does not exist", self.check("src/self.cpp", status=2).stderr)
 
+    def test_a_folder_that_cannot_be_read_is_no_pass(self) -> None:
+        self.put("locked/a.cpp", PROGRAM)
+        self.repair()
+        (self.root / "locked").chmod(0)
+        unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+        check = [*(unprivileged if os.geteuid() == 0 else []), "leakproof", "check"]
+        self.assertIn("'locked' cannot be read", self.call(*check, status=2).stderr)
+        self.call(*check, "--exclude=locked")
+
     def test_a_baseline_that_is_none_is_refused_and_kept(self) -> None:
         for text, cause in ("[" * 10**6, "no baseline"), ("{\n<<<<<<< HEAD\n", "merge conflict"):
             self.put("accepted.json", text)
