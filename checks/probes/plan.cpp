@@ -50,6 +50,16 @@ int placeDecision(const Leak& leak, Editor& editor) {
   return probe;
 }
 
+/// A fit on all rows is blamed on the first score that it reaches.
+bool sharesFit(const Finding& finding, const Facts& facts, const Evaluation& evaluation) {
+  return finding.check.starts_with("fit-before") &&
+         std::ranges::any_of(finding.leaks, [&](std::size_t leak) {
+           return std::ranges::any_of(facts.leaks[leak].fits, [&](SummaryId id) {
+             return evaluation.prediction.knows(id);
+           });
+         });
+}
+
 } // namespace
 
 Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
@@ -75,12 +85,17 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
     std::vector<Leaks> leaksOf;
     Leaks allLeaks;
     for (std::size_t i = 0; i < analysis.findings.size(); ++i) {
-      if (analysis.findings[i].pipeline != index) continue;
+      const Finding& finding = analysis.findings[i];
+      const bool isSpare = finding.pipeline != index;
+      if (isSpare && (analysis.pipelines[finding.pipeline].facts != pipeline.facts ||
+                      !sharesFit(finding, *pipeline.facts, evaluation)))
+        continue;
       Leaks& leaks = leaksOf.emplace_back();
-      for (const std::size_t leak : analysis.findings[i].leaks)
+      for (const std::size_t leak : finding.leaks)
         allLeaks.push_back(leaks.emplace_back(&pipeline.facts->leaks[leak]));
-      probes.findings.push_back(
-          {.finding = i, .entrances = placeEntrances(leaks, evaluation, editor)});
+      probes.findings.push_back({.finding = i,
+                                 .isSpare = isSpare,
+                                 .entrances = placeEntrances(leaks, evaluation, editor)});
       if (!leaks.empty() && leaks[0]->check == "test-set-selection")
         probes.findings.back().decision = placeDecision(*leaks[0], editor);
     }

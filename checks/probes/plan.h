@@ -30,6 +30,8 @@ enum class Comparison : std::uint8_t { Equality, Difference, Sign, Unknown };
 struct FindingProbes {
   /// Indexes Analysis::findings.
   std::size_t finding = 0;
+  /// It was found in another pipeline, which stands for it unless that one cannot be scored.
+  bool isSpare = false;
   /// The flagged code cannot run without passing one of these. Empty where that is not known.
   std::vector<int> entrances;
   /// For a fit: around the statements that make it, and where it first shows in rows.

@@ -69,15 +69,15 @@ void serialize(Archive& archive, FindingEvidence& x) {
 }
 template <class Archive>
 void serialize(Archive& archive, Evidence& x) {
-  archive(x.identity, x.shard.index, x.shard.count, x.root, x.files, x.gaps, x.pipelines,
-          x.findings, x.trials, x.memo);
+  archive(x.identity, x.shard.index, x.shard.count, x.isFinished, x.root, x.files, x.gaps,
+          x.pipelines, x.findings, x.trials, x.memo);
 }
 
 namespace {
 
 /// The format's name and version, and a checksum of what follows.
 std::string firstLineFor(llvm::StringRef body) {
-  return "leakproof trials 2 " + std::to_string(llvm::xxHash64(body));
+  return "leakproof trials 3 " + std::to_string(llvm::xxHash64(body));
 }
 
 } // namespace

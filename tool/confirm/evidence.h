@@ -53,6 +53,8 @@ struct Evidence {
   /// Equal for runs of one program with the same arguments and seed that gave the same control.
   std::string identity;
   Shard shard;
+  /// The run came to its end, and was not interrupted.
+  bool isFinished = false;
   std::string root;
   std::vector<std::string> files;
   std::vector<Gap> gaps;

@@ -39,6 +39,10 @@ llvm::Expected<Evidence> merged(const std::vector<std::string>& files) {
       all.absorb(*shard);
       all.trials += shard->trials;
     }
+    if (!shard->isFinished)
+      return llvm::createStringError(fmt::format("shard {} of {} was interrupted; run it again "
+                                                 "with --state {}, and it goes on where it stopped",
+                                                 shard->shard.index + 1, shard->shard.count, file));
     missing.erase(shard->shard.index + 1);
   }
   if (!missing.empty())

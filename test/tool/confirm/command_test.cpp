@@ -44,6 +44,18 @@ TEST_F(Confirm, TheVerdictFollowsTheArgumentsAndTheGateTheVerdict) {
   EXPECT_EQ(hurried.status, 2);
 }
 
+TEST_F(Confirm, AFitIsTestedOnTheScoreThatRuns) {
+  edit("switched.cpp", "  std::printf(",
+       "  if (argc > 2) {\n"
+       "    const Rows fewX(x.begin(), x.begin() + 50), restX(x.begin() + 50, x.end());\n"
+       "    const std::vector<int> fewY(y.begin(), y.begin() + 50), restY(y.begin() + 50, "
+       "y.end());\n"
+       "    std::printf(\"%f\", accuracy(fewX, fewY, restX, restY));\n"
+       "  }\n  std::printf(");
+  EXPECT_THAT(confirm("switched.cpp --arg=1 --no-effect").verdicts,
+              ElementsAre("fit-before-split confirmed"));
+}
+
 TEST_F(Confirm, AProgramThatCannotBeRepeatedGetsNoGuess) {
   edit("toy.h", "std::random_device{}()", "entropy()");
   edit("toy.h", "typedef",

@@ -84,11 +84,12 @@ protected:
 
   void stopsOnInterrupt() const {
     const Output output =
-        run(launcher() + "leakproof confirm " + arguments("--arg=hang --arg=" + sleeper()) +
-            " & until " + findsSleeper() +
-            " || ! kill -0 $!; do sleep 0.05; done; kill -INT $!; wait $!");
+        run(launcher() + "leakproof confirm " +
+            arguments("--shard 1/2 --state ../shard --arg=hang --arg=" + sleeper()) + " & until " +
+            findsSleeper() + " || ! kill -0 $!; do sleep 0.05; done; kill -INT $!; wait $!");
     EXPECT_EQ(output.status, 2);
     EXPECT_THAT(output.err, HasSubstr("interrupted"));
+    EXPECT_THAT(run("leakproof merge ../shard").err, HasSubstr("shard 1 of 2 was interrupted"));
   }
 };
 

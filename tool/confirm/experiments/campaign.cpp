@@ -30,6 +30,7 @@ public:
 
 private:
   void enrol(const Analysis& analysis, const probes::PipelineProbes& probes);
+  void enrol(const Finding& finding, std::size_t index);
   void resume();
   void keep() const;
   void estimate() const;
@@ -76,14 +77,24 @@ void Campaign::enrol(const Analysis& analysis, const probes::PipelineProbes& pro
                            : "no probe could read the predictions here; put "
                              "LEAKPROOF_SCORE(truth, predicted) where they are scored";
   }
-  for (const probes::FindingProbes& finding : subject.probes().findings) {
-    if (!options_.wants(finding.finding)) continue;
-    cases_.push_back({subjects_.size() - 1, &finding});
-    evidence_.findings.push_back({analysis.findings[finding.finding], Verdict::Inconclusive,
-                                  "The budget ran out before its direct test; raise --budget."});
-    evidence_.findings.back().finding.pipeline = subjects_.size() - 1;
-    evidence_.identity += " " + placeOf(analysis.findings[finding.finding]);
-  }
+}
+
+void Campaign::enrol(const Finding& finding, std::size_t index) {
+  Case best;
+  int bestRank = -1;
+  for (std::size_t i = 0; i < subjects_.size(); ++i)
+    for (const probes::FindingProbes& probes : subjects_[i].probes().findings) {
+      const int rank = (subjects_[i].wasScored() ? 2 : 0) + (probes.isSpare ? 0 : 1);
+      if (probes.finding != index || rank <= bestRank) continue;
+      bestRank = rank;
+      best = {i, &probes};
+    }
+  if (!best.probes) return;
+  evidence_.findings.push_back({finding, Verdict::Inconclusive,
+                                "The budget ran out before its direct test; raise --budget."});
+  evidence_.findings.back().finding.pipeline = best.pipeline;
+  evidence_.identity += " " + placeOf(finding);
+  cases_.push_back(std::move(best));
 }
 
 void Campaign::resume() {
@@ -162,6 +173,9 @@ void Campaign::testDirectly(Case& each, FindingEvidence& evidence) {
       each.experiment = experimentFor(evidence.finding.check, subject, *each.probes);
       if (!each.experiment) throw Unmeasurable("this check has no direct test");
       seen = each.experiment->test();
+      if (!seen.crosses && each.probes->isSpare)
+        throw Unmeasurable(
+            "the score that it was found to reach was not measured, and it does not reach another");
     }
     evidence.verdict = seen.crosses ? Verdict::Confirmed : Verdict::Refuted;
     evidence.explanation =
@@ -233,10 +247,13 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
   evidence_.identity = options_.identity;
   evidence_.shard = options_.shard;
   for (const probes::PipelineProbes& probes : plan.pipelines) enrol(analysis, probes);
+  for (std::size_t i = 0; i < analysis.findings.size(); ++i)
+    if (options_.wants(i)) enrol(analysis.findings[i], i);
   resume();
   for (FindingEvidence& each : evidence_.findings)
     if (each.pairs.empty()) each.problem = options_.measuresEffects ? "" : "--no-effect was given";
   estimate();
+  keep();
 
   try {
     trials_.remember(evidence_.memo, [this] { keep(); });
@@ -259,6 +276,7 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
   } catch (const OutOfTime&) {
     options_.progress("the budget has run out");
   }
+  evidence_.isFinished = true;
   keep();
 }
 
