@@ -27,7 +27,7 @@ struct Extent {
   int templateArgument = -1;
 };
 
-/// C++ with which the probes of `confirm` reach the cells of a class. See docs/confirming.md.
+/// C++ with which the probes of `confirm` reach the cells of a class. See docs/probes.md.
 struct CellAccess {
   std::string rows, columns, read, write;
 };
