@@ -3,6 +3,7 @@
 The pages of the checks, of models and of explain have their examples run beside those parts.
 """
 
+import fnmatch
 import os
 import random
 import re
@@ -63,6 +64,13 @@ class Pages(unittest.TestCase):
     def test_every_option_is_described(self) -> None:
         described = set(OPTION.findall(" ".join(page.read_text() for page in PAGES)))
         self.assertEqual(set(OPTION.findall(" ".join(helps()))) - described, set())
+
+    def test_the_tests_that_the_reference_cites_exist(self) -> None:
+        code = " ".join(each.read_text() for each in (SOURCE / "test/runtime").glob("*.cpp"))
+        tests = [".".join(name) for name in re.findall(r"TEST\w*\((\w+), (\w+)\)", code)]
+        page = (SOURCE / "docs/library-reference.md").read_text()
+        for pattern in re.findall(r"`([A-Z]\w+\.[A-Z*][\w*]*)`", page):
+            self.assertTrue(fnmatch.filter(tests, pattern), pattern)
 
     def test_every_command_of_dev_exists(self) -> None:
         usage = subprocess.check_output([SOURCE / "dev", "help"], text=True)
