@@ -6,7 +6,6 @@
 #include "checks/program/paths.h"
 #include "checks/program/type_tables.h"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
@@ -16,6 +15,8 @@
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <clang/Tooling/Tooling.h>
 
@@ -88,13 +89,21 @@ void limitExpressions(clang::Preprocessor& preprocessor) {
 
 using OnParsed = std::function<void(clang::ASTContext&, std::vector<std::string> instances)>;
 
-class SkippingConsumer final : public clang::ASTConsumer {
+class SkippingConsumer final : public clang::SemaConsumer {
 public:
   SkippingConsumer(const models::Catalog& catalog, OnParsed onParsed)
       : catalog_(catalog), onParsed_(std::move(onParsed)) {}
 
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     return lower::canSkipBody(*function, catalog_);
+  }
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+  // Clang calls this just after it has queued the function's body for the end of the unit.
+  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl* function) override {
+    auto& queue = sema_->PendingInstantiations;
+    if (!queue.empty() && queue.back().first == function &&
+        involvesOnlyLibraries(*function, catalog_))
+      queue.pop_back();
   }
   void HandleTagDeclDefinition(clang::TagDecl* decl) override {
     keepTypeTablesSparse(decl->getASTContext());
@@ -105,6 +114,7 @@ public:
   }
 
 private:
+  clang::Sema* sema_ = nullptr;
   std::vector<std::string> instances_;
   const models::Catalog& catalog_;
   OnParsed onParsed_;

@@ -1,13 +1,14 @@
-// Library classes that a unit instantiates. With them in its preamble, an edit costs no more than
-// the user's own code: in a pipeline on Eigen they are most of the parse.
+// What a unit instantiates of the libraries' templates. That is most of the parse of an edited
+// file, so the classes go into its preamble and most of the functions are left out.
 #pragma once
 
 #include <optional>
 #include <string>
 
 namespace clang {
+class FunctionDecl;
 class TagDecl;
-}
+} // namespace clang
 
 namespace leakproof::models {
 class Catalog;
@@ -19,5 +20,9 @@ namespace leakproof::program {
 /// library's template and it can be named without anything of the user's.
 std::optional<std::string> libraryInstanceName(const clang::TagDecl& decl,
                                                const models::Catalog& catalog);
+
+/// Whether this instance of a library's function is made of nothing of the user's. Its body cannot
+/// instantiate any of the user's code then, which is all that a library's body is needed for.
+bool involvesOnlyLibraries(const clang::FunctionDecl& instance, const models::Catalog& catalog);
 
 } // namespace leakproof::program
