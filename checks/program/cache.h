@@ -76,6 +76,7 @@ public:
 
   /// Replaces an entry by an empty one. Nothing when another process has reserved it.
   std::optional<Reservation> reserve(Key key);
+  bool isReserved(Key key) const;
   /// Waits, for some seconds at most, while an entry is reserved.
   void await(Key key) const;
 
@@ -84,7 +85,6 @@ public:
 
 private:
   std::string pathOf(Key key) const;
-  bool isReserved(Key key) const;
   /// Puts a new file in the entry's place, if `prepare` succeeds.
   std::optional<Reservation> replace(Key key, llvm::function_ref<bool(const Reservation&)> prepare);
 

@@ -53,6 +53,27 @@ CompileCommand convert(const tooling::CompileCommand& command, const std::string
   return result;
 }
 
+std::unique_ptr<tooling::CompilationDatabase> readFile(const std::string& file,
+                                                       std::string& problem) {
+  const auto bytes = llvm::MemoryBuffer::getFile(file, false, true, /*IsVolatile=*/true);
+  if (!bytes) {
+    problem = bytes.getError().message();
+    return nullptr;
+  }
+  llvm::StringRef text = (*bytes)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  if (nameOf(file) == flagsName)
+    return tooling::FixedCompilationDatabase::loadFromBuffer(folderOf(canonicalPath(file)), text,
+                                                             problem);
+  // Clang would take the entries that it has read so far for all of them.
+  if (!std::string_view(text.rtrim()).ends_with(']')) {
+    problem = "it is cut short, or is not a JSON list in UTF-8";
+    return nullptr;
+  }
+  return tooling::JSONCompilationDatabase::loadFromBuffer(text, problem,
+                                                          tooling::JSONCommandLineSyntax::Gnu);
+}
+
 } // namespace
 
 struct Database::Loaded {
@@ -71,12 +92,7 @@ llvm::Expected<Database> Database::load(const std::string& path, Flags extra) {
         "there is no compile_commands.json in '" + path +
             "'; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or leave out -p");
   std::string problem;
-  std::unique_ptr<tooling::CompilationDatabase> read;
-  if (nameOf(*file) == flagsName)
-    read = tooling::FixedCompilationDatabase::loadFromFile(canonicalPath(*file), problem);
-  else
-    read = tooling::JSONCompilationDatabase::loadFromFile(*file, problem,
-                                                          tooling::JSONCommandLineSyntax::Gnu);
+  std::unique_ptr<tooling::CompilationDatabase> read = readFile(*file, problem);
   if (!read)
     return llvm::createStringError(llvm::inconvertibleErrorCode(),
                                    "cannot read '" + displayPath(*file) + "': " + problem +

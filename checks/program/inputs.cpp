@@ -2,6 +2,7 @@
 
 #include "checks/lower/llvm_compat.h"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <sys/stat.h>
@@ -66,6 +67,10 @@ public:
 
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
     const std::optional<std::uint64_t> stamp = stampOf(path.str());
+    // Opening a pipe would wait for ever.
+    bool isOther = false;
+    if (stamp && !llvm::sys::fs::is_other(path, isOther) && isOther && path.str() != "/dev/null")
+      return std::make_error_code(std::errc::not_supported);
     auto file = ProxyFileSystem::openFileForRead(path);
     Input& input = note(path, bool(file));
     if (!file) return file;

@@ -35,8 +35,9 @@ unsigned Preambles::usersOf(const PreambleText& text, const std::string& source)
 
 void Preambles::noteParsed(const std::string& file, const PreambleText& text,
                            const std::vector<std::string>& instances) {
-  if (!cache_.enabled() || text.whole.empty() || stored(text, text.whole)) return;
+  if (!cache_.enabled() || text.whole.empty()) return;
   const Key key = keyOf(text, text.whole);
+  if (cache_.isReserved(key) || stored(text, text.whole)) return;
   std::string lines;
   for (const std::string& name : instances) lines += "static_assert(sizeof(" + name + "), \"\");\n";
   cache_.writeRecord(sightingOf(key), {{}, lines});
@@ -126,7 +127,10 @@ const std::string* Preambles::worthMaking(const PreambleText& text) {
 
 std::optional<Preamble> Preambles::obtain(const PreambleText& text) {
   if (!cache_.enabled() || text.whole.empty()) return std::nullopt;
-  std::optional<Preamble> preamble = stored(text, text.whole);
+  std::optional<Preamble> preamble;
+  // The shared one is used rather than wait for the unit's own.
+  if (cache_.isReserved(keyOf(text, text.whole))) preamble = stored(text, text.shared);
+  if (!preamble) preamble = stored(text, text.whole);
   if (!preamble) preamble = stored(text, text.shared);
   if (!preamble)
     if (const std::string* source = worthMaking(text)) preamble = made(text, *source);

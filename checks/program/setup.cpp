@@ -214,7 +214,13 @@ private:
 
   void describe() {
     std::vector<std::string>& identity = setup_.identity;
-    identity = {command_.file, command_.guessed ? "guessed" : "given", setup_.preamble.whole};
+    identity = {command_.file,
+                command_.guessed     ? "guessed"
+                : command_.fromBuild ? "built"
+                                     : "given",
+                setup_.preamble.whole};
+    // A link can come to lead to another file with the same contents.
+    llvm::append_range(identity, setup_.headers);
     llvm::append_range(identity, setup_.job.flags);
     llvm::append_range(identity, setup_.preamble.flags);
     for (const auto& [path, text] : setup_.job.virtualFiles) identity.push_back(path + text);

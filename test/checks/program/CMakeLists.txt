@@ -5,8 +5,9 @@ target_compile_definitions(
                               LEAKPROOF_SCALED="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/scaled")
 
 leakproof_test(program_test SOURCES cache_test.cpp discovery_test.cpp edits_test.cpp
-                            parsing_test.cpp
+                            odd_inputs_test.cpp parsing_test.cpp
                LINKS leakproof_workspace leakproof_program leakproof_llvm)
 target_compile_definitions(
-  program_test PRIVATE LEAKPROOF_FIXABLE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixable.cpp")
+  program_test PRIVATE LEAKPROOF_FIXABLE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixable.cpp"
+                       LEAKPROOF_ENGINE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/../fixtures/engine")
 add_dependencies(program_test leakproof)

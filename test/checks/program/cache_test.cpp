@@ -92,6 +92,16 @@ TEST_F(Caching, SeesAMissingHeaderArrive) {
   EXPECT_EQ(problems(source()), Strings{});
 }
 
+TEST_F(Caching, SeesALinkLeadToAnotherFileWithTheSameContents) {
+  fs::rename("include", "one");
+  fs::copy("one", "two");
+  fs::create_directory_symlink("one", "include");
+  warm();
+  fs::remove("include");
+  fs::create_directory_symlink("two", "include");
+  EXPECT_EQ(source().headers, Strings{root + "/two/own.h"});
+}
+
 TEST_F(Caching, SeesNewFlagsAndANewEnvironment) {
   warm();
   request.flags->emplace_back("-DFLAG=2");
@@ -159,6 +169,16 @@ TEST_F(Caching, WorksWithoutAWritableCacheOrWithNone) {
   put(cache, "a file, where a folder should be");
   EXPECT_TRUE(defines(source(), "main"));
   EXPECT_FALSE(source().fromCache);
+}
+
+TEST_F(Caching, WorksWhenEveryWriteFailsHalfWay) {
+  put("main.cpp", wholeProgram());
+  for (int round = 0; round < 3; ++round) {
+    // As on a full disk. The limit is on files, so the output goes through a pipe.
+    const auto output = run("(trap '' XFSZ; ulimit -f 1; leakproof check main.cpp 2>&1) | cat");
+    EXPECT_EQ(output.findings().size(), 1U) << output.out;
+  }
+  EXPECT_EQ(run("leakproof check main.cpp").findings().size(), 1U);
 }
 
 TEST_F(Caching, StaysUnderItsCap) {

@@ -118,6 +118,29 @@ TEST_F(Editing, AnAnalysisSeesAnEditToAnyOfItsUnits) {
   EXPECT_EQ(check().findings(), Strings{leakInPrepare});
 }
 
+TEST_F(Editing, EveryStateOfTheCacheGivesTheSameReport) {
+  fs::remove("main.cpp");
+  const Strings files = [] {
+    Strings names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(LEAKPROOF_ENGINE_FIXTURES))
+      if (entry.is_regular_file()) names.push_back(entry.path().filename());
+    std::ranges::sort(names);
+    names.resize(std::min<std::size_t>(names.size(), 6));
+    return names;
+  }();
+  for (const std::string& file : files) fs::copy(fs::path(LEAKPROOF_ENGINE_FIXTURES) / file, file);
+  const auto report = [&](const std::string& option = "") {
+    const Output output = run("leakproof check --format json " + option);
+    return output.out + output.err;
+  };
+  const std::string expected = report("--no-cache");
+  ASSERT_NE(expected.find("leakproof-fit-"), std::string::npos);
+  EXPECT_EQ(report(), expected) << "empty";
+  EXPECT_EQ(report(), expected) << "full";
+  for (const std::string& file : files) put(file, contents(file) + "\n");
+  EXPECT_EQ(report(), expected) << "with preambles";
+}
+
 TEST_F(Editing, AFixQuotesTheTextAsItIsNow) {
   put("main.cpp", contents(LEAKPROOF_FIXABLE));
   const auto diff = [&](const std::string& option) {

@@ -88,6 +88,26 @@ TEST_F(Parsing, FindsInstalledLibraries) {
   }
 }
 
+TEST_F(Parsing, InstantiatesTheUsersCodeThatOnlyALibrarysBodyCalls) {
+  put("main.cpp", R"(#include <algorithm>
+    #include <memory>
+    #include <vector>
+    struct Model { template <class T> Model(T) {} };
+    int main() {
+      std::vector<int> rows(2);
+      std::sort(rows.begin(), rows.end(), [](auto a, auto b) { return a > b; });
+      std::make_shared<Model>(1.5);
+    })");
+  const auto unit = source().unit->unpack();
+  const auto has = [&](const std::string& part) {
+    return std::ranges::any_of(unit->functions, [&](const ir::Function& function) {
+      return function.key.find(part) != std::string::npos;
+    });
+  };
+  EXPECT_TRUE(has("@F@Model"));
+  EXPECT_TRUE(has("operator()"));
+}
+
 TEST_F(Parsing, ReadsOpenMpAsPlainLoops) {
   put("main.cpp", "#include <omp.h>\nint main() {\n#pragma omp parallel for\n"
                   "for (int i = 0; i < omp_get_max_threads(); ++i) {} }");
