@@ -1,6 +1,7 @@
 #include "checks/analysis.h"
 
 #include "checks/fix/fixes.h"
+#include "checks/rules/doubts.h"
 #include "checks/rules/findings.h"
 #include "checks/rules/rules.h"
 
@@ -72,6 +73,7 @@ Analysis analyse(const Units& units, const models::Catalog& catalog) {
     if (std::getenv("LEAKPROOF_DUMP_FACTS")) fmt::print(stderr, "{}", toString(*facts));
     rules::report(facts, analysis);
     addGaps(*facts, analysis);
+    for (Gap& gap : rules::doubtsOf(*facts)) addGap(analysis, std::move(gap));
   }
   for (const auto& unit : units)
     for (const std::string& library : unit->unmodelled)

@@ -21,14 +21,16 @@ bool restsOnErrors(const Evaluation& evaluation) {
       [](SummaryId id) { return trace().summaries[id].kind == SummaryKind::Broken; });
 }
 
-/// The user's name for the rows, in the function of the finding or one around it.
-std::string nameFor(Deps cells, SiteId anchor, RowOracle& rows, const char* fallback) {
+/// The user's name for the rows without the other side, in the function of the finding or one
+/// around it.
+std::string nameFor(Deps cells, Deps otherSide, SiteId anchor, RowOracle& rows,
+                    const char* fallback) {
   for (SiteId site = anchor; site;) {
     site = trace().sites[site].caller;
     const auto holdings = trace().holdings.find(site);
     if (holdings == trace().holdings.end()) continue;
-    const auto holders = holdersOf(cells, holdings->second, rows);
-    if (!holders.empty()) return "'" + holders[0]->name + "'";
+    for (const Holding* holder : holdersOf(cells, holdings->second, rows))
+      if (rows.compare(holder->rows, otherSide).share < 0.97) return "'" + holder->name + "'";
   }
   return fallback;
 }
@@ -36,15 +38,16 @@ std::string nameFor(Deps cells, SiteId anchor, RowOracle& rows, const char* fall
 std::string repairFor(const Leak& leak, const Evaluation& evaluation, SiteId anchor,
                       RowOracle& rows) {
   std::string text = leak.repair;
-  const auto fill = [&](const std::string& blank, Deps cells, const char* fallback) {
+  const auto fill = [&](const std::string& blank, Deps cells, Deps otherSide,
+                        const char* fallback) {
     if (text.find(blank) == std::string::npos) return;
     const std::string name =
-        evaluation.isCrossValidated ? fallback : nameFor(cells, anchor, rows, fallback);
+        evaluation.isCrossValidated ? fallback : nameFor(cells, otherSide, anchor, rows, fallback);
     for (std::size_t at = 0; (at = text.find(blank, at)) != std::string::npos; at += name.size())
       text.replace(at, blank.size(), name);
   };
-  fill("{train}", evaluation.trainingRows, "the training rows");
-  fill("{test}", evaluation.prediction.onlyCells(), "the held-out rows");
+  fill("{train}", evaluation.trainingRows, evaluation.truth, "the training rows");
+  fill("{test}", evaluation.prediction.onlyCells(), evaluation.trainingRows, "the held-out rows");
   return "to repair it, " + text;
 }
 

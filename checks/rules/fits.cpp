@@ -51,17 +51,20 @@ bool isHarmless(const Fit& fit, const Question& question) {
          });
 }
 
+/// Whether the lesson prepares the model's input, and is not made from the model.
+bool isPreprocessing(const Lesson& lesson, const Evaluation& evaluation) {
+  const bool isFit = lesson.kind != SummaryKind::Running && lesson.kind != SummaryKind::Order;
+  return isFit && !lesson.staleIn &&
+         std::ranges::none_of(evaluation.trainers, [&](const Lesson& trainer) {
+           return lesson.builtOn(trainer) && trainer.time < lesson.time &&
+                  (trainer.readsLabels || trainer.kind == SummaryKind::Training) &&
+                  !trainer.builtOn(lesson);
+         });
+}
+
 bool sawHeldOutRows(const Lesson& lesson, const Question& question) {
   const Evaluation& evaluation = question.evaluation;
-  const bool isFit = lesson.kind != SummaryKind::Running && lesson.kind != SummaryKind::Order;
-  if (!isFit || lesson.staleIn) return false;
-  if (std::ranges::any_of(evaluation.trainers, [&](const Lesson& trainer) {
-        return lesson.builtOn(trainer) && trainer.time < lesson.time &&
-               (trainer.readsLabels || trainer.kind == SummaryKind::Training) &&
-               !trainer.builtOn(lesson);
-      }))
-    return false;
-  if (!lesson.overlap.overlaps()) return false;
+  if (!isPreprocessing(lesson, evaluation) || !lesson.overlap.overlaps()) return false;
   // Where the sides themselves may overlap, a fit on the training rows is not to blame for it.
   const bool sidesAreApart = std::ranges::all_of(
       evaluation.trainers, [](const Lesson& trainer) { return trainer.overlap.isApart(); });
@@ -89,19 +92,51 @@ bool reachesTraining(const Fit& fit, const Question& question) {
   });
 }
 
+bool isShift(const Application& use) {
+  return use.meeting->contact == Contact::Difference || use.meeting->contact == Contact::Sum;
+}
+
+/// When rows that carry the fit were first written. A loop over columns is run more than once, so
+/// the write may know an earlier summary of the same place.
+std::uint32_t writtenAt(const Fit& fit, std::uint32_t after) {
+  const auto isOfFit = [&](SummaryId id) { return trace().summaries[id].site == fit.lesson->site; };
+  for (const Stamp& stamp : trace().stamps) {
+    if (stamp.repeats ||
+        !std::ranges::count(fit.lesson->input.cells(), stamp.cell.source, &Cell::source))
+      continue;
+    const bool knows = std::ranges::any_of(fit.lesson->summaries,
+                                           [&](SummaryId id) { return stamp.learned.knows(id); });
+    if (knows ? stamp.time > after
+              : stamp.time < fit.lesson->time &&
+                    std::ranges::any_of(stamp.learned.learned(), isOfFit))
+      return std::max(stamp.time, after);
+  }
+  return UINT32_MAX;
+}
+
 /// When the fit had been written into rows by more than a shift. A centre alone is half a step.
 std::uint32_t completedAt(const Fit& fit) {
-  const auto use = std::ranges::find_if(fit.uses, [](const Application& each) {
-    return each.meeting->contact != Contact::Difference && each.meeting->contact != Contact::Sum;
-  });
+  const auto use = std::ranges::find_if_not(fit.uses, isShift);
   if (use == fit.uses.end() || fit.lesson->kind == SummaryKind::Tally) return UINT32_MAX;
-  for (const Stamp& stamp : trace().stamps)
-    if (stamp.time > use->meeting->time && !stamp.repeats &&
-        std::ranges::any_of(fit.lesson->summaries,
-                            [&](SummaryId id) { return stamp.learned.knows(id); }) &&
-        std::ranges::count(fit.lesson->input.cells(), stamp.cell.source, &Cell::source))
-      return stamp.time;
-  return use->meeting->contact == Contact::Transform ? use->meeting->time : UINT32_MAX;
+  const std::uint32_t written = writtenAt(fit, use->meeting->time);
+  return written == UINT32_MAX && use->meeting->contact == Contact::Transform ? use->meeting->time
+                                                                              : written;
+}
+
+/// When the fit had been written into rows by a shift and nothing else.
+std::uint32_t shiftedAt(const Fit& fit) {
+  if (fit.uses.empty() || !isShift(fit.uses[0])) return UINT32_MAX;
+  const std::uint32_t written = writtenAt(fit, fit.uses[0].meeting->time);
+  const auto other = std::ranges::find_if_not(fit.uses, isShift);
+  return other == fit.uses.end() || written < other->meeting->time ? written : UINT32_MAX;
+}
+
+/// Whether the fit is all that its statement learns.
+bool standsAlone(const Lesson& fit, const Evaluation& evaluation) {
+  return std::ranges::none_of(evaluation.others, [&](const Lesson& other) {
+    return other.site != fit.site &&
+           anchorOf(other.site, evaluation.split) == anchorOf(fit.site, evaluation.split);
+  });
 }
 
 } // namespace
@@ -129,6 +164,7 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
   if (!isSplit) return steps;
 
   std::uint32_t completed = 0;
+  std::uint32_t shifted = UINT32_MAX;
   for (const Lesson& lesson : evaluation.others) {
     if (!sawHeldOutRows(lesson, question)) continue;
     const Fit fit{&lesson, applicationsOf(lesson)};
@@ -141,15 +177,29 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
         copies->learned.knows(lesson.summaries[0]) && completedAt(fit) >= copies->time)
       continue;
     const bool shapesTraining = reachesTraining(fit, question);
-    if (steps.empty() || lesson.time > completed || steps.back().shapesTraining != shapesTraining) {
+    const bool shiftsAgain =
+        lesson.time > shifted && shiftedAt(fit) != UINT32_MAX && standsAlone(lesson, evaluation);
+    if (steps.empty() || lesson.time > completed || shiftsAgain ||
+        steps.back().shapesTraining != shapesTraining) {
       steps.push_back({.shapesTraining = shapesTraining});
-      completed = UINT32_MAX;
+      completed = shifted = UINT32_MAX;
     }
     steps.back().fits.push_back(&lesson);
     steps.back().readsLabels |= lesson.readsLabels;
     completed = std::min(completed, completedAt(fit));
+    shifted = std::min(shifted, shiftedAt(fit));
   }
   return steps;
+}
+
+std::vector<const Lesson*> undecidedFits(const Question& question) {
+  std::vector<const Lesson*> fits;
+  for (const Lesson& lesson : question.evaluation.others)
+    if (lesson.overlap.relation == Relation::Unknown &&
+        isPreprocessing(lesson, question.evaluation) &&
+        !isHarmless({&lesson, applicationsOf(lesson)}, question))
+      fits.push_back(&lesson);
+  return fits;
 }
 
 bool onlyTunes(const FitStep& step, const Question& question) {

@@ -18,6 +18,9 @@ struct FitStep {
 /// The steps of preprocessing that saw held-out rows and shaped the prediction.
 std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question);
 
+/// The fits that would be a leak if their rows, which could not be compared, are held-out ones.
+std::vector<const flow::Lesson*> undecidedFits(const Question& question);
+
 /// Whether the scored rows only tune, in that other rows, which the step never saw, are scored too.
 bool onlyTunes(const FitStep& step, const Question& question);
 

@@ -41,19 +41,10 @@ Leaks targetInFeatures(const Question& question) {
     // A label that only chose a value may belong to a fit by class, which is reported as that.
     const bool hasFitOnLabels = std::ranges::any_of(
         stepsThatSawHeldOutRows(question), [](const FitStep& step) { return step.readsLabels; });
-    // A difference from a neighbour that goes into a later model is a step of an interpolation,
-    // whose search uses every column by design.
-    const bool makesRows = std::ranges::any_of(question.all, [&](const Evaluation& later) {
-      return later.time > evaluation.time && later.score != evaluation.score &&
-             std::ranges::any_of(later.prediction.learned(), [&](SummaryId id) {
-               const Summary& summary = trace().summaries[id];
-               return summary.kind == SummaryKind::Comparison && summary.site == evaluation.score;
-             });
-    });
     const auto isInput = [&](const Cell& cell) {
       return cell.strength == Strength::Content ||
              (cell.strength == Strength::Control &&
-              (!(hasFitOnLabels || makesRows) || !question.rows.isOneColumn(cell)));
+              (!hasFitOnLabels || !question.rows.isOneColumn(cell)));
     };
     for (const Cell& feature : evaluation.prediction.cells())
       if (hasOtherInputs && feature.source == label.source && feature.row == label.row &&

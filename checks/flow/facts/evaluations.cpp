@@ -47,6 +47,8 @@ public:
   }
 
   std::optional<Evaluation> assess();
+  /// After `assess`: what learned from features and labels of rows that could not be listed.
+  const std::vector<Lesson>& undecided() const { return undecided_; }
 
 private:
   bool isOwn(const Cell& cell) const;
@@ -66,6 +68,7 @@ private:
   Evaluation result_;
   /// The cells of the truth, less the features that a made-up label was computed from.
   Deps labels_;
+  std::vector<Lesson> undecided_;
 };
 
 bool Assessor::isOwn(const Cell& cell) const {
@@ -256,6 +259,12 @@ std::optional<Evaluation> Assessor::assess() {
     return lesson.readsLabels || lesson.kind == SummaryKind::Training;
   };
 
+  for (const Lesson& lesson : all)
+    if (lesson.overlap.gaveUp && canTrain(lesson) && lesson.kind != SummaryKind::Running &&
+        !lesson.staleIn &&
+        (lesson.kind == SummaryKind::Training || (lesson.readsLabels && lesson.readsFeatures)))
+      undecided_.push_back(lesson);
+
   // Those that keep away from some of the scored rows.
   std::vector<const Lesson*> proper;
   for (const Lesson& lesson : all) {
@@ -325,9 +334,24 @@ std::optional<Evaluation> Assessor::assess() {
   return result_;
 }
 
+/// A difference from a neighbour that goes into a later model is a step of an interpolation.
+bool makesRows(const Evaluation& evaluation, const std::vector<Evaluation>& all) {
+  return std::ranges::any_of(all, [&](const Evaluation& later) {
+    return later.time > evaluation.time && later.score != evaluation.score &&
+           std::ranges::any_of(later.prediction.cells(), [&](const Cell& feature) {
+             return std::ranges::any_of(trailOf(feature), [&](const Stamp* stamp) {
+               return std::ranges::any_of(stamp->learned.learned(), [&](SummaryId id) {
+                 const Summary& summary = trace().summaries[id];
+                 return summary.kind == SummaryKind::Comparison && summary.site == evaluation.score;
+               });
+             });
+           });
+  });
+}
+
 } // namespace
 
-std::vector<Evaluation> findEvaluations(RowOracle& rows) {
+std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& undecided) {
   std::vector<Candidate> all = candidates();
   // Equality and subtraction name the label best; other meetings count only for rows without one.
   std::ranges::sort(all, {}, [](const Candidate& each) {
@@ -356,10 +380,12 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows) {
                  !each.truth.knows(candidate.meeting->mark);
         });
     if (isError || isCovered) continue;
-    if (auto evaluation = Assessor(candidate, found, rows).assess()) {
+    Assessor assessor(candidate, found, rows);
+    if (auto evaluation = assessor.assess()) {
       found.push_back(std::move(*evaluation));
     } else if (isPlain(candidate.meeting->contact) &&
                !candidate.prediction.knows(candidate.meeting->mark)) {
+      std::ranges::copy(assessor.undecided(), std::back_inserter(undecided));
       for (const Candidate& part : byCounter(candidate))
         if (auto counted = Assessor(part, found, rows).assess(); counted && !counted->overlaps) {
           found.push_back(std::move(*counted));
@@ -367,6 +393,7 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows) {
         }
     }
   }
+  std::erase_if(found, [every = found](const Evaluation& each) { return makesRows(each, every); });
   // A loop that moves the rows round by hand shows other held-out rows on each pass.
   for (Evaluation& each : found)
     each.isCrossValidated |= std::ranges::any_of(found, [&](const Evaluation& other) {

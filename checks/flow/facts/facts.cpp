@@ -25,7 +25,7 @@ Facts interpretOnce(const std::vector<std::shared_ptr<const ir::Unit>>& units,
   }
   facts.store->isInterpreting = false;
   facts.store->loops.clear();
-  facts.evaluations = findEvaluations(*facts.rows);
+  facts.evaluations = findEvaluations(*facts.rows, facts.undecided);
   return facts;
 }
 
@@ -158,10 +158,10 @@ std::string toString(const Facts& facts) {
     for (const auto* lessons : {&each.trainers, &each.others})
       for (const Lesson& lesson : *lessons)
         text += fmt::format(
-            "  {} #{} {} relation {}{}{}\n", lessons == &each.trainers ? "trainer" : "other",
+            "  {} #{} {} relation {}{}{}{}\n", lessons == &each.trainers ? "trainer" : "other",
             fmt::join(lesson.summaries, ","), place(lesson.site),
             static_cast<int>(lesson.overlap.relation), lesson.readsLabels ? " labels" : "",
-            lesson.readsFeatures ? " features" : "");
+            lesson.readsFeatures ? " features" : "", lesson.overlap.gaveUp ? " gave up" : "");
   }
   return text;
 }

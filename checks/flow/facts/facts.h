@@ -96,6 +96,8 @@ struct Facts {
   std::unique_ptr<Store> store = std::make_unique<Store>();
   std::unique_ptr<RowOracle> rows = std::make_unique<RowOracle>();
   std::vector<Evaluation> evaluations;
+  /// Models whose predictions met labels, and whose rows could not be compared with those labels'.
+  std::vector<Lesson> undecided;
   std::vector<Leak> leaks;
   /// The limit that the interpreter ran into, if it did.
   std::string overBudget;
@@ -108,7 +110,7 @@ class Observer;
 Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const Program& program,
                 const models::Catalog& catalog, Definition entry, Observer* observer = nullptr);
 
-std::vector<Evaluation> findEvaluations(RowOracle& rows);
+std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& undecided);
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows);
 /// The first write after which the cells were just these rows, or 0.
 SiteId findCut(Deps cells);

@@ -278,7 +278,7 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
     }
   }
   // Rows that could not be told can only add to what the two share.
-  if (seen.empty() || (isIncomplete_ && seen.contains(Relation::Disjoint))) return {};
+  if (seen.empty() || (isIncomplete_ && seen.contains(Relation::Disjoint))) return {.gaveUp = true};
   overlap.relation = seen.size() == 1                    ? *seen.begin()
                      : seen.contains(Relation::Disjoint) ? Relation::Unknown
                                                          : Relation::Tangled;

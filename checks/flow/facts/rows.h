@@ -29,6 +29,8 @@ struct Overlap {
   double share = 0;
   /// The most rows that the second set has in any run.
   std::size_t size = 0;
+  /// The relation is unknown because some rows could not be listed, not because runs differ.
+  bool gaveUp = false;
 
   /// Two tests on the data may well be each other's opposite.
   bool isGuess() const { return firstIsFiltered && secondIsFiltered; }

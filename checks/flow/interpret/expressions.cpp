@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace leakproof::flow {
 namespace {
@@ -211,6 +212,26 @@ ValuePtr Interpreter::newObject(const Node& node) {
   return node.index == 1 ? array : firstElement(array);
 }
 
+bool Interpreter::isRealDifference(const Node& node) const {
+  return node.op == Op::Binary && node.operation == Operator::Subtract &&
+         typeAt(node.type).kind == TypeKind::Real;
+}
+
+/// `y - a - b` compares `y` with the sum of all the other terms.
+ValuePtr Interpreter::differences(const Node& node) {
+  const Node* first = &node;
+  std::vector<const Node*> terms;
+  for (; isRealDifference(*first); first = &first->parts[0]) terms.push_back(&first->parts[1]);
+  const ValuePtr whole = load(evaluate(*first));
+  ValuePtr sum = scalar(0);
+  for (const Node* term : terms | std::views::reverse) {
+    const ValuePtr value = evaluate(*term);
+    at(node);
+    sum = combine(Operator::Add, sum, value, TypeKind::Real);
+  }
+  return combine(Operator::Subtract, whole, sum, TypeKind::Real);
+}
+
 ValuePtr Interpreter::evaluate(const Node& node) {
   if (!state_.isLive) return nullptr;
   ++steps_;
@@ -280,6 +301,7 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
                    scalar(0));
   }
   case Op::Binary: {
+    if (isRealDifference(node) && isRealDifference(node.parts[0])) return differences(node);
     const ValuePtr left = load(evaluate(node.parts[0]));
     if (node.operation == Operator::And || node.operation == Operator::Or)
       if (const Formula known = left && !left->isStream ? truth(numberOf(left)) : Formula();

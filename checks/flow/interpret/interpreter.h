@@ -81,6 +81,8 @@ public:
   void appendTo(ValuePtr place, ValuePtr element);
   /// Whether the place holds what an earlier iteration of the innermost loop left there.
   bool outlivesIteration(ValuePtr place);
+  /// Notes that the oldest element of the array is dropped, which may make it a sliding window.
+  void dropsOldest(ValuePtr place);
   void swapPlaces(ValuePtr first, ValuePtr second);
   /// Everything that the value depends on, through references too.
   Deps reach(ValuePtr value, SummaryKind kind, int depth = 3);
@@ -126,6 +128,8 @@ private:
   ValuePtr global(const ir::Node& node);
   ValuePtr assignment(const ir::Node& node, bool isUsed);
   ValuePtr accumulate(const ir::Node& node, ValuePtr place, ValuePtr change, bool isUsed);
+  bool isRealDifference(const ir::Node& node) const;
+  ValuePtr differences(const ir::Node& node);
   ValuePtr list(const ir::Node& node);
   ValuePtr memberOf(ValuePtr object, ValuePtr member);
   ValuePtr newObject(const ir::Node& node);
@@ -175,6 +179,9 @@ private:
     std::vector<State> breaks;
     std::vector<State> continues;
     bool isSwitch = false;
+    /// Arrays that the loop keeps to their latest elements, and how many each has when an iteration
+    /// starts.
+    std::vector<std::pair<ValuePtr, Formula>> windows;
   };
   struct Access {
     std::uint32_t set = 0;

@@ -2,6 +2,7 @@
 
 #include "checks/flow/domain/closing.h"
 #include "checks/flow/symbolic/bounds.h"
+#include "checks/flow/symbolic/iterations.h"
 
 #include <algorithm>
 #include <cmath>
@@ -33,57 +34,6 @@ ValuePtr withNumber(ValuePtr value, std::span<const Name> fields, Formula number
     else if (offsetOf(value).known())
       copy.places[0].path.back().offset = orVague(number);
   });
-}
-
-/// How many iterations pass before the condition fails, or unknown.
-Formula iterationsOf(Formula condition, const Atom* variable) {
-  if (!condition.known()) return {};
-  Formula count;
-  for (const Formula part : conjuncts(condition)) {
-    if (part->terms.size() != 1) continue;
-    const auto [atom, sign] = part->terms[0];
-    if (atom->kind != AtomKind::Negative && atom->kind != AtomKind::Zero) continue;
-    const double slope = factorOf(atom->arguments[0], variable);
-    const Formula start = atom->arguments[0] - formulaOf(variable) * slope;
-    if (slope == 0 || mentions(start, variable)) continue;
-    const bool isWhole = !atom->arguments[0].has(Fractional);
-    const auto steps = [&](Formula distance, double size) {
-      return isWhole ? divide(distance + (size - 1), size)
-                     : truncate(distance * (1 / size) + 0.999);
-    };
-    Formula limit;
-    if (atom->kind == AtomKind::Zero && sign < 0)
-      limit = slope > 0 ? steps(0 - start, slope) : steps(start, -slope);
-    else if (atom->kind == AtomKind::Negative && sign > 0 && slope > 0)
-      limit = steps(0 - start, slope);
-    else if (atom->kind == AtomKind::Negative && sign < 0 && slope < 0)
-      limit = steps(start + (isWhole ? 1 : 1e-9), -slope);
-    if (limit.known()) count = count.known() ? minimum(count, limit) : limit;
-  }
-  return count;
-}
-
-/// As iterationsOf, for a loop that tries until it has enough: say every other try succeeds.
-Formula iterationsByTrying(Formula condition, const Atom* variable) {
-  const Atom* test = condition.atom();
-  if (!test || test->kind != AtomKind::Negative) return {};
-  for (const auto& [atom, factor] : test->arguments[0]->terms) {
-    const Formula goal = formulaOf(atom) - test->arguments[0];
-    const bool counts = atom->kind == AtomKind::Total || atom->kind == AtomKind::Carried;
-    if (counts && factor == 1 && (atom->mask & variable->mask) && !mentions(goal, variable))
-      return truncate(goal * 2);
-  }
-  return {};
-}
-
-/// As iterationsOf, for a counter whose step is a symbol: `start < n; start += batch`.
-Formula iterationsByStride(Formula condition, const Atom* variable) {
-  const Atom* test = condition.atom();
-  if (!test || test->kind != AtomKind::Negative) return {};
-  const Formula start = substitute(test->arguments[0], variable, 0);
-  const Formula step = substitute(test->arguments[0], variable, 1) - start;
-  if (start + step * formulaOf(variable) != test->arguments[0]) return {};
-  return divide(step - 1 - start, step);
 }
 
 } // namespace
@@ -251,12 +201,39 @@ LoopRun::Outcome LoopRun::pass(State start) {
   for (const State& each : in_.passes_.back().breaks)
     outcome.exit = merge(std::move(outcome.exit), each);
   outcome.exposed = std::move(in_.passes_.back().exposed);
+  outcome.windows = std::move(in_.passes_.back().windows);
   in_.passes_.pop_back();
   for (State* state : {&outcome.end, &outcome.exit}) {
     state->path = entry_.path;
     clearLocals(*state);
   }
   return outcome;
+}
+
+/// What met under a wrong guess may have had the wrong rows.
+void LoopRun::forgetMeetings() {
+  for (std::size_t i = meetings_; i < trace().meetings.size(); ++i)
+    store().meetingKeys.erase(trace().meetings[i].key);
+  trace().meetings.resize(meetings_);
+}
+
+/// A queue that slides is taken to be full from the start, and to be of no use after the loop.
+LoopRun::Outcome LoopRun::passWithFullWindows(const Outcome& outcome) {
+  const auto changeWindows = [&](State state,
+                                 const std::function<ValuePtr(ValuePtr, Formula)>& change) {
+    in_.resume(std::move(state));
+    for (const auto& window : outcome.windows)
+      in_.modify(window.first, [&](ValuePtr array) { return change(array, window.second); });
+    return in_.state_;
+  };
+  forgetMeetings();
+  Outcome full = pass(changeWindows(outcome.start, [](ValuePtr array, Formula length) {
+    return tabulate(
+        length, [&](Formula index) { return elementAt(array, sizeOf(array) - length + index); });
+  }));
+  for (State* state : {&full.end, &full.exit})
+    *state = changeWindows(*state, [](ValuePtr, Formula) { return filled(0, nullptr); });
+  return full;
 }
 
 /// Learns from a pass which numbers the loop carries. True if the pass rested on a wrong guess.
@@ -421,7 +398,7 @@ void LoopRun::run() {
   if (walksShortList()) return;
 
   const std::uint64_t exits = in_.exits_;
-  const std::size_t meetings = trace().meetings.size();
+  meetings_ = trace().meetings.size();
   store().loops.push_back({variable_, variable_});
   const std::uint64_t opens = in_.inputs_.opens();
   Outcome outcome = pass(entry_);
@@ -434,10 +411,7 @@ void LoopRun::run() {
     return runOneByOne(static_cast<int>(files));
   }
   for (int revisions = 0; reviseCounters(outcome) && revisions < mostRevisions; ++revisions) {
-    // What met under a wrong guess may have had the wrong rows.
-    for (std::size_t i = meetings; i < trace().meetings.size(); ++i)
-      store().meetingKeys.erase(trace().meetings[i].key);
-    trace().meetings.resize(meetings);
+    forgetMeetings();
     outcome = pass(entry_);
   }
   if (outcome.end.isLive && !outcome.isSkipped && !loopOf(variable_).count.is(1)) {
@@ -460,6 +434,7 @@ void LoopRun::run() {
             return again.get(slot) != outcome.start.get(slot);
           }))
         outcome = pass(std::move(later));
+      if (!outcome.windows.empty()) outcome = passWithFullWindows(outcome);
     }
   }
 

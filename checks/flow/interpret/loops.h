@@ -23,6 +23,7 @@ private:
     /// That, or where a `break` leaves.
     State exit;
     std::vector<Slot> exposed;
+    std::vector<std::pair<ValuePtr, Formula>> windows;
     std::uint32_t began = 0;
     bool isSkipped = false;
   };
@@ -32,6 +33,8 @@ private:
   void runOneByOne(int size);
   State withCounters(State state);
   Outcome pass(State start);
+  Outcome passWithFullWindows(const Outcome& outcome);
+  void forgetMeetings();
   bool reviseCounters(const Outcome& outcome);
   State closed(const Outcome& outcome, const State& state, bool continues);
   void finishCounters(const Outcome& outcome, State& after);
@@ -49,6 +52,7 @@ private:
   State entry_;
   std::size_t returns_ = 0;
   std::size_t sorts_ = 0;
+  std::size_t meetings_ = 0;
   /// What the loop's condition depended on.
   Deps testDeps_;
   Formula when_;

@@ -1,6 +1,7 @@
 // Places: reading and writing through them, and moving between them.
 #include "checks/flow/interpret/interpreter.h"
 #include "checks/flow/symbolic/bounds.h"
+#include "checks/flow/symbolic/iterations.h"
 
 #include <algorithm>
 
@@ -254,6 +255,21 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
 bool Interpreter::outlivesIteration(ValuePtr place) {
   return isLvalue(place) && !place->places.empty() && !passes_.empty() &&
          access(place->places[0].slot).set < passes_.back().start;
+}
+
+void Interpreter::dropsOldest(ValuePtr place) {
+  const Atom* loop = programLoop();
+  const ValuePtr array = peek(place);
+  if (!loop || !isArray(array) || !outlivesIteration(place) || place->mask & loop->mask ||
+      state_.path.empty())
+    return;
+  const auto earlier = std::ranges::find(array->segments, Segment::Earlier, &Segment::role);
+  if (earlier == array->segments.end() || earlier->loop != loop || !earlier->high.atom()) return;
+  // The branch that drops it tests the size, and is first taken when the window is full.
+  const Formula isFull =
+      substitute(state_.path.back().condition, earlier->high.atom(), formulaOf(loop));
+  const Formula length = iterationsOf(negate(isFull), loop);
+  if (length.known()) passes_.back().windows.emplace_back(place, length);
 }
 
 ValuePtr Interpreter::madeUp(ValuePtr value) {

@@ -105,6 +105,7 @@ ValuePtr insert(const Use& use) {
 ValuePtr eraseSome(const Use& use) {
   const ValuePtr at = use.value(1);
   const Formula length = use.size(2);
+  if (numberOf(at).is(0) && length.is(1)) use.in.dropsOldest(use.place(0));
   Deps choice = depsOf(at);
   for (const Fork& fork : use.in.state().path) choice |= fork.deps;
   use.in.modify(

@@ -234,7 +234,8 @@ double World::evaluate(const Atom& atom) {
   }
   case AtomKind::Datum: {
     const std::uint64_t hash = hashOf(atom.key, argument(0), argument(1));
-    const auto flip = static_cast<double>(hash % 2);
+    // Classes are uneven, as in real data: in the last world, 0 is the rarer side of a test for it.
+    const auto flip = static_cast<double>(hash % 5 < 2);
     return number_ == 0 ? flip : number_ == 1 ? 2 * flip - 1 : static_cast<double>(hash % 3);
   }
   case AtomKind::Likely: return 1;

@@ -44,6 +44,15 @@ TEST_F(Check, CountsWhatItUnderstoodWhenClean) {
   EXPECT_EQ(clean.err, "leakproof: 4 files read, 1 pipeline found, 0 findings\n");
 }
 
+TEST_F(Check, IsIncompleteWhereTheTrainingRowsCannotBeTold) {
+  edit("src/prepare.cpp", "centre(rows);", "");
+  edit("main.cpp", "for (const Row& row : parts.train) {",
+       "for (unsigned i = 0; i < 99; ++i) { const Row& row = parts.train[i ^ (i >> 1)];");
+  const Output lost = check();
+  EXPECT_EQ(lost.status, 2);
+  expectPart(lost.err, "could not be told apart from the scored ones");
+}
+
 TEST_F(Check, ShowsOnlyTheNamedProgramsFindingsAndEachOnce) {
   put("other.cpp", "int main() {}");
   put("twin.cpp", contents("main.cpp"));

@@ -1,0 +1,48 @@
+#include "checks/rules/doubts.h"
+
+#include "checks/rules/findings.h"
+#include "checks/rules/fits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace leakproof::rules {
+namespace {
+
+using namespace flow;
+
+Gap doubtAbout(const Lesson& lesson, std::string_view step) {
+  if (lesson.overlap.gaveUp)
+    return {spanOf(lesson.site),
+            fmt::format("the rows that this {} reads could not be told apart from the scored "
+                        "ones; check it by hand, then accept it with a baseline",
+                        step),
+            true};
+  return {spanOf(lesson.site),
+          fmt::format("whether this {} reads scored rows depends on the data or its size", step)};
+}
+
+} // namespace
+
+std::vector<Gap> doubtsOf(const Facts& facts) {
+  std::vector<Gap> gaps;
+  for (const Lesson& lesson : facts.undecided)
+    if (std::ranges::none_of(facts.evaluations, [&](const Evaluation& each) {
+          return each.prediction.knows(lesson.summaries[0]);
+        }))
+      gaps.push_back(doubtAbout(lesson, "training"));
+  for (std::size_t i = 0; i < facts.evaluations.size(); ++i) {
+    const Evaluation& evaluation = facts.evaluations[i];
+    if (std::ranges::count(facts.leaks, i, &Leak::evaluation)) continue;
+    for (const Lesson& trainer : evaluation.trainers)
+      if (trainer.overlap.relation == Relation::Unknown && trainer.site == evaluation.training &&
+          !trace().summaries[trainer.summaries[0]].isOutOfFold)
+        gaps.push_back(doubtAbout(trainer, "training"));
+    for (const Lesson* fit : undecidedFits({evaluation, facts.evaluations, *facts.rows}))
+      gaps.push_back(doubtAbout(*fit, "fit"));
+  }
+  return gaps;
+}
+
+} // namespace leakproof::rules

@@ -1,0 +1,13 @@
+// Questions about rows that had no answer, where a finding would have hung on it.
+#pragma once
+
+#include "checks/analysis.h"
+#include "checks/flow/facts/facts.h"
+
+namespace leakproof::rules {
+
+/// Rows that could not be listed make the analysis incomplete. Rows that overlap for some sizes
+/// and not for others get a note.
+std::vector<Gap> doubtsOf(const flow::Facts& facts);
+
+} // namespace leakproof::rules
