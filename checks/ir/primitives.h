@@ -106,6 +106,7 @@ inline constexpr PrimitiveInfo primitives[] = {
     {"text_stream", 1, 1},
     {"read", 1, 1},
     {"read_line", 1, 1},
+    {"read_byte", 1, 1},
     {"read_into", 2, 2},
     {"read_all", 1, 1},
     {"token", 1, 1},

@@ -155,6 +155,8 @@ ir::Type Context::describe(QualType type) {
     described.kind = ir::TypeKind::Integer;
     if (type->isBooleanType()) described.tag = "bool";
     if (type->isCharType()) described.tag = "char";
+    if (const auto* named = type->getAs<EnumType>())
+      described.name = named->getDecl()->getQualifiedNameAsString();
   } else if (type->isFloatingType()) {
     described.kind = ir::TypeKind::Real;
   } else if (type->isPointerType() || type->isNullPtrType()) {

@@ -6,8 +6,9 @@ namespaces: [std, __gnu_cxx]
 classes:
   - {class: [vector, deque, list, forward_list, initializer_list, queue, stack, priority_queue, span],
      is: sequence, element: template 0}
-  - {class: valarray, is: sequence, tag: valarray, element: template 0}
+  - {class: [valarray, _Expr], is: sequence, tag: valarray, element: template 0}
   - {class: array, is: sequence, element: template 0, rows: template 1}
+  - {class: bitset, is: sequence, rows: template 0}
   - {class: [map, unordered_map, multimap, unordered_multimap], is: map, element: template 1}
   - {class: [set, unordered_set], is: set, element: template 0}
   - {class: [multiset, unordered_multiset], is: sequence, tag: bag, element: template 0}
@@ -18,7 +19,7 @@ classes:
              _List_const_iterator, _Rb_tree_iterator, _Rb_tree_const_iterator, _Node_iterator,
              _Node_const_iterator, _Node_iterator_base, _Bit_iterator_base, back_insert_iterator,
              insert_iterator, istream_iterator, istreambuf_iterator, ostream_iterator], is: pointer}
-  - {class: [_Bit_reference, reference_wrapper], is: view}
+  - {class: [_Bit_reference, reference, reference_wrapper], is: view}
   - {class: [basic_stringstream, basic_istringstream, basic_ostringstream], is: stream, tag: string-stream}
   - {class: [basic_ifstream, basic_ofstream, basic_fstream], is: stream, tag: file-stream}
   - {class: [basic_istream, basic_ostream, basic_ios], is: stream}
@@ -40,7 +41,9 @@ calls:
   - {method: [begin, cbegin, rbegin, crbegin, data], function: [begin, cbegin, rbegin, data], returns: begin(this)}
   - {method: [end, cend, rend, crend], function: [end, cend, rend], returns: end(this)}
   - {method: ["operator[]", at], of: map, args: key, returns: "entry(this, key).1"}
-  - {method: at, args: i, returns: "this[i]"}
+  - {method: set, of: bitset, args: "i, value = 1", does: "this[i] = value"}
+  - {method: [at, test], args: i, returns: "this[i]"}
+  - {method: top, of: priority_queue, returns: "*best(begin(this), end(this))"}
   - {method: [front, top], returns: "this[0]"}
   - {method: back, returns: "this[size(this) - 1]"}
   - {method: [push_back, append, assign, insert], of: text, args: "part, ...", does: this += part}
@@ -51,8 +54,7 @@ calls:
   - {method: emplace, of: [queue, stack, priority_queue, bag], args: value, does: "append(this, value)"}
   - {method: pop_back, does: "erase(this, size(this) - 1, 1)"}
   - {method: pop_front, does: "erase(this, 0, 1)"}
-  - {method: pop, of: priority_queue, does: sort(this)}
-  - {method: pop, of: [queue, stack]}
+  - {method: pop, of: [queue, stack, priority_queue]}
   - {method: clear, of: map, does: "resize(this, 0, nothing())"}
   - {method: clear, of: [sequence, set], does: "this = filled(0, 0)"}
   - {method: [reserve, shrink_to_fit], args: ...}
@@ -98,6 +100,7 @@ calls:
   - {function: [move, forward, as_const, ref, cref, make_move_iterator, make_reverse_iterator,
                 static_pointer_cast, dynamic_pointer_cast, make_optional], args: x, returns: x}
   - {method: [get, release, lock, base, value, c_str, str, string, real], returns: this}
+  - {method: value_or, args: other, returns: "mix(this) > 0 ? this : other"}
   - {method: reset, of: owner, args: target, does: this = target}
   - {constructor: [reference_wrapper, _Bit_reference], args: x, returns: x}
   - {function: next, args: "it, n = 1", returns: it + n}
@@ -236,11 +239,11 @@ calls:
   - {function: getline, args: "stream in, target", does: target = read_line(in), returns: in}
   - {function: getline, args: "stream in, target, separator", does: target = read(in), returns: in}
   - {method: getline, of: stream, args: "target, n, ...", does: "*target = read_line(this)", returns: this}
-  - {method: get, of: stream, args: target, does: target = read_line(this), returns: this}
+  - {method: get, of: stream, args: target, does: target = read_byte(this), returns: this}
   - {method: read, of: stream, args: "target, n", does: "read_bytes(this, target, n)", returns: this}
   - {function: fread, args: "target, width, n, file", does: "read_bytes(file, target, width * n)", returns: n}
   - {function: fgets, args: "target, n, file", does: "*target = read_line(file)", returns: succeeded()}
-  - {function: [fgetc, getc], args: file, returns: read_line(file)}
+  - {function: [fgetc, getc], args: file, returns: read_byte(file)}
   - {function: [scanf, scanf_s], args: "format, ...", returns: "read_into(open(), rest)"}
   - {function: [fscanf, fscanf_s, sscanf, sscanf_s], args: "in, format, ...", returns: "read_into(in, rest)"}
   - {method: [is_open, good], of: stream, returns: succeeded()}

@@ -19,10 +19,51 @@ SiteId whereItBecameAFeature(const Cell& feature, const Cell& label, const Evalu
   return evaluation.training;
 }
 
+/// Made-up labels are a function of the features, or the features of them. A leak is a feature that
+/// takes the label as it was stored: a plain copy of a class, or anything that has a target's
+/// noise.
+const Cell* takenFromMadeUpLabel(const Evaluation& evaluation) {
+  for (const Cell& label : evaluation.truth.cells()) {
+    const std::vector<const Stamp*> stored = trailOf(label);
+    if (stored.empty() || !trace().sources[label.source].isGenerated) continue;
+    for (const Cell& feature : evaluation.prediction.cells()) {
+      const std::vector<const Stamp*> taken = trailOf(feature);
+      if (feature.source != label.source || feature.row != label.row || taken.empty() ||
+          taken[0] != stored[0])
+        continue;
+      if (std::popcount(stored[0]->blend) > 1 ||
+          (feature.strength == Strength::Content && taken.size() > 1 && taken != stored &&
+           std::ranges::all_of(
+               taken, [&](const Stamp* stamp) { return stamp->blend == stored[0]->blend; })))
+        return &feature;
+    }
+  }
+  return nullptr;
+}
+
+Leaks leakOf(const Cell& feature, const Cell& label, const Evaluation& evaluation) {
+  return {{.faults = {whereItBecameAFeature(feature, label, evaluation)},
+           .readsLabels = true,
+           .message = "the label, or a value computed from it, is among the model's inputs",
+           .faultNote = "the label's column goes into the features here",
+           .repair = "leave the label, and all that is computed from it, out of the features"}};
+}
+
 } // namespace
 
 Leaks targetInFeatures(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
+  // A label that only chose a value may belong to a fit by class, which is reported as that.
+  const bool hasFitOnLabels = std::ranges::any_of(
+      stepsThatSawHeldOutRows(question), [](const FitStep& step) { return step.readsLabels; });
+  const bool isWholeRow = std::ranges::any_of(evaluation.truth.cells(),
+                                              [](const Cell& cell) { return cell.column.mask(); });
+  if (const Cell* feature = hasFitOnLabels || evaluation.isSeries || isWholeRow
+                                ? nullptr
+                                : takenFromMadeUpLabel(evaluation))
+    return leakOf(*feature,
+                  *std::ranges::find(evaluation.truth.cells(), feature->source, &Cell::source),
+                  evaluation);
   const Deps labels = cellsWhere(evaluation.truth, [](const Cell& cell) {
     return trace().sources[cell.source].axis == 0 && !cell.isLine;
   });
@@ -38,9 +79,6 @@ Leaks targetInFeatures(const Question& question) {
         std::ranges::any_of(evaluation.prediction.cells(), [&](const Cell& cell) {
           return cell.row != label.row || !question.rows.columnsWithin(cell, labels.cells());
         });
-    // A label that only chose a value may belong to a fit by class, which is reported as that.
-    const bool hasFitOnLabels = std::ranges::any_of(
-        stepsThatSawHeldOutRows(question), [](const FitStep& step) { return step.readsLabels; });
     const auto isInput = [&](const Cell& cell) {
       return cell.strength == Strength::Content ||
              (cell.strength == Strength::Control &&
@@ -49,12 +87,7 @@ Leaks targetInFeatures(const Question& question) {
     for (const Cell& feature : evaluation.prediction.cells())
       if (hasOtherInputs && feature.source == label.source && feature.row == label.row &&
           isInput(feature) && question.rows.shareColumn(feature, label, true))
-        return {
-            {.faults = {whereItBecameAFeature(feature, label, evaluation)},
-             .readsLabels = true,
-             .message = "the label, or a value computed from it, is among the model's inputs",
-             .faultNote = "the label's column goes into the features here",
-             .repair = "leave the label, and all that is computed from it, out of the features"}};
+        return leakOf(feature, label, evaluation);
   }
   return {};
 }

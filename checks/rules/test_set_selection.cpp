@@ -25,7 +25,7 @@ const Atom* loopOverCandidates(const Evaluation& evaluation, const Decision& dec
   const Mask rows = evaluation.truth.cellMask();
   for (const Atom* loop = evaluation.loop; loop; loop = loopOf(loop).outer) {
     const bool reshuffles = std::ranges::any_of(evaluation.truth.cells(), [&](const Cell& cell) {
-      return anyAtom(cell.row, [&](const Atom* atom) {
+      return anyAtom(cell.row + conditionOnRow(cell), [&](const Atom* atom) {
         return atom->kind == AtomKind::Shuffle && encloses(loop, trace().shuffleLoops[atom->key]);
       });
     });

@@ -21,10 +21,12 @@ Formula contains(const Segment& segment, Formula index) {
   return both(negate(less(index, segment.low)), less(index, segment.high));
 }
 
-/// Spare cells at the end, such as a terminator, do not continue the data that comes before them.
+/// Spare cells at the end, such as a terminator or a bias, do not continue the data that comes
+/// before them.
 ValuePtr openFilled(const Value& array, const Segment& segment, Formula index) {
   const auto spare = (array.formula - segment.high).constant();
-  const bool stopsShort = spare && *spare > 0 && segment.low.is(0) && !segment.high.constant() &&
+  const bool stopsShort = spare && *spare > 0 && segment.low.is(0) &&
+                          (!segment.high.constant() || *spare <= 2) &&
                           segment.role == Segment::Settled && !array.isKeyed;
   const ValuePtr element = open(segment, index);
   return stopsShort ? restrict(element, structuralPart(less(index, segment.high))) : element;
@@ -39,7 +41,10 @@ ValuePtr readSegments(const Value& array, Formula index) {
     if (only && !array.isKeyed) return openFilled(array, segment, index);
     Formula inside = contains(segment, index);
     if (array.isKeyed && !isPoint(segment)) inside = 1;
-    if (byKey && !inside.is(1)) inside = {};
+    // A walk over a map may be copied to another, whose columns are then asked for by name.
+    const bool walksNames =
+        index.atom() && index.atom()->kind == AtomKind::Variable && isText(segment.low);
+    if (byKey && !inside.is(1) && !(walksNames && !inside.is(0))) inside = {};
     if (inside.is(0)) continue;
     if (segment.value) candidates.emplace_back(&segment, inside);
     if (inside.is(1)) break;

@@ -187,6 +187,7 @@ Deps Deps::substitute(const Atom* target, Formula with) const {
                          if (parts && cell.column.is(0)) {
                            cell.row = parts->major;
                            cell.column = parts->minor + 1;
+                           cell.isLine = false;
                          }
                        })
         .cells_;

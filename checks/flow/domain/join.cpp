@@ -38,6 +38,12 @@ Deps joinDeps(Deps first, Deps second, const Fork& fork) {
 ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
   Value joined = first->hasCells || first->isStream || !second->hasCells ? *first : *second;
   joined.formula = choose(fork.condition, first->formula, second->formula);
+  // A word gets its old code or a new one, and either way the code is the word's.
+  if (!fork.deps.cells().empty() &&
+      std::ranges::max(fork.deps.cells(), {}, &Cell::strength).strength == Strength::Identity)
+    for (const ValuePtr side : {first, second})
+      if (const Atom* code = side->formula.atom(); code && code->kind == AtomKind::Datum)
+        joined.formula = side->formula;
   joined.isReal = first->isReal || second->isReal;
   joined.isTally = (first->isTally || second->isTally) && (first->isTally || !first->hasCells) &&
                    (second->isTally || !second->hasCells);

@@ -248,11 +248,22 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
              (cell.column != cells[0].column || cell.row != cells[0].row) &&
              cell.when == cells[0].when;
     });
+    const bool isAlongRow = std::ranges::any_of(cells, [&](const Cell& cell) {
+      return cell.strength == Strength::Content && mentions(cell.column, variable) &&
+             !mentions(cell.row, variable) && std::ranges::none_of(cells, [&](const Cell& other) {
+               return !trace().sources[other.source].isGenerated &&
+                      trace().sources[cell.source].isGenerated;
+             });
+    });
+    std::uint64_t blend = 0;
+    for (const Cell& cell : cells)
+      if (cell.strength > Strength::Steering && trace().sources[cell.source].isGenerated)
+        blend |= std::uint64_t{1} << cell.source % 64;
     for (Cell& cell : cells) {
       const bool varies = mentions(cell.row, variable);
       if (cell.strength == Strength::Steering ||
-          (!varies && !(mayRepeat && cell.isCurrent() && !mentions(cell.column, variable) &&
-                        !mentions(cell.when, variable))))
+          (!varies && !(mayRepeat && !isAlongRow && cell.isCurrent() &&
+                        !mentions(cell.column, variable) && !mentions(cell.when, variable))))
         continue;
       StampId earlier = cell.trail;
       while (earlier &&
@@ -264,11 +275,11 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
       seen.when = orVague(both(seen.when, store().when));
       const auto [entry, isNew] =
           store().stampIds.try_emplace(hashOf(site, cell.trail, cell.source, cell.row, cell.column,
-                                              seen.when, varies, isDerived),
+                                              seen.when, varies, isDerived, blend),
                                        trace().stamps.size());
       if (isNew)
         trace().stamps.push_back({site, cell.trail, length, seen, leaf->deps.onlyLearned(),
-                                  existing, !varies, isDerived, ++trace().clock});
+                                  existing, !varies, isDerived, ++trace().clock, blend});
       cell.trail = entry->second;
     }
     return changed(leaf, [&](Value& copy) { copy.deps = copy.deps.withCells(std::move(cells)); });

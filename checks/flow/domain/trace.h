@@ -25,11 +25,15 @@ struct Source {
   std::uint32_t table = 0;
   /// Which guess at the axis of rows this is. 0 is the usual one.
   std::uint8_t axis = 0;
+  /// Names that guess alike in every run and for every call of the code.
+  std::uint64_t guess = 0;
   bool isGenerated = false;
   /// A constant that the code gives to each row, such as the label of all rows of one file.
   bool isGiven = false;
   /// Loaded whole by a library.
   bool isFile = false;
+  /// The words of one line that stands before the rows.
+  bool isHeader = false;
   /// Read as one run of numbers, which may later be cut into rows.
   bool isFlat = false;
   /// The file's name, where it is a literal.
@@ -86,6 +90,8 @@ struct Stamp {
   /// The value was computed from several cells.
   bool isDerived = false;
   std::uint32_t time = 0;
+  /// A bit for each random source that went into the value.
+  std::uint64_t blend = 0;
 };
 
 enum class Contact : std::uint8_t {

@@ -15,6 +15,11 @@ using Name = std::uint32_t;
 Name intern(std::string_view text);
 const std::string& textOf(Name name);
 
+/// Texts are numbered far from any size or position, so that equal texts are equal numbers and
+/// nothing else is.
+inline constexpr double firstText = 1e9;
+inline bool isText(Formula number) { return number.constant().value_or(0) >= firstText; }
+
 /// A variable on the stack, or with `heapBit` a global or an allocated object.
 using Slot = std::uint32_t;
 inline constexpr Slot heapBit = 1U << 31;

@@ -31,15 +31,14 @@ ValuePtr indexInto(ValuePtr array, Formula index) {
   });
   if (walks) return elementAt(array, index);
   const CellLoop loop(sizeOf(array));
-  return mapLeaves(
-      substitute(elementAt(array, loop.index()), loop.variable(), anyOf(loop.variable())),
-      [](ValuePtr leaf) {
-        if (!leaf || !leaf->hasCells) return leaf;
-        return changed(leaf, [](Value& copy) {
-          copy.deps = reduceStill(copy.deps, SummaryKind::Statistic);
-          if (copy.formula.has(FromData) && copy.isReal) copy.formula = {};
-        });
-      });
+  const ValuePtr any = mapLeaves(elementAt(array, loop.index()), [&](ValuePtr leaf) {
+    if (!leaf || !leaf->hasCells) return leaf;
+    return changed(leaf, [&](Value& copy) {
+      copy.deps = reduceStill(reduce(copy.deps, loop.variable(), {}), SummaryKind::Statistic);
+      if (copy.formula.has(FromData) && copy.isReal) copy.formula = {};
+    });
+  });
+  return substitute(any, loop.variable(), anyOf(loop.variable()));
 }
 
 ValuePtr gathered(ValuePtr array, ValuePtr indices, SiteId site) {
@@ -235,11 +234,14 @@ ValuePtr zip(ValuePtr first, ValuePtr second,
   const Shape other = shapeOf(second);
   // A plain run of cells goes with a column of the same length.
   const auto isColumnFor = [](const Shape& column, const Shape& run) {
-    return column.size() == 2 && run.size() == 1 && !run[0].is(1) &&
+    return column.size() == 2 && run.size() == 1 && !run[0].is(1) && !run[0].is(0) &&
            (column[1].is(1) || (column[0] == run[0] && column[1] != run[0]));
   };
-  if (isColumnFor(mine, other)) return zip(first, fitted(second, {other[0], 1}), combine);
-  if (isColumnFor(other, mine)) return zip(fitted(first, {mine[0], 1}), second, combine);
+  const auto upright = [](ValuePtr run, Formula length) {
+    return tabulate(Shape{length, 1}, [&](const Shape& at) { return elementAt(run, at[0]); });
+  };
+  if (isColumnFor(mine, other)) return zip(first, upright(second, other[0]), combine);
+  if (isColumnFor(other, mine)) return zip(upright(first, mine[0]), second, combine);
   Shape shape = mine.size() >= other.size() ? mine : other;
   const Shape& shorter = mine.size() >= other.size() ? other : mine;
   for (std::size_t axis = 0; axis < shorter.size(); ++axis)

@@ -1,6 +1,7 @@
 #include "checks/flow/facts/candidates.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace leakproof::flow {
 namespace {
@@ -19,6 +20,21 @@ Deps withoutWrongGuesses(Deps deps, Mask row) {
            });
   });
   return kept.cells().empty() ? deps : kept.onlyCells() | deps.onlyLearned();
+}
+
+/// A number that is drawn once for a group of rows, such as the centre of a class, is no row.
+void dropSharedDraws(Candidate& candidate) {
+  const Deps truth = candidate.truth;
+  for (Deps* side : {&candidate.prediction, &candidate.truth})
+    *side = side->onlyLearned() | cellsWhere(*side, [&](const Cell& cell) {
+              const Source& source = sourceOf(cell);
+              return !source.isGenerated || source.axis ||
+                     std::ranges::none_of(truth.cells(), [&](const Cell& label) {
+                       const Source& own = sourceOf(label);
+                       return own.isGenerated && !own.axis && own.loop != source.loop &&
+                              source.loop && encloses(source.loop, own.loop);
+                     });
+            });
 }
 
 /// The cells of the row that the two sides have in common.
@@ -55,9 +71,16 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
                !(cell.row.mask() & row) && (cell.row.mask() & ~rowBits);
       }))
     return std::nullopt;
-  const Candidate candidate{&meeting, withoutWrongGuesses(own(prediction), row),
-                            withoutWrongGuesses(own(truth), row)};
+  Candidate candidate{&meeting, withoutWrongGuesses(own(prediction), row),
+                      withoutWrongGuesses(own(truth), row)};
+  dropSharedDraws(candidate);
   if (candidate.prediction.cells().empty() || candidate.truth.cells().empty()) return std::nullopt;
+  // Random cells of two rows share the loop over their columns, and no more.
+  const Cell& label = candidate.truth.cells()[0];
+  if (sourceOf(label).isGenerated &&
+      std::ranges::none_of(candidate.prediction.cells(),
+                           [&](const Cell& cell) { return cell.row.mask() == label.row.mask(); }))
+    return std::nullopt;
   // A value that was only chosen by this row, from among things learned, is no label.
   const bool isChosen =
       meeting.contact != Contact::Lookup &&
@@ -92,6 +115,45 @@ std::vector<Candidate> candidates() {
     }
   }
   return all;
+}
+
+std::unordered_set<std::uint64_t> wrongGuessesIn(const Facts& facts) {
+  const UsingStore inUse(*facts.store);
+  std::vector<std::pair<Deps, Deps>> scores;
+  for (const Candidate& each : candidates())
+    if (each.meeting->loop && (each.truth.cellMask() & each.meeting->loop->mask) &&
+        facts.evaluations.empty())
+      scores.emplace_back(each.prediction, each.truth);
+  for (const Evaluation& each : facts.evaluations) scores.emplace_back(each.prediction, each.truth);
+
+  std::unordered_set<std::uint64_t> right;
+  std::unordered_set<std::uint64_t> wrong;
+  for (const auto& [prediction, truth] : scores | std::views::reverse) {
+    const Deps scored = prediction | truth;
+    const Mask row = std::bit_floor(truth.cells()[0].row.mask());
+    for (const Cell& cell : scored.cells()) {
+      const Source& source = sourceOf(cell);
+      const bool runsAcross =
+          !source.loop && std::ranges::any_of(cell.column->terms, [&](const Term& term) {
+            return (term.atom->mask & row) && term.atom->kind != AtomKind::Truncate;
+          });
+      if (!source.guess || runsAcross || wrong.contains(source.guess)) continue;
+      right.insert(source.guess);
+      for (const Source& other : trace().sources)
+        if (other.site == source.site && other.guess && !right.contains(other.guess))
+          wrong.insert(other.guess);
+    }
+  }
+  // Weights that are drawn anew for each seed or fold look like rows of that loop.
+  for (const Evaluation& each : facts.evaluations)
+    for (const Source& source : trace().sources)
+      if (source.guess && source.loop && !right.contains(source.guess) &&
+          encloses(source.loop, each.loop) &&
+          std::ranges::none_of(each.trainingRows.cells(), [&](const Cell& cell) {
+            return sourceOf(cell).guess == source.guess;
+          }))
+        wrong.insert(source.guess);
+  return wrong;
 }
 
 std::vector<Candidate> byCounter(const Candidate& whole) {

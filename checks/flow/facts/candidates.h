@@ -17,6 +17,9 @@ struct Candidate {
 /// Passes over one loop, and both ways of reading one meeting, as one candidate each.
 std::vector<Candidate> candidates();
 
+/// The guesses at the rows of random data that the program's last scores rule out.
+std::unordered_set<std::uint64_t> wrongGuessesIn(const Facts& facts);
+
 /// Where one loop scores all rows and then counts the training rows and the others apart.
 std::vector<Candidate> byCounter(const Candidate& whole);
 

@@ -1,4 +1,5 @@
 // Decides which candidates are scores, and sorts out what each prediction learned.
+#include "checks/flow/domain/summaries.h"
 #include "checks/flow/facts/candidates.h"
 #include "checks/flow/facts/facts.h"
 
@@ -60,6 +61,7 @@ private:
   bool isApart(const Lesson& lesson) const;
   bool hasCopies(const Lesson& lesson);
   bool isTrainedOnAllInEachFold(const Lesson& lesson) const;
+  bool mayBeTwoInputs();
   void findFolds();
 
   const Candidate& candidate_;
@@ -195,7 +197,8 @@ bool Assessor::isApart(const Lesson& lesson) const {
   if (lesson.overlap.relation != Relation::Unknown) return false;
   const auto isLost = [](const Cell& cell) { return cell.row.has(Lost) || cell.when.has(Lost); };
   return std::ranges::none_of(lesson.input.cells(), isLost) &&
-         std::ranges::none_of(result_.truth.cells(), isLost) && lesson.overlap.size > 0;
+         std::ranges::none_of(result_.truth.cells(), isLost) && lesson.overlap.size > 0 &&
+         !lesson.input.knows(result_.mark);
 }
 
 /// Copies of every row on both sides make the two sides look the same.
@@ -216,6 +219,20 @@ bool Assessor::isTrainedOnAllInEachFold(const Lesson& lesson) const {
         rows_.compare(result_.truth, lesson.input, loop).relation == Relation::Within)
       return true;
   return false;
+}
+
+/// Short of equality or a difference, two inputs that meet are more likely than a leaked label.
+bool Assessor::mayBeTwoInputs() {
+  const auto cells = result_.prediction.cells();
+  const Cell& label = result_.truth.cells()[0];
+  if (label.isLine ||
+      std::ranges::none_of(cells, [&](const Cell& cell) { return !cell.isLine && isLabel(cell); }))
+    return false;
+  // Made-up features are often drawn from the class.
+  if (sourceOf(label).isGenerated)
+    return std::ranges::all_of(cells, [&](const Cell& cell) { return isLabel(cell); });
+  return !(knowsComparison(result_.prediction) && result_.truth.learned().empty() &&
+           result_.truth.cells().size() == 1 && rows_.isOneColumn(label));
 }
 
 void Assessor::findFolds() {
@@ -244,11 +261,7 @@ std::optional<Evaluation> Assessor::assess() {
            !std::ranges::count(result_.prediction.cells(), label.source, &Cell::source);
   });
   if (labels_.empty()) labels_ = result_.truth;
-  // Short of equality or a difference, two inputs that meet are more likely than a leaked label.
-  if (!isPlain(candidate_.meeting->contact) && !result_.isSeries &&
-      std::ranges::any_of(result_.prediction.cells(), [&](const Cell& cell) {
-        return !cell.isLine && !result_.truth.cells()[0].isLine && isLabel(cell);
-      }))
+  if (!isPlain(candidate_.meeting->contact) && !result_.isSeries && mayBeTwoInputs())
     return std::nullopt;
   std::vector<Lesson> all = lessons();
   const auto canTrain = [](const Lesson& lesson) {
@@ -273,6 +286,13 @@ std::optional<Evaluation> Assessor::assess() {
                            (lesson.overlap.relation == Relation::Partial || hasCopies(lesson));
     if (isApart(lesson) || isPartial) proper.push_back(&lesson);
   }
+  // One that has rows of both sides, and feeds one that has not, is a fit.
+  std::erase_if(proper, [&, others = proper](const Lesson* lesson) {
+    return lesson->overlap.overlaps() && std::ranges::any_of(others, [&](const Lesson* each) {
+             return each->overlap.relation == Relation::Disjoint && isSupervised(*each) &&
+                    each->builtOn(*lesson) && !lesson->builtOn(*each);
+           });
+  });
   const bool hasSupervised =
       std::ranges::any_of(proper, [&](const Lesson* each) { return isSupervised(*each); });
 
@@ -284,6 +304,15 @@ std::optional<Evaluation> Assessor::assess() {
     if (hasSupervised && (!lesson.readsFeatures || lesson.staleIn) && !result_.isSeries) continue;
     if (lesson.kind == SummaryKind::Running && result_.isSeries && hasSupervised) continue;
     if (lesson.overlap.isApart() || isFinished(lesson, all)) continue;
+    // One step that is run on each side in turn is a fit, though it reads labels.
+    if (lesson.kind != SummaryKind::Training && !knowsComparison(lesson.input) &&
+        std::ranges::any_of(proper, [&](const Lesson* each) {
+          return trace().sites[each->site].node == trace().sites[lesson.site].node &&
+                 !lesson.builtOn(*each) && std::ranges::any_of(proper, [&](const Lesson* model) {
+                   return model != each && model->builtOn(*each) && isSupervised(*model);
+                 });
+        }))
+      continue;
     const bool isInput = std::ranges::any_of(proper, [&](const Lesson* each) {
       return each->builtOn(lesson) && !lesson.builtOn(*each) &&
              (hasSupervised || lesson.kind != SummaryKind::Training);
@@ -326,6 +355,11 @@ std::optional<Evaluation> Assessor::assess() {
   }
   if (!result_.training) result_.training = result_.trainers.back().site;
   findFolds();
+  // Predictions that were gathered from all folds no longer show which rows each was made without.
+  for (Lesson& trainer : result_.trainers)
+    if (trace().summaries[trainer.summaries[0]].isOutOfFold &&
+        trainer.overlap.relation == Relation::Same)
+      trainer.overlap.relation = Relation::Disjoint;
   result_.split = findSplit(result_, rows_);
   if (std::ranges::any_of(result_.trainers, [](const Lesson& each) {
         return each.overlap.relation == Relation::Partial;
@@ -334,17 +368,14 @@ std::optional<Evaluation> Assessor::assess() {
   return result_;
 }
 
-/// A difference from a neighbour that goes into a later model is a step of an interpolation.
-bool makesRows(const Evaluation& evaluation, const std::vector<Evaluation>& all) {
+/// A comparison that goes into a later model is a step of its training, or of an interpolation.
+bool feedsModel(const Evaluation& evaluation, const std::vector<Evaluation>& all, RowOracle& rows) {
   return std::ranges::any_of(all, [&](const Evaluation& later) {
     return later.time > evaluation.time && later.score != evaluation.score &&
-           std::ranges::any_of(later.prediction.cells(), [&](const Cell& feature) {
-             return std::ranges::any_of(trailOf(feature), [&](const Stamp* stamp) {
-               return std::ranges::any_of(stamp->learned.learned(), [&](SummaryId id) {
-                 const Summary& summary = trace().summaries[id];
-                 return summary.kind == SummaryKind::Comparison && summary.site == evaluation.score;
-               });
-             });
+           rows.compare(later.truth, evaluation.truth).relation != Relation::Same &&
+           std::ranges::any_of(later.prediction.learned(), [&](SummaryId id) {
+             const Summary& summary = trace().summaries[id];
+             return summary.kind == SummaryKind::Comparison && summary.site == evaluation.score;
            });
   });
 }
@@ -368,8 +399,11 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
              other.truth.cells()[0].row == candidate.truth.cells()[0].row &&
              (candidate.prediction.knows(other.meeting->mark) ||
               candidate.truth.knows(other.meeting->mark)) &&
-             std::ranges::any_of(
-                 found, [&](const Evaluation& each) { return each.score == other.meeting->site; });
+             ((isPlain(other.meeting->contact) && !isPlain(candidate.meeting->contact) &&
+               other.truth.learned().empty() && knowsComparison(other.prediction)) ||
+              std::ranges::any_of(
+                  found,
+                  [&](const Evaluation& each) { return each.score == other.meeting->site; }));
     });
     const bool isCovered =
         !isPlain(candidate.meeting->contact) &&
@@ -393,7 +427,8 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
         }
     }
   }
-  std::erase_if(found, [every = found](const Evaluation& each) { return makesRows(each, every); });
+  std::erase_if(
+      found, [&, every = found](const Evaluation& each) { return feedsModel(each, every, rows); });
   // A loop that moves the rows round by hand shows other held-out rows on each pass.
   for (Evaluation& each : found)
     each.isCrossValidated |= std::ranges::any_of(found, [&](const Evaluation& other) {

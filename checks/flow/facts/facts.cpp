@@ -1,5 +1,6 @@
 #include "checks/flow/facts/facts.h"
 
+#include "checks/flow/facts/candidates.h"
 #include "checks/flow/interpret/interpreter.h"
 
 #include <fmt/format.h>
@@ -12,13 +13,13 @@ namespace {
 
 Facts interpretOnce(const std::vector<std::shared_ptr<const ir::Unit>>& units,
                     const Program& program, const models::Catalog& catalog, Definition entry,
-                    Observer* observer, bool linesAreFeatures) {
+                    Observer* observer, const Layout& layout) {
   Facts facts{units, entry};
   const UsingStore inUse(*facts.store);
   facts.store->isInterpreting = true;
   try {
     Interpreter interpreter(program, catalog, observer);
-    interpreter.inputs().linesAreFeatures = linesAreFeatures;
+    interpreter.inputs().layout = layout;
     interpreter.run(entry);
   } catch (const OverBudget& limit) {
     facts.overBudget = limit.limit;
@@ -33,17 +34,22 @@ Facts interpretOnce(const std::vector<std::shared_ptr<const ir::Unit>>& units,
 
 Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const Program& program,
                 const models::Catalog& catalog, Definition entry, Observer* observer) {
-  Facts usual = interpretOnce(units, program, catalog, entry, nullptr, false);
+  Layout layout;
+  Facts facts = interpretOnce(units, program, catalog, entry, nullptr, layout);
+  const auto tryAgain = [&](const Layout& other) {
+    Facts again = interpretOnce(units, program, catalog, entry, nullptr, other);
+    if (again.evaluations.empty()) return;
+    facts = std::move(again);
+    layout = other;
+  };
+  if (facts.overBudget.empty())
+    if (const auto wrong = wrongGuessesIn(facts); !wrong.empty()) tryAgain({.wrongGuesses = wrong});
   // A matrix file nearly always has a sample on each line. If that makes no pipeline, it may not.
-  if (usual.evaluations.empty() && usual.overBudget.empty() &&
-      std::ranges::any_of(usual.store->trace.sources, &Source::isFile)) {
-    Facts turned = interpretOnce(units, program, catalog, entry, nullptr, true);
-    if (!turned.evaluations.empty())
-      return observer ? interpretOnce(units, program, catalog, entry, observer, true)
-                      : std::move(turned);
-  }
-  return observer ? interpretOnce(units, program, catalog, entry, observer, false)
-                  : std::move(usual);
+  if (facts.evaluations.empty() && facts.overBudget.empty() &&
+      std::ranges::any_of(facts.store->trace.sources, &Source::isFile))
+    tryAgain({.linesAreFeatures = true});
+  return observer ? interpretOnce(units, program, catalog, entry, observer, layout)
+                  : std::move(facts);
 }
 
 bool Lesson::builtOn(const Lesson& other) const {

@@ -48,8 +48,12 @@ const Stamp* findRepeatedPositions(Deps training, Deps heldOut, RowOracle& rows)
 } // namespace
 
 bool isLag(const Cell& cell, const Cell& label) {
+  const auto isAnyEarlierRow = [&](const Atom* atom) {
+    return atom->kind == AtomKind::Any && atom->arguments[0].mask() &&
+           substitute(cell.row, atom, atom->arguments[0]) == label.row;
+  };
   return cell.source == label.source && cell.row != label.row &&
-         cell.strength >= Strength::Control &&
+         !anyAtom(cell.row, isAnyEarlierRow) && cell.strength >= Strength::Control &&
          (conditionOnRow(label) == conditionOnRow(cell) || conditionOnRow(label) == Formula(1)) &&
          chancesIn(cell.row) == chancesIn(label.row);
 }
@@ -64,13 +68,14 @@ bool isSameCut(Deps first, Deps second) {
 }
 
 const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
-  std::set<SiteId> trainingSites;
+  std::set<std::pair<SiteId, bool>> trainingSites;
   for (const Cell& cell : training.cells())
-    for (const Stamp* stamp : trailOf(cell)) trainingSites.insert(stamp->site);
+    for (const Stamp* stamp : trailOf(cell)) trainingSites.emplace(stamp->site, stamp->repeats);
   const Stamp* earliest = nullptr;
   for (const Cell& cell : heldOut.cells()) {
     for (const Stamp* stamp : trailOf(cell)) {
-      if (!trainingSites.contains(stamp->site) || (earliest && earliest->time <= stamp->time))
+      if (!trainingSites.contains({stamp->site, stamp->repeats}) ||
+          (earliest && earliest->time <= stamp->time))
         continue;
       const Deps written = rowsAt(*stamp);
       const Deps existing = cellsWhere(stamp->existing, [&](const Cell& old) {
@@ -108,7 +113,8 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
     for (const Cell& cell : side.cells())
       for (const Stamp* stamp : trailOf(cell)) {
         if (earliest && earliest->time <= stamp->time) break;
-        if (std::ranges::count(evaluation.trainers, stamp->site, &Lesson::site)) continue;
+        if (stamp->repeats || std::ranges::count(evaluation.trainers, stamp->site, &Lesson::site))
+          continue;
         const Deps written = rowsAt(*stamp);
         const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds)
                                                  : rows.compare(other, written);

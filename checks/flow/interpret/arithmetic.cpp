@@ -63,6 +63,25 @@ bool isDatum(Formula number) {
          });
 }
 
+/// A test of how many fields a line has is meant to pass: it has as many as asked, or enough.
+Formula withWellFormedLines(Formula condition) {
+  if (!condition.known() || condition.mask() || condition->terms.size() != 1) return condition;
+  const Atom* test = condition->terms[0].atom;
+  if (test->kind != AtomKind::Zero && test->kind != AtomKind::Negative) return condition;
+  const Formula gap = test->arguments[0];
+  const auto width = std::ranges::find_if(gap->terms, [](const Term& term) {
+    return term.atom->kind == AtomKind::Symbol &&
+           formulas().symbols[term.atom->key] == SymbolKind::Width;
+  });
+  if (width == gap->terms.end()) return condition;
+  const bool isEquality = test->kind == AtomKind::Zero;
+  if (!isEquality && gap->terms.size() > 1) return condition;
+  if (const double fields = -gap->constant / width->factor;
+      isEquality && gap->terms.size() == 1 && fields > 1)
+    formulas().expected.emplace(width->atom->key, fields);
+  return substitute(condition, test, isEquality || width->factor < 0 ? likely() : negate(likely()));
+}
+
 } // namespace
 
 Deps Interpreter::decide(Deps first, Deps second) {
@@ -130,6 +149,7 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
         hasReal && !deps.learned().empty() && (numberOf(a).mask() || numberOf(b).mask());
     if (!(onData && (isReal || contact == Contact::Ordering)) && !(isReal && isLearned))
       number = calculate(operation, numberOf(a), numberOf(b), isReal);
+    if (isCondition && programLoop()) number = withWellFormedLines(number);
     if (isCondition && !number.known()) number = unknowable(store().site, 2);
     // A constant answer does not depend on the data, whatever was asked.
     if (number.constant() && contact == Contact::Logic) return scalar(number);

@@ -21,6 +21,21 @@ bool holdsRows(TypeKind kind) {
          (kind >= TypeKind::Matrix && kind <= TypeKind::Shared);
 }
 
+bool hasFailed(const State& state, std::size_t since) {
+  return state.path.size() > since && state.path.back().condition == negate(likely());
+}
+
+/// What a function leaves half done when it fails is of no use to its caller.
+State withEffectsOf(const State& success, State failure, Slot base) {
+  const auto take = [](ValuePtr& failed, ValuePtr done) {
+    if (done && failed && done->hasCells && !isScalar(done) && !done->isPending) failed = done;
+  };
+  for (Slot slot = 0; slot < base; ++slot) take(failure.stack[slot], success.stack[slot]);
+  for (std::size_t i = 0; i < std::min(failure.heap.size(), success.heap.size()); ++i)
+    take(failure.heap[i], success.heap[i]);
+  return failure;
+}
+
 void addHoldings(const std::string& name, ValuePtr value, SiteId frame, std::vector<Holding>& all,
                  int depth) {
   if (isRecord(value) && depth < 2)
@@ -110,7 +125,10 @@ ValuePtr Interpreter::enterFunction(Frame entered, const Values& arguments) {
     store().site = site;
     State after = std::move(state_);
     for (auto each = here.returns.rbegin(); each != here.returns.rend(); ++each)
-      after = merge(*each, after);
+      after = merge(after.isLive && hasFailed(*each, path.size())
+                        ? withEffectsOf(after, *each, here.base)
+                        : *each,
+                    after);
     after.path = path;
     after.stack.resize(here.base + function.variables.size() + 1);
     resume(std::move(after));
@@ -139,6 +157,18 @@ ValuePtr Interpreter::enterFunction(Frame entered, const Values& arguments) {
   return result;
 }
 
+/// The last call that is followed stands for all deeper ones, so a number that counts the depth is
+/// not known in it, and the base case is reached.
+Values Interpreter::forAnyDepth(Definition callee, Values arguments) {
+  const Frame& outer = *std::ranges::find(frames_, callee.function, &Frame::function);
+  for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), callee.function->parameters);
+       ++i)
+    if (const Formula before = numberOf(state_.get(outer.base + i)), now = numberOf(arguments[i]);
+        before.constant() && now.constant() && std::abs(*before.constant() - *now.constant()) == 1)
+      arguments[i] = scalar(symbolFor(hashOf(store().site, i), SymbolKind::Small));
+  return arguments;
+}
+
 ValuePtr Interpreter::call(Definition callee, const Values& arguments) {
   if (!state_.isLive) return nullptr;
   // One level of recursion shows what a recursive function does with its own results.
@@ -151,7 +181,8 @@ ValuePtr Interpreter::call(Definition callee, const Values& arguments) {
     return scalar();
   const std::uint64_t steps = steps_;
   const std::uint64_t reads = dataReads_;
-  const ValuePtr result = enterFunction({callee.unit, callee.function, store().site}, arguments);
+  const ValuePtr result = enterFunction({callee.unit, callee.function, store().site},
+                                        active ? forAnyDepth(callee, arguments) : arguments);
   cost.steps = std::max(cost.steps, steps_ - steps);
   cost.touchedData |= dataReads_ != reads;
   return result;

@@ -26,6 +26,55 @@ bool isLiteral(const Node& node) {
   return wraps && !node.parts.empty() && std::ranges::all_of(node.parts, isLiteral);
 }
 
+bool isSameVariable(const Node& a, const Node& b) {
+  return a.op == b.op && a.index == b.index && a.name == b.name &&
+         (a.op == Op::Local || a.op == Op::Global || a.op == Op::Field);
+}
+
+/// Whether the assignment is a step of a hand-written random number generator: the variable is
+/// mixed with its own shifted bits, or multiplied by a large constant.
+bool scrambles(const Node& assignment) {
+  constexpr double smallestMultiplier = 16807;
+  const auto bare = [](const Node* node) {
+    while (node->op == Op::Convert) node = node->parts.data();
+    return node;
+  };
+  const auto search = [&](const auto& self, const Node& node, bool isMixed) -> bool {
+    if (node.op != Op::Binary && node.op != Op::Convert) return false;
+    if (node.op == Op::Binary)
+      for (const int side : {0, 1}) {
+        const Node& other = *bare(&node.parts[1 - side]);
+        if (!isSameVariable(*bare(&node.parts[side]), assignment.parts[0])) continue;
+        if (node.operation == Operator::Multiply && other.op == Op::Number &&
+            other.number >= smallestMultiplier)
+          return true;
+        if (isMixed && side == 0 &&
+            (node.operation == Operator::ShiftLeft || node.operation == Operator::ShiftRight))
+          return true;
+      }
+    return std::ranges::any_of(node.parts, [&](const Node& part) {
+      return self(self, part, isMixed || node.operation == Operator::Bits);
+    });
+  };
+  return search(search, assignment.parts[1], assignment.operation == Operator::Bits);
+}
+
+bool isOnlyChance(Deps deps) {
+  return std::ranges::all_of(
+      deps.cells(), [](const Cell& cell) { return trace().sources[cell.source].isGenerated; });
+}
+
+/// A letter at a fixed place is a column of its own.
+ValuePtr letterOf(ValuePtr text, double place) {
+  constexpr double firstLetterColumn = 5e5;
+  std::vector<Cell> cells(text->deps.cells().begin(), text->deps.cells().end());
+  for (Cell& cell : cells) {
+    cell.column = cell.column + (firstLetterColumn + place);
+    cell.isLine = false;
+  }
+  return scalar(cells.size() == 1 ? datumOf(cells[0]) : Formula(), text->deps.withCells(cells));
+}
+
 } // namespace
 
 SiteId Interpreter::at(const Node& node) {
@@ -83,6 +132,15 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
         return std::ranges::any_of(each.path,
                                    [](const Step& step) { return step.kind != Step::Field; });
       });
+  // `hits[label] += prediction` compares the two.
+  if (isLvalue(place) && isScalar(change) && !place->deps.empty() && !knowsComparison(place->deps))
+    value = addDeps(value, meet(change->deps, place->deps, Contact::Lookup).onlyLearned());
+  // So does `if (prediction) hits += label`.
+  if (isScalar(change) && change->deps.learned().empty() && !state_.path.empty() &&
+      !state_.path.back().deps.learned().empty())
+    if (const Deps met = meet(state_.path.back().deps, change->deps, Contact::Logic);
+        knowsComparison(met))
+      value = addDeps(value, met.onlyLearned());
   if (isScalar(value)) {
     const bool adds = node.operation == Operator::Add || node.operation == Operator::Subtract;
     std::vector<Cell> cells(value->deps.cells().begin(), value->deps.cells().end());
@@ -130,6 +188,11 @@ ValuePtr Interpreter::assignment(const Node& node, bool isUsed) {
   ValuePtr value = evaluate(node.parts[1]);
   ValuePtr place = evaluate(target);
   at(node);
+  if (programLoop() && typeOf(target).kind == TypeKind::Integer && scrambles(node) &&
+      isOnlyChance(depsOf(load(value)))) {
+    modify(place, [&](ValuePtr) { return scalar({}, inputs_.generated()); });
+    return place;
+  }
   if (node.operation != Operator::None) return accumulate(node, place, value, isUsed);
 
   const ir::Type& type = typeOf(target);
@@ -275,6 +338,9 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
     const ValuePtr index = load(evaluate(node.parts[1]));
     at(node);
     const TypeKind kind = typeOf(node.parts[0]).kind;
+    if (const auto place = numberOf(index).constant(); place && kind == TypeKind::Text)
+      if (const ValuePtr text = load(whole); isScalar(text) && text->hasCells)
+        return letterOf(text, *place);
     if (kind == TypeKind::Pointer || kind == TypeKind::Opaque || kind == TypeKind::Text)
       if (const ValuePtr held = load(whole); isPointer(held) || isScalar(held)) whole = held;
     return indexed(kind == TypeKind::Sequence ? whole : storage(whole), index);

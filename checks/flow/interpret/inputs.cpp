@@ -23,11 +23,14 @@ std::vector<const Atom*> programLoopsFrom(std::size_t depth) {
 std::uint64_t fileKey(ValuePtr name) { return isScalar(name) ? name->formula.id() : 0; }
 
 ValuePtr datum(const Cell& cell, Deps learned = {}) {
-  return scalar(makeAtom(AtomKind::Datum, cell.source, {cell.row, cell.column}, FromData),
-                Deps({cell}, {}) | learned, true);
+  return scalar(datumOf(cell), Deps({cell}, {}) | learned, true);
 }
 
 } // namespace
+
+Formula datumOf(const Cell& cell) {
+  return makeAtom(AtomKind::Datum, cell.source, {cell.row, cell.column}, FromData);
+}
 
 SiteId visibleSite(SiteId site) {
   while (trace().sites[site].inModel) site = trace().sites[site].caller;
@@ -59,6 +62,7 @@ Formula Inputs::columnOffset(SourceId source, unsigned item) {
 }
 
 ValuePtr Inputs::open(ValuePtr name) {
+  textStreams_.erase(store().site);
   openedAt_[store().site] = store().loops.size();
   opens_ += name != nullptr;
   return make({.formula = numberOf(name).constant() ? numberOf(name) : Formula(),
@@ -68,6 +72,7 @@ ValuePtr Inputs::open(ValuePtr name) {
 }
 
 ValuePtr Inputs::streamOver(Deps text) {
+  textStreams_.insert(store().site);
   openedAt_[store().site] = store().loops.size();
   return make({.deps = text, .site = store().site, .isStream = true});
 }
@@ -109,9 +114,13 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   const std::uint64_t key = stream->name && stream->formula.known()
                                 ? hashOf(stream->name, trace().sites[loopSite].node)
                                 : hashOf(1, stream->site, loopSite);
-  const SourceId source = newSource(
-      key, {.isFlat = !isLine && loops.size() == 1, .name = textOf(stream->name), .loop = loops[0]},
-      key);
+  const SourceId source =
+      newSource(key,
+                {.isHeader = !isLine && loops.size() == 1 && textStreams_.contains(stream->site),
+                 .isFlat = !isLine && loops.size() == 1,
+                 .name = textOf(stream->name),
+                 .loop = loops[0]},
+                key);
   rowLoops_.emplace(loops[0], source);
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
@@ -132,6 +141,14 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
         kind = loop == loops[0] ? SymbolKind::Count : SymbolKind::Width;
   }
   return datum(cell);
+}
+
+ValuePtr Inputs::readByte(ValuePtr stream) {
+  const ValuePtr byte = read(stream, true);
+  for (const Cell& cell : byte->deps.cells())
+    if (Source& source = trace().sources[cell.source]; source.loop == programLoop() && cell.isLine)
+      source.isFlat = true;
+  return byte;
 }
 
 ValuePtr Inputs::readAll(ValuePtr stream) {
@@ -163,7 +180,7 @@ ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector, ValuePtr target) 
   const Formula lines = symbolFor(file, SymbolKind::Count);
   if (isVector) return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
   Formula fields = symbolFor(file + 1, SymbolKind::Width);
-  if (linesAreFeatures) axis = 1 - axis;
+  if (layout.linesAreFeatures) axis = 1 - axis;
   // A matrix that was sized for the file says how wide the program takes it to be.
   if (const Shape sized = isArray(target) ? shapeOf(target) : Shape();
       sized.size() == 2 && sized[1 - axis].constant().value_or(0) > 1 &&
@@ -203,11 +220,15 @@ Deps Inputs::generated() {
         row * (count.known() ? count : symbolFor(hashOf(4, loops[i]->key), SymbolKind::Count)) +
         formulaOf(loops[i]));
     const std::size_t inner = loops.size() - 1 - i;
-    if (inner >= mostGuessedAxes) continue;
-    const SourceId source =
-        newSource(hashOf(7, store().site, i),
-                  {.axis = static_cast<std::uint8_t>(inner), .isGenerated = true, .loop = loops[i]},
-                  hashOf(8, loops[i]));
+    const std::uint64_t guess = hashOf(0, trace().sites[visibleSite(store().site)].node,
+                                       trace().sites[trace().loops[loops[i]->key]].node);
+    if (inner >= mostGuessedAxes || layout.wrongGuesses.contains(guess)) continue;
+    const SourceId source = newSource(hashOf(7, store().site, i),
+                                      {.axis = static_cast<std::uint8_t>(inner),
+                                       .guess = guess,
+                                       .isGenerated = true,
+                                       .loop = loops[i]},
+                                      hashOf(8, loops[i]));
     cells.push_back({source, row, inner ? formulaOf(loops[i + 1]) : 0, 1});
     rowOf_.try_emplace(loops[i], cells.back());
   }
@@ -232,9 +253,11 @@ ValuePtr Inputs::randomArray(const std::vector<Formula>& shape) {
   return tabulate(shape, [&](const Shape& at) {
     std::vector<Cell> cells;
     for (std::uint8_t axis = 0; axis < std::min<std::size_t>(2, shape.size()); ++axis) {
-      if (shape[axis].is(1)) continue;
+      const std::uint64_t guess = hashOf(axis, trace().sites[visibleSite(store().site)].node);
+      if (shape[axis].is(1) || layout.wrongGuesses.contains(guess)) continue;
       const std::uint64_t key = hashOf(9, store().site, axis);
-      const SourceId source = newSource(key, {.axis = axis, .isGenerated = true}, key);
+      const SourceId source =
+          newSource(key, {.axis = axis, .guess = guess, .isGenerated = true}, key);
       cells.push_back({source, at[axis], at.size() > 1 ? at[1 - axis] : 0, 1});
     }
     const Formula noise = makeAtom(AtomKind::Noise, store().site,

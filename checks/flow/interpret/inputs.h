@@ -5,10 +5,17 @@
 
 namespace leakproof::flow {
 
+/// How to read data whose layout the code that loads or draws it does not tell.
+struct Layout {
+  /// Matrix files hold a sample in each field, not on each line.
+  bool linesAreFeatures = false;
+  /// Guesses at the rows of random data that an earlier run has ruled out. See Source::guess.
+  std::unordered_set<std::uint64_t> wrongGuesses;
+};
+
 class Inputs {
 public:
-  /// Takes matrix files to hold a sample in each field, not on each line.
-  bool linesAreFeatures = false;
+  Layout layout;
 
   /// A stream that is read from here on. `name` is the file's, or null for standard input.
   ValuePtr open(ValuePtr name);
@@ -16,6 +23,8 @@ public:
   ValuePtr streamOver(Deps text);
   /// The next item. In a loop it is a cell: the outermost loop since `open` counts the rows.
   ValuePtr read(ValuePtr stream, bool isLine, unsigned item = 0);
+  /// The next byte, which is part of a line or of one long run of numbers.
+  ValuePtr readByte(ValuePtr stream);
   /// Everything that is left, as an array.
   ValuePtr readAll(ValuePtr stream);
   /// A piece of a line: a column of its own for each place in the code and iteration there.
@@ -60,6 +69,7 @@ private:
   std::unordered_map<Name, Written> written_;
   std::unordered_map<const Atom*, Formula> linesWritten_;
   std::unordered_map<const Atom*, Cell> rowOf_;
+  std::unordered_set<SiteId> textStreams_;
   std::uint64_t reads_ = 0;
   std::uint64_t opens_ = 0;
   std::unordered_map<std::uint64_t, SourceId> sources_;
@@ -70,6 +80,9 @@ private:
   std::unordered_map<SiteId, std::vector<SiteId>> uses_;
   std::unordered_map<std::uint64_t, ValuePtr> files_;
 };
+
+/// The cell's value as a number.
+Formula datumOf(const Cell& cell);
 
 /// The site in the user's code: for one inside a library model, the call.
 SiteId visibleSite(SiteId site);

@@ -148,6 +148,7 @@ private:
 
   // calls.cpp
   void initialiseGlobals(Definition entry);
+  Values forAnyDepth(Definition callee, Values arguments);
   ValuePtr call(Definition callee, const Values& arguments);
   ValuePtr enterFunction(Frame frame, const Values& arguments);
   ValuePtr callNode(const ir::Node& node);

@@ -353,6 +353,25 @@ void LoopRun::finishCounters(const Outcome& outcome, State& after) {
   }
 }
 
+/// A setting that a loop over options may replace is one unknown from then on, of its default's
+/// kind.
+void LoopRun::nameSettings(State& after) const {
+  if (loopOf(variable_).outer) return;
+  for (const Counter& counter : changedNumbers(entry_, after)) {
+    const ValuePtr value = fieldAt(after.get(counter.slot), counter.fields);
+    const ValuePtr first = fieldAt(entry_.get(counter.slot), counter.fields);
+    const double usual = numberOf(first).constant().value_or(0);
+    if (!isScalar(value) || value->hasDeps || value->formula.known() || first->name || usual <= 0 ||
+        usual == 1 || (usual > 1 && value->isReal))
+      continue;
+    const Formula setting = newSymbol(usual < 1     ? SymbolKind::Ratio
+                                      : usual < 100 ? SymbolKind::Small
+                                                    : SymbolKind::Count);
+    formulas().expected[setting.atom()->key] = usual;
+    after.set(counter.slot, withNumber(after.get(counter.slot), counter.fields, setting));
+  }
+}
+
 void LoopRun::closeReturns(const Outcome& outcome) {
   const Slot result = in_.frame().base + in_.frame().function->variables.size();
   for (std::size_t i = returns_; i < in_.frame().returns.size(); ++i) {
@@ -385,6 +404,7 @@ void LoopRun::closeReturns(const Outcome& outcome) {
 void LoopRun::run() {
   site_ = in_.at(node_);
   entry_ = in_.state_;
+  spend((entry_.stack.size() + entry_.heap.size()) / 16);
   when_ = store().when;
   returns_ = in_.frame().returns.size();
   sorts_ = in_.sorts_.size();
@@ -445,6 +465,7 @@ void LoopRun::run() {
     if (after.isLive) {
       after = closed(outcome, outcome.exit, false);
       finishCounters(outcome, after);
+      nameSettings(after);
     }
   }
   in_.resume(std::move(after));

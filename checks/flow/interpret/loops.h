@@ -39,6 +39,7 @@ private:
   State closed(const Outcome& outcome, const State& state, bool continues);
   void finishCounters(const Outcome& outcome, State& after);
 
+  void nameSettings(State& after) const;
   void closeReturns(const Outcome& outcome);
   ValuePtr separate(ValuePtr element, const Outcome& outcome, const State& from, State& to);
   std::vector<Counter> changedNumbers(const State& before, const State& after) const;

@@ -23,6 +23,10 @@ Step indexStep(Formula index) { return {.kind = Step::Index, .offset = orVague(i
 ValuePtr chosenBy(ValuePtr value, Deps choice) {
   if (choice.empty()) return value;
   if (isScalar(value)) meet(value->deps, choice, Contact::Lookup);
+  // The code of a word or label varies from row to row as the word does.
+  if (isScalar(value) && !value->isReal && !value->isTally && !value->hasCells &&
+      !value->formula.mask() && choice.cells().size() == 1 && choice.hasCurrentRow())
+    value = changed(value, [&](Value& copy) { copy.formula = datumOf(choice.cells()[0]); });
   value = addDeps(value, choice);
   if (choice.learned().empty() || !value || !value->hasCells) return value;
   return mapLeaves(value, [](ValuePtr leaf) {
@@ -153,6 +157,9 @@ ValuePtr Interpreter::partOf(ValuePtr whole, const Step& step, Deps choice) {
 
 ValuePtr Interpreter::indexed(ValuePtr whole, ValuePtr index) {
   Formula number = numberOf(index);
+  if (!number.known() && depsOf(index).cells().size() == 1 && index->deps.hasCurrentRow() &&
+      index->deps.learned().empty())
+    number = datumOf(index->deps.cells()[0]);
   if (!number.known())
     number = makeAtom(AtomKind::Datum, store().site + (1U << 30),
                       {programLoop() ? formulaOf(programLoop()) : 0, 0}, FromData);

@@ -59,8 +59,7 @@ ValuePtr keyedByFirst(ValuePtr pairs) {
 
 ValuePtr textValue(std::string_view text) {
   const Name name = intern(text);
-  // Far from any size or position, so that equal texts are equal numbers and nothing else is.
-  return make({.formula = 1e9 + 7.0 * name, .name = name});
+  return make({.formula = firstText + 7.0 * name, .name = name});
 }
 
 Formula sizeFrom(ValuePtr number, unsigned which) {

@@ -138,8 +138,14 @@ ValuePtr resizeTo(const Use& use) {
 ValuePtr entry(const Use& use) {
   const ValuePtr key = use.in.asText(use.arguments[1]);
   const ValuePtr map = use.place(0);
-  const ValuePtr pair = use.in.indexed(map, key);
   const ir::Type& mapped = use.in.typeAt(use.type(0).element);
+  // A column that is filed under a word of the header is kept by its position.
+  const auto cells = depsOf(key).cells();
+  const auto word = std::ranges::find_if(cells, [](const Cell& cell) {
+    return cell.isCurrent() && cell.row.atom() && trace().sources[cell.source].isHeader;
+  });
+  const bool isColumn = mapped.kind == ir::TypeKind::Sequence && word != cells.end();
+  const ValuePtr pair = use.in.indexed(map, isColumn ? scalar(word->row) : key);
   const ValuePtr first = use.in.blank(mapped, mapped.kind != ir::TypeKind::Pointer, 1);
   const ValuePtr name = scalar(numberOf(key).constant() ? numberOf(key) : Formula(),
                                contentsOf(key).atMost(Strength::Identity));

@@ -126,21 +126,34 @@ ValuePtr partition(const Use& use) {
                    intern("1"), sliceOf(order, cut, count - cut, store().site));
 }
 
+/// As much from a binary stream as fills `old`: a column for each field and element.
+ValuePtr readLike(const Use& use, ValuePtr old, unsigned& items) {
+  Inputs& inputs = use.in.inputs();
+  if (isRecord(old))
+    return changed(old, [&](Value& copy) {
+      for (auto& [name, field] : copy.fields) field = readLike(use, field, items);
+    });
+  const unsigned item = items++;
+  const ValuePtr first = inputs.read(streamOf(use), false, item);
+  if (!isArray(old)) return orSetting(first, old && old->isReal, item);
+  if (!first->hasCells) return inputs.readAll(streamOf(use));
+  return tabulate(sizeOf(old),
+                  [&](Formula) { return scalar({}, inputs.token(first->deps, item), true); });
+}
+
 /// Reads `count` cells to where a pointer points.
 ValuePtr readBytes(const Use& use) {
-  const ValuePtr stream = streamOf(use);
   const ValuePtr pointer = use.value(1);
+  unsigned items = 0;
   if (!offsetOf(pointer).known() || use.size(2).is(1)) {
-    use.in.assign(use.in.dereference(pointer),
-                  orSetting(use.in.inputs().read(stream, false), false, 0));
+    const ValuePtr target = use.in.dereference(pointer);
+    const ValuePtr old = use.in.load(target);
+    const bool isBuffer =
+        !use.size(2).is(1) && programLoop() && (isText(numberOf(old)) || isArray(old));
+    use.in.assign(target, readLike(use, isBuffer ? filled(use.size(2), nullptr) : old, items));
     return nullptr;
   }
-  const ValuePtr item = use.in.inputs().read(stream, false);
-  const ValuePtr cells =
-      item->hasCells
-          ? tabulate(use.size(2),
-                     [&](Formula) { return scalar({}, use.in.inputs().token(item->deps), true); })
-          : use.in.inputs().readAll(stream);
+  const ValuePtr cells = readLike(use, filled(use.size(2), nullptr), items);
   const ValuePtr array = changed(pointer, [](Value& copy) {
     copy.kind = ValueKind::Lvalue;
     for (Place& place : copy.places) place.path.pop_back();
@@ -181,6 +194,7 @@ constexpr Primitive all[] = {
      }},
     {"read", read},
     {"read_line", [](const Use& use) { return use.in.inputs().read(streamOf(use), true); }},
+    {"read_byte", [](const Use& use) { return use.in.inputs().readByte(streamOf(use)); }},
     {"read_into", readInto},
     {"read_all", [](const Use& use) { return use.in.inputs().readAll(streamOf(use)); }},
     {"token", token},

@@ -162,6 +162,8 @@ struct Formulas {
   Interner<Atom> atoms;
   Interner<Linear> sums;
   std::vector<SymbolKind> symbols;
+  /// What the program expects a symbol to be, by key.
+  std::map<std::uint32_t, double> expected;
   std::deque<LoopInfo> loops;
   std::deque<CarriedInfo> carried;
   std::array<const Linear*, 66> smallNumbers{};

@@ -94,6 +94,8 @@ std::uint64_t World::situation(Formula formula, const Atom* variable) {
 /// Sizes agree in the first world and differ either way in the others, so that an answer which
 /// rests on two unrelated sizes is not the same in all three.
 double World::symbol(const Atom& atom) const {
+  if (const auto known = formulas().expected.find(atom.key); known != formulas().expected.end())
+    return known->second;
   const double offset = atom.key % 3 * (number_ == 1 ? 1.0 : number_ == 2 ? -1.0 : 0.0);
   switch (formulas().symbols[atom.key]) {
   case SymbolKind::Count: return (number_ == 2 ? 2 * size_ + 4 : size_) + offset;
@@ -268,6 +270,9 @@ void World::enumerate(const std::vector<const Atom*>& atoms, std::size_t next, F
   if (next + 1 < atoms.size() && factorOf(formula, atoms[next]) == 0 && formula.has(Random) &&
       count > 8 * fewRepeats)
     count = fewRepeats;
+  // After so many draws nearly every row has been drawn.
+  if (factorOf(formula, atoms[next]) == 0 && formula.has(Random))
+    count = std::min(count, std::max(12 * size_, 4e3));
   // Of a window that slides over many rows, the ends and the middle reach all that it does.
   const bool slides =
       count > 3 && count <= widestWindow && std::abs(factorOf(formula, atoms[next])) == 1 &&
