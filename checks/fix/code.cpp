@@ -33,6 +33,23 @@ Variables rootsOf(const Node& place) {
   return roots;
 }
 
+/// What is done with the variable, or with a field of it.
+const Node* userOf(const Path& use) {
+  const auto user = std::find_if(use.rbegin() + 1, use.rend(), [](const Node* node) {
+    return node->op != Op::Field && node->op != Op::Address && node->op != Op::Dereference;
+  });
+  return user == use.rend() ? nullptr : *user;
+}
+
+/// The field that a use or a place names, or nothing.
+std::string fieldIn(const Path& use) {
+  return use.size() > 1 && use[use.size() - 2]->op == Op::Field ? use[use.size() - 2]->name : "";
+}
+std::string fieldIn(const Node& place) {
+  if (place.op == Op::Field) return place.name;
+  return place.parts.empty() ? "" : fieldIn(place.parts[0]);
+}
+
 const Node& bodyOf(const Code& code, const Node& call) {
   return code.catalog.call(call.index).function.body;
 }
@@ -86,18 +103,26 @@ Variables sidesOf(const Code& code, const Node& call, Variable source) {
 /// Follows one use outwards, to the variables in which its rows end up.
 std::optional<Variables> destinationOf(const Code& code, const Path& use, int depth) {
   std::size_t cuts = 0;
-  for (std::size_t i = use.size() - 1; i-- > 0;) {
+  // The rows of a field may go only into the same field of a side.
+  const std::string field = fieldIn(use);
+  const auto into = [&](const Node& place) {
+    return fieldIn(place) == field ? std::optional(rootsOf(place)) : std::nullopt;
+  };
+  for (std::size_t i = use.size() - 1 - !field.empty(); i-- > 0;) {
     const Node& node = *use[i];
     const auto position = static_cast<Variable>(use[i + 1] - node.parts.data());
     const bool isPointer = code.definition.unit->types[node.type].kind == ir::TypeKind::Pointer;
     if (node.op == Op::Convert || (isPointer && node.op == Op::Binary) ||
         hasOnly(code, node, {"begin", "end"}))
       continue;
-    if (cuts == 1 && node.op == Op::Declare) return Variables{node.index};
+    if (cuts == 0 && !field.empty() &&
+        (node.op == Op::Call || effectsAmong(code, node, {"partition", "shuffle", "permutation"})))
+      break;
+    if (cuts == 1 && node.op == Op::Declare && field.empty()) return Variables{node.index};
     if (cuts == 1 && position == 1 &&
         ((node.op == Op::Assign && node.operation == ir::Operator::None) ||
          hasOnly(code, node, {"append", "size"})))
-      return rootsOf(node.parts[0]);
+      return into(node.parts[0]);
     if (cuts == 0 && effectsAmong(code, node, {"partition"}))
       return passedAt(node, sidesOf(code, node, position));
     if (cuts == 0 && i == 0 && effectsAmong(code, node, {"shuffle", "permutation"})) {
@@ -119,8 +144,7 @@ std::optional<Variables> destinationOf(const Code& code, const Path& use, int de
                        (hasOnly(code, node, {"slice", "gather", "range", "size", "copy"}) &&
                         effectsAmong(code, node, {"slice", "gather", "range"}) == 1);
     if (!isCut || ++cuts > 1) break;
-    if (node.op == Op::Model && changedBy(code, node) == Variables{0})
-      return rootsOf(node.parts[0]);
+    if (node.op == Op::Model && changedBy(code, node) == Variables{0}) return into(node.parts[0]);
   }
   return std::nullopt;
 }
@@ -172,8 +196,15 @@ const ir::Type& Code::typeOf(Variable variable) const {
 bool Code::holdAlike(Variable first, Variable second) const {
   const ir::Type& a = typeOf(first);
   const ir::Type& b = typeOf(second);
-  const bool owns = a.kind == ir::TypeKind::Matrix ||
-                    (a.kind == ir::TypeKind::Sequence && a.rows < 0 && a.tag != "c-array");
+  const auto isContainer = [](const ir::Type& type) {
+    return type.kind == ir::TypeKind::Matrix ||
+           (type.kind == ir::TypeKind::Sequence && type.rows < 0 && type.tag != "c-array");
+  };
+  const bool owns = isContainer(a) || (a.kind == ir::TypeKind::Record && !a.fields.empty() &&
+                                       std::ranges::all_of(a.fields, [&](const ir::Field& field) {
+                                         const ir::Type& part = definition.unit->types[field.type];
+                                         return isContainer(part) && !part.reference;
+                                       }));
   return owns && std::tie(a.kind, a.name, a.element, a.rows, a.columns) ==
                      std::tie(b.kind, b.name, b.element, b.rows, b.columns);
 }
@@ -197,17 +228,23 @@ Variables Code::writtenBy(const Node& statement) const {
 }
 
 bool Code::measures(const Path& use) const {
-  if (use.size() < 2) return false;
-  const Node& call = *use[use.size() - 2];
-  return hasOnly(*this, call, {"size", "cells"}) && changedBy(*this, call).empty() &&
-         definition.unit->types[call.type].kind == ir::TypeKind::Integer;
+  const Node* call = userOf(use);
+  if (!call || definition.unit->types[call->type].kind != ir::TypeKind::Integer ||
+      !changedBy(*this, *call).empty())
+    return false;
+  if (call->op != Op::Call) return hasOnly(*this, *call, {"size", "cells"});
+  // A table's own `size()`.
+  const flow::Definition callee = program.function(call->name);
+  return callee && call->parts.size() == 1 && call->index == ir::Direct &&
+         find(callee.function->body, Op::Call).empty() &&
+         !Code{callee, program, catalog}.touches(callee.function->body, 0);
 }
 
 bool Code::onlySizes(const Path& use) const {
   if (measures(use)) return true;
-  if (use.size() < 2) return false;
-  const Node& call = *use[use.size() - 2];
-  if (call.op != Op::Model || use.back() != call.parts.data()) return false;
+  if (!userOf(use)) return false;
+  const Node& call = *userOf(use);
+  if (call.op != Op::Model || !std::ranges::count(use, call.parts.data())) return false;
   const Node& effects = bodyOf(*this, call);
   return hasOnly(*this, call, {"resize", "filled", "blank", "mix"}) ||
          std::ranges::all_of(effects.parts,
@@ -252,8 +289,10 @@ bool Code::touches(const Node& statement, Variable variable) const {
 
 std::optional<Variables> Code::dealtTo(const Node& statement, Variable source, int depth) const {
   Variables sides;
+  std::set<std::string> fields;
   for (Path use : usesOf(statement, source)) {
     if (measures(use)) continue;
+    if (!fieldIn(use).empty()) fields.insert(fieldIn(use));
     // Only the innermost statement around the use matters.
     const auto block = std::find_if(use.rbegin(), use.rend(),
                                     [](const Node* node) { return node->op == Op::Block; });
@@ -262,10 +301,25 @@ std::optional<Variables> Code::dealtTo(const Node& statement, Variable source, i
     if (!more || more->contains(source)) return std::nullopt;
     sides.merge(*more);
   }
+  if (!fields.empty() && fields.size() != typeOf(source).fields.size()) return std::nullopt;
+  // `Table& side = i < cut ? train : test;` stands for both.
+  Variables aliases;
+  for (const Path& own : find(statement, Op::Declare))
+    if (const Node& alias = *own.back();
+        sides.contains(alias.index) && typeOf(alias.index).reference &&
+        alias.parts[0].op == Op::Choose && alias.parts[0].parts[1].op == Op::Local &&
+        alias.parts[0].parts[2].op == Op::Local) {
+      aliases.insert(alias.index);
+      sides.merge(rootsOf(alias.parts[0]));
+    }
   for (const Variable side : sides)
-    for (const Path& use : usesOf(statement, side))
-      if (!fills(*this, use, source)) return std::nullopt;
-  return sides;
+    for (const Path& use : usesOf(statement, side)) {
+      const bool isAliased = use.size() > 2 && use[use.size() - 3]->op == Op::Declare &&
+                             aliases.contains(use[use.size() - 3]->index);
+      if (!isAliased && !fills(*this, use, source)) return std::nullopt;
+    }
+  for (const Variable alias : aliases) sides.erase(alias);
+  return sides.contains(source) ? std::nullopt : std::optional(sides);
 }
 
 } // namespace leakproof::fix

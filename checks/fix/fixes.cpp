@@ -50,10 +50,16 @@ bool Scene::holdsFault(const Node& statement) const {
 
 flow::Deps Scene::rowsOf(Variable variable) const {
   const auto holdings = flow::trace().holdings.find(frame);
-  if (holdings == flow::trace().holdings.end() ||
-      std::ranges::count(holdings->second, code.nameOf(variable), &flow::Holding::name) != 1)
-    return {};
-  return std::ranges::find(holdings->second, code.nameOf(variable), &flow::Holding::name)->rows;
+  if (holdings == flow::trace().holdings.end()) return {};
+  const std::string& name = code.nameOf(variable);
+  flow::Deps rows;
+  std::set<std::string> seen;
+  for (const flow::Holding& holding : holdings->second) {
+    if (holding.name != name && !holding.name.starts_with(name + ".")) continue;
+    if (!seen.insert(holding.name).second) return {};
+    rows |= holding.rows;
+  }
+  return rows;
 }
 
 bool Scene::holdsOnly(Variable variable, flow::Deps rows) const {

@@ -4,6 +4,8 @@
 #include <clang/AST/DeclTemplate.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <bit>
+
 namespace leakproof::lower {
 
 using namespace clang;
@@ -199,6 +201,13 @@ Node FunctionLowering::binary(BinaryOperatorKind kind, std::vector<Node> operand
                               const Expr& source, bool leftIsPlace) {
   Node node = make(Op::Binary, source, std::move(operands));
   node.operation = operatorOf(kind);
+  // `i & 3` is `i % 4`.
+  if (kind == BO_And && node.parts[1].op == Op::Number && node.parts[1].number >= 1 &&
+      node.parts[1].number < 256 &&
+      std::has_single_bit(static_cast<unsigned>(node.parts[1].number) + 1)) {
+    node.operation = Operator::Remainder;
+    node.parts[1].number += 1;
+  }
   if (kind == BO_Comma) node.op = Op::Block;
   if (kind == BO_PtrMemI)
     node.parts[0] = make(Op::Dereference, source, parts(std::move(node.parts[0])));

@@ -12,8 +12,8 @@ namespace {
 
 using namespace flow;
 
-Gap doubtAbout(const Lesson& lesson, std::string_view step) {
-  if (lesson.overlap.gaveUp)
+Gap doubtAbout(const Lesson& lesson, std::string_view step, bool gaveUp) {
+  if (gaveUp)
     return {spanOf(lesson.site),
             fmt::format("the rows that this {} reads could not be told apart from the scored "
                         "ones; check it by hand, then accept it with a baseline",
@@ -28,19 +28,21 @@ Gap doubtAbout(const Lesson& lesson, std::string_view step) {
 std::vector<Gap> doubtsOf(const Facts& facts) {
   std::vector<Gap> gaps;
   for (const Lesson& lesson : facts.undecided)
-    if (std::ranges::none_of(facts.evaluations, [&](const Evaluation& each) {
-          return each.prediction.knows(lesson.summaries[0]);
-        }))
-      gaps.push_back(doubtAbout(lesson, "training"));
+    if (facts.evaluations.empty() ||
+        (lesson.overlap.gaveUp &&
+         std::ranges::none_of(facts.evaluations, [&](const Evaluation& each) {
+           return each.prediction.knows(lesson.summaries[0]);
+         })))
+      gaps.push_back(doubtAbout(lesson, "training", true));
   for (std::size_t i = 0; i < facts.evaluations.size(); ++i) {
     const Evaluation& evaluation = facts.evaluations[i];
     if (std::ranges::count(facts.leaks, i, &Leak::evaluation)) continue;
     for (const Lesson& trainer : evaluation.trainers)
       if (trainer.overlap.relation == Relation::Unknown && trainer.site == evaluation.training &&
           !trace().summaries[trainer.summaries[0]].isOutOfFold)
-        gaps.push_back(doubtAbout(trainer, "training"));
+        gaps.push_back(doubtAbout(trainer, "training", trainer.overlap.gaveUp));
     for (const Lesson* fit : undecidedFits({evaluation, facts.evaluations, *facts.rows}))
-      gaps.push_back(doubtAbout(*fit, "fit"));
+      gaps.push_back(doubtAbout(*fit, "fit", fit->overlap.gaveUp));
   }
   return gaps;
 }

@@ -29,8 +29,16 @@ std::string nameFor(Deps cells, Deps otherSide, SiteId anchor, RowOracle& rows,
     site = trace().sites[site].caller;
     const auto holdings = trace().holdings.find(site);
     if (holdings == trace().holdings.end()) continue;
-    for (const Holding* holder : holdersOf(cells, holdings->second, rows))
-      if (rows.compare(holder->rows, otherSide).share < 0.97) return "'" + holder->name + "'";
+    const auto holders = holdersOf(cells, holdings->second, rows);
+    for (const Holding* holder : holders) {
+      if (rows.compare(holder->rows, otherSide).share >= 0.97) continue;
+      // A record whose every part has these rows is named as a whole.
+      const std::string record = holder->name.substr(0, holder->name.rfind('.'));
+      const bool isWhole = std::ranges::all_of(holdings->second, [&](const Holding& part) {
+        return !part.name.starts_with(record + ".") || std::ranges::count(holders, &part);
+      });
+      return "'" + (isWhole ? record : holder->name) + "'";
+    }
   }
   return fallback;
 }

@@ -153,9 +153,7 @@ Leak FitStep::leak() const {
 std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   std::vector<FitStep> steps;
-  const Stamp* copies = evaluation.overlaps
-                            ? findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows)
-                            : nullptr;
+  const Stamp* copies = evaluation.copies;
   const bool isSplit =
       copies || std::ranges::none_of(evaluation.trainers, [](const Lesson& trainer) {
         return trainer.overlap.relation == Relation::Covers ||

@@ -5,9 +5,7 @@ namespace leakproof::rules {
 Leaks shuffledTimeSeries(const Question& question) {
   using namespace flow;
   const Evaluation& evaluation = question.evaluation;
-  if (!evaluation.isSeries ||
-      findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows))
-    return {};
+  if (!evaluation.isSeries || evaluation.copies) return {};
   // A split by time shares a few rows at its edge; a random one shares most.
   const Overlap shared =
       question.rows.compare(evaluation.trainingRows, evaluation.heldOut, evaluation.loop);

@@ -79,9 +79,7 @@ bool isCalledValidation(const Decision& decision, const Question& question) {
 
 Leaks testSetSelection(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
-  if (evaluation.overlaps &&
-      !findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows))
-    return {};
+  if (evaluation.overlaps && !evaluation.copies) return {};
   const auto decides = [&](const Evaluation& which) {
     return std::ranges::find_if(
         trace().decisions, [&](const Decision& each) { return picksWith(each, question, which); });

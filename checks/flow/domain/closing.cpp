@@ -104,6 +104,23 @@ void Closing::spread(Value& array, const Segment& segment) const {
     overwrite(array, {orVague(low), orVague(high), substitute(element, variable, orVague(at)),
                       Segment::Settled, nullptr, low.mask() ? segment.site : 0});
   };
+  if (term.atom->kind == AtomKind::Carried && term.factor == 1 && !length.is(1) &&
+      !mentions(rest, variable))
+    if (const CarriedInfo& counter = formulas().carried[term.atom->key]; counter.step.known()) {
+      // Each iteration fills as many free places as the counter moves on.
+      const Formula start = counter.first + rest;
+      const Formula source = orVague(pick(counter.step, variable, position(0) - start));
+      Segment all = mapSegment(segment, [&](ValuePtr element, Formula) {
+        return stamp(perIteration(element), variable, segment.site, {}, true);
+      });
+      const CellLoop loop(vague());
+      ValuePtr element = substitute(open(all, loop.index()), term.atom,
+                                    counter.first + total(counter.step, variable, iteration));
+      element = substitute(substitute(element, variable, source), loop.variable(), position(0));
+      return overwrite(array,
+                       {orVague(start), orVague(start + total(counter.step, variable, count)),
+                        element, Segment::Settled, nullptr, start.mask() ? segment.site : 0});
+    }
   if (mentions(rest, variable) || mentions(length, variable)) return scatter(array, segment, term);
 
   const ValuePtr point = length.is(1) ? open(segment, segment.low) : segment.value;

@@ -61,6 +61,13 @@ ValuePtr stampWhere(ValuePtr value, const Atom* variable, SiteId site, Formula c
 /// Whether the value follows from a comparison of two values of one row, as errors and scores do.
 bool knowsComparison(Deps deps);
 
+/// Logs a comparison of two rows' predictions, as in an AUC, against what says which class the
+/// first row is of. Gives the marks.
+Deps meetPair(Deps first, Deps second, Deps branches);
+
+/// Logs the use of a label whose row was sorted by a prediction. Gives the marks.
+Deps meetRanked(Deps label);
+
 /// Logs that two values met, and gives what the result depends on.
 Deps meet(Deps first, Deps second, Contact contact, bool isReal = true);
 

@@ -101,6 +101,7 @@ enum class Contact : std::uint8_t {
   Scaling, ///< A product or quotient.
   Sum,
   Logic,     ///< Joined conditions, or one branch inside another.
+  Ranking,   ///< Rows are ranked by the first, and counted by the second.
   Lookup,    ///< The second value chose the first.
   Fill,      ///< The second value was stored where the first said so.
   Transform, ///< A library applied a fit.

@@ -225,14 +225,16 @@ bool Assessor::isTrainedOnAllInEachFold(const Lesson& lesson) const {
 bool Assessor::mayBeTwoInputs() {
   const auto cells = result_.prediction.cells();
   const Cell& label = result_.truth.cells()[0];
-  if (label.isLine ||
-      std::ranges::none_of(cells, [&](const Cell& cell) { return !cell.isLine && isLabel(cell); }))
+  if (label.isLine || std::ranges::none_of(cells, [&](const Cell& cell) {
+        return !cell.isLine && cell.strength == Strength::Content && isLabel(cell);
+      }))
     return false;
   // Made-up features are often drawn from the class.
+  const bool isTrained = knowsComparison(result_.prediction) && result_.truth.learned().empty();
   if (sourceOf(label).isGenerated)
-    return std::ranges::all_of(cells, [&](const Cell& cell) { return isLabel(cell); });
-  return !(knowsComparison(result_.prediction) && result_.truth.learned().empty() &&
-           result_.truth.cells().size() == 1 && rows_.isOneColumn(label));
+    return !isTrained &&
+           std::ranges::all_of(cells, [&](const Cell& cell) { return isLabel(cell); });
+  return !(isTrained && result_.truth.cells().size() == 1 && rows_.isOneColumn(label));
 }
 
 void Assessor::findFolds() {
@@ -273,8 +275,8 @@ std::optional<Evaluation> Assessor::assess() {
   };
 
   for (const Lesson& lesson : all)
-    if (lesson.overlap.gaveUp && canTrain(lesson) && lesson.kind != SummaryKind::Running &&
-        !lesson.staleIn &&
+    if (lesson.overlap.relation == Relation::Unknown && lesson.overlap.size == 0 &&
+        canTrain(lesson) && lesson.kind != SummaryKind::Running && !lesson.staleIn &&
         (lesson.kind == SummaryKind::Training || (lesson.readsLabels && lesson.readsFeatures)))
       undecided_.push_back(lesson);
 
@@ -340,7 +342,8 @@ std::optional<Evaluation> Assessor::assess() {
                                                   [&](const Cell& cell) { return isLabel(cell); });
     if (!isVerdict || labelIsInput || !result_.truth.learned().empty()) return std::nullopt;
   }
-  if (trainers.empty()) return std::nullopt;
+  if (trainers.empty() || (candidate_.meeting->contact == Contact::Ranking && !improper.empty()))
+    return std::nullopt;
 
   for (const Lesson& lesson : all) {
     const bool trains = std::ranges::count(trainers, &lesson);
@@ -355,6 +358,11 @@ std::optional<Evaluation> Assessor::assess() {
   }
   if (!result_.training) result_.training = result_.trainers.back().site;
   findFolds();
+  if (const Stamp* copies = findCopies(result_.trainingRows, result_.heldOut, rows_)) {
+    // The copying may hang on an option, and so happen in some runs only.
+    const Overlap shared = rows_.compare(result_.trainingRows, result_.heldOut, result_.loop);
+    if (shared.overlaps() || (!shared.isApart() && shared.share >= 0.1)) result_.copies = copies;
+  }
   // Predictions that were gathered from all folds no longer show which rows each was made without.
   for (Lesson& trainer : result_.trainers)
     if (trace().summaries[trainer.summaries[0]].isOutOfFold &&

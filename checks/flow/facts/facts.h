@@ -57,6 +57,8 @@ struct Evaluation {
   Deps trainingRows;
   /// The trainers have held-out rows.
   bool overlaps = false;
+  /// The write that put copies of one row on both sides, or null.
+  const Stamp* copies = nullptr;
   /// The loop over folds, if there is one.
   const Atom* folds = nullptr;
   bool isCrossValidated = false;

@@ -19,7 +19,8 @@ void visitSums(Formula formula, const std::function<void(Formula, const Atom*)>&
   visit(formula, parent);
   for (const Term& term : formula->terms) {
     const Atom* atom = term.atom;
-    if (!seen.insert(atom).second) continue;
+    if (!seen.insert(atom).second || (atom->kind == AtomKind::Noise && (atom->traits & Random)))
+      continue;
     if (atom->kind == AtomKind::Variable) visitSums(loopOf(atom).count, visit, seen, atom);
     if (atom->kind == AtomKind::Carried)
       visitSums(formulas().carried[atom->key].step, visit, seen, atom);
@@ -278,7 +279,8 @@ Overlap RowOracle::measure(Deps first, Deps second, const std::vector<const Atom
     }
   }
   // Rows that could not be told can only add to what the two share.
-  if (seen.empty() || (isIncomplete_ && seen.contains(Relation::Disjoint))) return {.gaveUp = true};
+  if (seen.empty() || (isIncomplete_ && seen.contains(Relation::Disjoint)))
+    return {.gaveUp = isIncomplete_};
   overlap.relation = seen.size() == 1                    ? *seen.begin()
                      : seen.contains(Relation::Disjoint) ? Relation::Unknown
                                                          : Relation::Tangled;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace leakproof::flow {
 namespace {
@@ -142,6 +143,13 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
     if (contact == Contact::Ordering)
       if (const Deps outcome = decide(first, second); isCondition && outcome != (first | second))
         deps = outcome;
+
+    if (contact == Contact::Ordering && isCondition && programLoop()) {
+      Deps branches;
+      for (const Fork& fork : state_.path | std::views::reverse | std::views::take(3))
+        if (fork.deps.learned().empty()) branches |= fork.deps;
+      deps |= meetPair(first, second, branches);
+    }
 
     Formula number;
     const bool onData = isDatum(numberOf(a)) || isDatum(numberOf(b));

@@ -67,7 +67,7 @@ void Interpreter::resume(State state) {
 
 void Interpreter::enter(const Fork& fork) {
   // `if (label == 1) if (predicted == 1)` compares the two.
-  Deps marks;
+  Deps marks = meetRanked(fork.deps);
   for (std::size_t back = 0; back < std::min<std::size_t>(2, state_.path.size()); ++back) {
     const Deps outer = state_.path[state_.path.size() - 1 - back].deps;
     if (const Deps met = meet(outer, fork.deps, Contact::Logic); met != (outer | fork.deps))

@@ -135,6 +135,7 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
   // `hits[label] += prediction` compares the two.
   if (isLvalue(place) && isScalar(change) && !place->deps.empty() && !knowsComparison(place->deps))
     value = addDeps(value, meet(change->deps, place->deps, Contact::Lookup).onlyLearned());
+  if (isScalar(change)) value = addDeps(value, meetRanked(change->deps));
   // So does `if (prediction) hits += label`.
   if (isScalar(change) && change->deps.learned().empty() && !state_.path.empty() &&
       !state_.path.back().deps.learned().empty())

@@ -3,6 +3,7 @@
 #include "checks/flow/domain/views.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace leakproof::flow {
 namespace {
@@ -65,6 +66,7 @@ ValuePtr Inputs::open(ValuePtr name) {
   textStreams_.erase(store().site);
   openedAt_[store().site] = store().loops.size();
   opens_ += name != nullptr;
+  if (name && name->deps.hasCurrentRow()) namedByRow_[store().site] = name->deps;
   return make({.formula = numberOf(name).constant() ? numberOf(name) : Formula(),
                .name = isScalar(name) ? name->name : 0,
                .site = name ? store().site : 0,
@@ -107,6 +109,9 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   const auto opened = openedAt_.find(stream->site);
   const std::vector<const Atom*> loops =
       programLoopsFrom(opened == openedAt_.end() || !stream->site ? 0 : opened->second);
+  // A file that a row names, and that is read at one go, is part of that row.
+  if (const auto row = namedByRow_.find(stream->site); loops.empty() && row != namedByRow_.end())
+    return scalar({}, token(row->second, item), true);
   if (loops.empty()) return scalar();
 
   // A file that is named twice and read by the same code is the same data.
@@ -170,6 +175,15 @@ Formula Inputs::rowsReadBy(const Atom* loop) const {
                        : symbolFor(hashOf(4, loop->key), SymbolKind::Width);
 }
 
+/// A file of labels is as long as the file of features that is loaded next to it.
+Formula Inputs::linesOf(std::uint64_t file, bool isVector) {
+  const auto [entry, isNew] = lines_.try_emplace(file);
+  if (!isNew) return entry->second;
+  Formula& partner = unpaired_[!isVector];
+  if (partner.known()) return entry->second = std::exchange(partner, {});
+  return entry->second = unpaired_[isVector] = symbolFor(file, SymbolKind::Count);
+}
+
 ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector, ValuePtr target) {
   ++opens_;
   const bool isNamed = isScalar(name) && name->name && name->formula.constant();
@@ -177,7 +191,7 @@ ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector, ValuePtr target) 
       isNamed ? hashOf(5, name->name) : hashOf(6, store().site, fileKey(name));
   Source source{.isFile = true, .name = isScalar(name) ? textOf(name->name) : ""};
   const SourceId byLine = newSource(file, source, file);
-  const Formula lines = symbolFor(file, SymbolKind::Count);
+  const Formula lines = linesOf(file, isVector);
   if (isVector) return tabulate(lines, [&](Formula line) { return datum({byLine, line, -1, 1}); });
   Formula fields = symbolFor(file + 1, SymbolKind::Width);
   if (layout.linesAreFeatures) axis = 1 - axis;
@@ -237,7 +251,10 @@ Deps Inputs::generated() {
 
 Deps Inputs::givenToRow(unsigned item) {
   const auto made = rowOf_.find(programLoop());
-  if (made == rowOf_.end()) return {};
+  if (made == rowOf_.end()) {
+    askedEarly_.insert(programLoop());
+    return {};
+  }
   const Source origin = trace().sources[made->second.source];
   const SourceId source = newSource(hashOf(11, store().site, item),
                                     {.isGenerated = origin.isGenerated,
@@ -247,6 +264,10 @@ Deps Inputs::givenToRow(unsigned item) {
                                     0);
   trace().sources[source].table = origin.table;
   return {{{source, made->second.row, -2, 1}}, {}};
+}
+
+bool Inputs::missedLabelsOf(const Atom* loop) {
+  return askedEarly_.erase(loop) && rowOf_.contains(loop);
 }
 
 ValuePtr Inputs::randomArray(const std::vector<Formula>& shape) {

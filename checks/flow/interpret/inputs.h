@@ -48,6 +48,8 @@ public:
   /// A cell of the row that the innermost loop reads or makes, if it does, for a label that the
   /// code itself gives to it.
   Deps givenToRow(unsigned item);
+  /// Whether the loop stored a constant before it turned out to read or make rows.
+  bool missedLabelsOf(const Atom* loop);
   /// An array of such numbers, uniform from 0 to 1.
   ValuePtr randomArray(const std::vector<Formula>& shape);
   SourceId newSource(std::uint64_t key, Source source, std::uint64_t tableKey);
@@ -61,6 +63,8 @@ public:
 private:
   Formula columnOffset(SourceId source, unsigned item);
 
+  Formula linesOf(std::uint64_t file, bool isVector);
+
   struct Written {
     Cell cell;
     const Atom* loop = nullptr;
@@ -70,6 +74,11 @@ private:
   std::unordered_map<const Atom*, Formula> linesWritten_;
   std::unordered_map<const Atom*, Cell> rowOf_;
   std::unordered_set<SiteId> textStreams_;
+  std::unordered_set<const Atom*> askedEarly_;
+  std::unordered_map<SiteId, Deps> namedByRow_;
+  std::unordered_map<std::uint64_t, Formula> lines_;
+  /// The lengths of the last matrix file and the last vector file that have no partner yet.
+  std::array<Formula, 2> unpaired_;
   std::uint64_t reads_ = 0;
   std::uint64_t opens_ = 0;
   std::unordered_map<std::uint64_t, SourceId> sources_;

@@ -263,7 +263,9 @@ bool LoopRun::reviseCounters(const Outcome& outcome) {
     const Formula second = substitute(next, self, carried.first);
     const bool settles = second.constant() && substitute(next, self, second) == second;
     carried.settled = settles ? second.constant() : std::nullopt;
-    carried.step = factorOf(step, self) == 0 && !settles ? step : Formula();
+    const bool multiplies =
+        step == formulaOf(self) * factorOf(step, self) && carried.first.constant() > 1;
+    carried.step = (factorOf(step, self) == 0 || multiplies) && !settles ? step : Formula();
   }
   for (Counter& counter : changedNumbers(outcome.start, outcome.end)) {
     const bool isKnown = std::ranges::any_of(known_->counters, [&](const Counter& old) {
@@ -430,7 +432,9 @@ void LoopRun::run() {
     in_.resume(entry_);
     return runOneByOne(static_cast<int>(files));
   }
-  for (int revisions = 0; reviseCounters(outcome) && revisions < mostRevisions; ++revisions) {
+  for (int revisions = 0; (reviseCounters(outcome) || in_.inputs_.missedLabelsOf(variable_)) &&
+                          revisions < mostRevisions;
+       ++revisions) {
     forgetMeetings();
     outcome = pass(entry_);
   }

@@ -144,7 +144,7 @@ ValuePtr entry(const Use& use) {
   const auto word = std::ranges::find_if(cells, [](const Cell& cell) {
     return cell.isCurrent() && cell.row.atom() && trace().sources[cell.source].isHeader;
   });
-  const bool isColumn = mapped.kind == ir::TypeKind::Sequence && word != cells.end();
+  const bool isColumn = mapped.kind != ir::TypeKind::Integer && word != cells.end();
   const ValuePtr pair = use.in.indexed(map, isColumn ? scalar(word->row) : key);
   const ValuePtr first = use.in.blank(mapped, mapped.kind != ir::TypeKind::Pointer, 1);
   const ValuePtr name = scalar(numberOf(key).constant() ? numberOf(key) : Formula(),

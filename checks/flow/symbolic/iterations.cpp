@@ -2,6 +2,16 @@
 
 namespace leakproof::flow {
 
+namespace {
+
+/// What is left of a buffer's capacity, which is meant to be enough.
+bool isRoomLeft(Formula limit) {
+  constexpr double smallestBuffer = 100;
+  return limit->constant >= smallestBuffer && !limit->terms.empty() && limit->terms[0].factor < 0;
+}
+
+} // namespace
+
 Formula iterationsOf(Formula condition, const Atom* variable) {
   if (!condition.known()) return {};
   Formula count;
@@ -24,7 +34,11 @@ Formula iterationsOf(Formula condition, const Atom* variable) {
       limit = steps(0 - start, slope);
     else if (atom->kind == AtomKind::Negative && sign < 0 && slope < 0)
       limit = steps(start + (isWhole ? 1 : 1e-9), -slope);
-    if (limit.known()) count = count.known() ? minimum(count, limit) : limit;
+    if (!limit.known()) continue;
+    if (!count.known() || isRoomLeft(count))
+      count = limit;
+    else if (!isRoomLeft(limit))
+      count = minimum(count, limit);
   }
   return count;
 }

@@ -63,16 +63,22 @@ Formula bind(Formula term, const Atom* variable) {
 
 std::optional<Stride> strideOf(Formula flat) {
   if (!flat.known() || flat.has(Fractional)) return std::nullopt;
-  Formula width;
-  for (const auto& [atom, factor] : flat->terms) {
-    if (atom->kind == AtomKind::Multiply) {
-      const auto [a, b, c] = atom->arguments;
+  const Term* widest = nullptr;
+  for (const Term& term : flat->terms) {
+    if (term.atom->kind == AtomKind::Multiply) {
+      const auto [a, b, c] = term.atom->arguments;
       if (varies(a) != varies(b)) return splitBy(flat, varies(a) ? b : a);
-    } else if (factor > std::max(1.0, width.constant().value_or(1)) && varies(formulaOf(atom))) {
-      width = factor;
+    } else if (term.factor > (widest ? widest->factor : 1) && varies(formulaOf(term.atom))) {
+      widest = &term;
     }
   }
-  return width.known() ? std::optional(splitBy(flat, width)) : std::nullopt;
+  if (!widest) return std::nullopt;
+  // Where an outer loop takes smaller steps, as one over folds does, the inner one skips rows.
+  for (const Term& term : flat->terms)
+    if (term.factor > 1 && term.atom->mask && term.atom->mask < widest->atom->mask &&
+        std::fmod(widest->factor, term.factor) == 0)
+      widest = &term;
+  return splitBy(flat, widest->factor);
 }
 
 Formula quotient(Formula a, Formula b) {

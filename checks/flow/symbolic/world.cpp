@@ -87,7 +87,7 @@ std::uint64_t World::situation(Formula formula, const Atom* variable) {
   };
   if (isNew) collect(collect, formula);
   std::uint64_t hash = formula.id();
-  for (const Atom* part : entry->second) hash = hashOf(hash, evaluate(*part));
+  for (const Atom* part : entry->second) hash = hashOf(hash, recall(*part));
   return hash;
 }
 
@@ -247,13 +247,39 @@ double World::evaluate(const Atom& atom) {
   return 0;
 }
 
+/// A deep atom occurs many times in one formula, so its last value is kept.
+double World::recall(const Atom& atom) {
+  constexpr unsigned shallow = 3;
+  if (atom.depth <= shallow || lost_) return evaluate(atom);
+  const auto [entry, isNew] = last_.try_emplace(&atom);
+  Last& last = entry->second;
+  if (isNew) {
+    const Formula whole = formulaOf(&atom);
+    // A carried number depends on loops that it does not name.
+    if (!anyAtom(whole, [](const Atom* part) { return part->kind == AtomKind::Carried; }))
+      last.inputs = &freeAtoms(whole);
+  }
+  if (!last.inputs) return evaluate(atom);
+  std::uint64_t key = 1;
+  for (const Atom* input : *last.inputs) {
+    const double* value = boundTo(input);
+    key = hashOf(key, value ? *value : -1.0);
+  }
+  if (key != last.key) {
+    const double value = evaluate(atom);
+    if (lost_) return 0;
+    last = {last.inputs, key, value};
+  }
+  return last.value;
+}
+
 double World::evaluate(Formula formula) {
   if (!formula.known()) {
     lost_ = true;
     return 0;
   }
   double sum = formula->constant;
-  for (const Term& term : formula->terms) sum += term.factor * evaluate(*term.atom);
+  for (const Term& term : formula->terms) sum += term.factor * recall(*term.atom);
   if (!(std::abs(sum) < 1e15)) return 0;
   return sum;
 }

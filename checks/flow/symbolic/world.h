@@ -28,6 +28,7 @@ public:
 private:
   double evaluate(Formula formula);
   double evaluate(const Atom& atom);
+  double recall(const Atom& atom);
   double symbol(const Atom& atom) const;
   double equalsZero(const Atom& atom);
   double shuffled(const Atom& atom);
@@ -41,12 +42,19 @@ private:
   std::vector<std::int64_t> collect(Formula formula, Formula when, bool rebindAny);
   const double* boundTo(const Atom* atom) const;
 
+  struct Last {
+    const std::vector<const Atom*>* inputs = nullptr;
+    std::uint64_t key = 0;
+    double value = 0;
+  };
+
   int number_;
   double size_;
   double width_;
   Bindings bindings_;
   std::int64_t steps_ = 0;
   bool lost_ = false;
+  std::unordered_map<const Atom*, Last> last_;
   std::unordered_map<const Linear*, std::vector<const Atom*>> free_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<const Atom*>> fixedParts_;
   std::unordered_map<std::uint64_t, std::vector<double>> totals_;

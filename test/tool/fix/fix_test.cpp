@@ -96,6 +96,39 @@ TEST_F(Fix, MovesEachKindOfTransform) {
   });
 }
 
+TEST_F(Fix, MovesTheFitOfATableThatIsARecord) {
+  const auto program = [](const std::string& dealing, const std::string& middle) {
+    return "#include <fstream>\n#include <iostream>\n#include <vector>\n"
+           "struct Data {\n  std::vector<double> x, y;\n  std::size_t size() const { return "
+           "x.size(); }\n};\n"
+           "struct Centre {\n  double mean = 0;\n"
+           "  void fit(const Data& d) { for (double v : d.x) mean += v / d.size(); }\n"
+           "  void apply(Data& d) const { for (double& v : d.x) v -= mean; }\n};\n"
+           "void deal(const Data& all, Data& a, Data& b) {\n  for (std::size_t i = 0; i < "
+           "all.size(); ++i) {\n"
+           "    Data& side = i % 4 ? a : b;\n    side.y.push_back(all.y[i]);\n    " +
+           dealing +
+           "\n  }\n}\n"
+           "int main() {\n  Data all, train, test;\n  std::ifstream in(\"rows.txt\");\n"
+           "  for (double x, y; in >> x >> y;) all.x.push_back(x), all.y.push_back(y);\n  Centre "
+           "centre;\n" +
+           middle +
+           "  double w = 0, loss = 0;\n"
+           "  for (std::size_t i = 0; i < train.size(); ++i) w += (train.y[i] - w * train.x[i]) * "
+           "train.x[i] / 99;\n"
+           "  for (std::size_t i = 0; i < test.size(); ++i) loss += test.y[i] - w * test.x[i];\n"
+           "  std::cout << loss;\n}\n";
+  };
+  const std::string deal = "  deal(all, train, test);\n";
+  const std::string early = "  centre.fit(all);\n  centre.apply(all);\n" + deal;
+  const std::string copy = "side.x.push_back(all.x[i]);";
+  expectRepair(
+      program(copy, early),
+      program(copy,
+              deal + "  centre.fit(train);\n  centre.apply(train);\n  centre.apply(test);\n"));
+  expectNoEdit(program("side.x.push_back(all.x[i] * all.x[i]);", early));
+}
+
 TEST_F(Fix, LetsConstantSidesChange) {
   const std::string head = "  Table rows = load();\n  Scaler scaler;\n";
   const std::string sides = "Table train(rows.begin(), rows.begin() + 40),\n"
