@@ -10,7 +10,6 @@
 namespace leakproof::flow {
 namespace {
 
-constexpr std::uint32_t longestTrail = 48;
 constexpr double widestWindow = 400;
 
 bool isShort(Formula count) {
@@ -107,21 +106,6 @@ Deps renew(Deps deps, const Atom* variable, Change change) {
     id = summarise(summary);
   }
   return deps.onlyCells() | Deps({}, std::move(learned));
-}
-
-Mask currentRowsOf(Deps deps) {
-  Mask mask = 0;
-  for (const Cell& cell : deps.cells())
-    if (cell.strength > Strength::Steering && cell.isSample()) mask |= cell.row.mask();
-  return mask;
-}
-
-bool shareCurrentRow(Deps first, Deps second) {
-  return currentRowsOf(first) & currentRowsOf(second);
-}
-
-bool shareInnermostRow(Deps first, Deps second) {
-  return std::bit_floor(currentRowsOf(first)) == std::bit_floor(currentRowsOf(second));
 }
 
 } // namespace
@@ -229,137 +213,6 @@ ValuePtr markOutOfFold(ValuePtr value, const Atom* variable) {
       copy.deps = renew(copy.deps, variable, [](Summary& summary) { summary.isOutOfFold = true; });
     });
   });
-}
-
-ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing, bool mayRepeat) {
-  if (!value || site == 0) return value;
-  if (!value->hasCells) {
-    Formula positions = value->isReal ? Formula() : numberOf(value);
-    if (isPointer(value) && !value->places.empty() && !value->places[0].path.empty())
-      positions = value->places[0].path.back().offset;
-    if ((mentions(positions, variable) || (mayRepeat && positions.mask())) &&
-        store().stampIds.try_emplace(hashOf(site, positions)).second)
-      trace().cuts.push_back({.site = site,
-                              .cell = {.row = positions},
-                              .repeats = !mentions(positions, variable) || positions.has(Random),
-                              .time = ++trace().clock});
-    return value;
-  }
-  return mapLeaves(value, [&](ValuePtr leaf) {
-    if (!leaf || !leaf->hasCells) return leaf;
-    std::vector<Cell> cells(leaf->deps.cells().begin(), leaf->deps.cells().end());
-    const bool isDerived = std::ranges::any_of(cells, [&](const Cell& cell) {
-      return cell.strength == Strength::Content && cell.source == cells[0].source &&
-             (cell.column != cells[0].column || cell.row != cells[0].row) &&
-             cell.when == cells[0].when;
-    });
-    const bool isAlongRow = std::ranges::any_of(cells, [&](const Cell& cell) {
-      return cell.strength == Strength::Content && mentions(cell.column, variable) &&
-             !mentions(cell.row, variable) && std::ranges::none_of(cells, [&](const Cell& other) {
-               return !trace().sources[other.source].isGenerated &&
-                      trace().sources[cell.source].isGenerated;
-             });
-    });
-    std::uint64_t blend = 0;
-    for (const Cell& cell : cells)
-      if (cell.strength > Strength::Steering && trace().sources[cell.source].isGenerated)
-        blend |= std::uint64_t{1} << cell.source % 64;
-    for (Cell& cell : cells) {
-      const bool varies = mentions(cell.row, variable);
-      if (cell.strength == Strength::Steering ||
-          (!varies && !(mayRepeat && !isAlongRow && cell.isCurrent() &&
-                        !mentions(cell.column, variable) && !mentions(cell.when, variable))))
-        continue;
-      StampId earlier = cell.trail;
-      while (earlier &&
-             (trace().stamps[earlier].site != site || trace().stamps[earlier].repeats != !varies))
-        earlier = trace().stamps[earlier].previous;
-      const std::uint32_t length = trace().stamps[cell.trail].length + 1;
-      if (earlier || length > longestTrail) continue;
-      Cell seen = cell;
-      seen.when = orVague(both(seen.when, store().when));
-      const auto [entry, isNew] =
-          store().stampIds.try_emplace(hashOf(site, cell.trail, cell.source, cell.row, cell.column,
-                                              seen.when, varies, isDerived, blend),
-                                       trace().stamps.size());
-      if (isNew)
-        trace().stamps.push_back({site, cell.trail, length, seen, leaf->deps.onlyLearned(),
-                                  existing, !varies, isDerived, ++trace().clock, blend});
-      cell.trail = entry->second;
-    }
-    return changed(leaf, [&](Value& copy) { copy.deps = copy.deps.withCells(std::move(cells)); });
-  });
-}
-
-ValuePtr stampWhere(ValuePtr value, const Atom* variable, SiteId site, Formula condition,
-                    Deps existing, bool mayRepeat) {
-  const Formula outer = std::exchange(store().when, orVague(both(store().when, condition)));
-  value = stamp(value, variable, site, existing, mayRepeat);
-  store().when = outer;
-  return value;
-}
-
-bool knowsComparison(Deps deps) {
-  return std::ranges::any_of(deps.learned(), [](SummaryId id) {
-    return trace().summaries[id].kind == SummaryKind::Comparison;
-  });
-}
-
-Deps meetPair(Deps first, Deps second, Deps branches) {
-  if (first.learned().empty() || second.learned().empty() || !first.hasCurrentRow() ||
-      !second.hasCurrentRow() || shareInnermostRow(first, second))
-    return {};
-  std::vector<Cell> own;
-  std::vector<Cell> labels;
-  for (const Cell& cell : first.cells())
-    (cell.strength == Strength::Steering ? labels : own).push_back(cell);
-  for (const Cell& cell : branches.cells())
-    if (std::ranges::count(own, cell.row, &Cell::row)) labels.push_back(cell);
-  for (Cell& cell : labels) cell.strength = Strength::Control;
-  return meet(first.withCells(own), Deps(labels, {}), Contact::Ranking).onlyLearned();
-}
-
-Deps meetRanked(Deps label) {
-  if (label.learned().empty() || label.cells().empty() || !label.hasCurrentRow()) return {};
-  const Cell& own = label.cells()[0];
-  if (std::ranges::any_of(label.cells(), [&](const Cell& cell) {
-        return cell.column != own.column || cell.row.mask() != own.row.mask();
-      }))
-    return {};
-  Deps marks;
-  for (const SummaryId id : label.learned()) {
-    const Summary order = trace().summaries[id];
-    if (order.kind != SummaryKind::Order || order.input.learned().empty()) continue;
-    std::vector<Cell> keys;
-    for (const Cell& key : order.input.cells())
-      if (key.strength > Strength::Steering &&
-          (key.source != own.source || key.column != own.column))
-        keys.push_back({key.source, own.row, key.column, own.when, key.strength, false, key.trail});
-    marks |= meet(order.input.withCells(keys), label.onlyCells(), Contact::Ranking).onlyLearned();
-  }
-  return marks;
-}
-
-Deps meet(Deps first, Deps second, Contact contact, bool isReal) {
-  if (first.empty() || second.empty() || first == second) return first | second;
-  const bool shared = shareCurrentRow(first, second);
-  // Matching the cells of two different rows reveals no more than a dictionary does.
-  if (contact == Contact::Equality && !shared && first.hasCurrentRow() && second.hasCurrentRow())
-    return (first | second).atMost(Strength::Identity);
-  const auto teaches = [](Deps from, Deps to) {
-    return !from.learned().empty() && to.hasCurrentRow();
-  };
-  if (!teaches(first, second) && !teaches(second, first)) return first | second;
-
-  SummaryId mark = 0;
-  if (shared && first.cellsId() != second.cellsId() && contact != Contact::Sum &&
-      contact != Contact::Fill && contact != Contact::Transform)
-    mark = summarise({.kind = SummaryKind::Comparison, .site = store().site});
-  const std::uint64_t key = hashOf(store().site, contact, first, second, store().when);
-  if (store().meetingKeys.insert(key).second)
-    trace().meetings.push_back({store().site, contact, first, second, store().when, programLoop(),
-                                mark, isReal, ++trace().clock, key});
-  return mark ? first | second | Deps({}, {mark}) : first | second;
 }
 
 } // namespace leakproof::flow

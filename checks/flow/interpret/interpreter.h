@@ -81,11 +81,14 @@ public:
   void appendTo(ValuePtr place, ValuePtr element);
   /// Whether the place holds what an earlier iteration of the innermost loop left there.
   bool outlivesIteration(ValuePtr place);
+
+  /// Everything that the value depends on, through references too.
+  Deps reach(ValuePtr value, SummaryKind kind, int depth = 3);
+
+  // reordering.cpp
   /// Notes that the oldest element of the array is dropped, which may make it a sliding window.
   void dropsOldest(ValuePtr place);
   void swapPlaces(ValuePtr first, ValuePtr second);
-  /// Everything that the value depends on, through references too.
-  Deps reach(ValuePtr value, SummaryKind kind, int depth = 3);
 
   // types.cpp
   const ir::Type& typeOf(const ir::Node& node) const;
@@ -126,15 +129,18 @@ private:
   Values evaluateAll(const std::vector<ir::Node>& nodes);
   ValuePtr variable(Slot slot);
   ValuePtr global(const ir::Node& node);
-  ValuePtr assignment(const ir::Node& node, bool isUsed);
-  ValuePtr accumulate(const ir::Node& node, ValuePtr place, ValuePtr change, bool isUsed);
   bool isRealDifference(const ir::Node& node) const;
   ValuePtr differences(const ir::Node& node);
   ValuePtr list(const ir::Node& node);
   ValuePtr memberOf(ValuePtr object, ValuePtr member);
   ValuePtr newObject(const ir::Node& node);
-  void declare(const ir::Node& node);
+
   SiteId at(const ir::Node& node);
+
+  // assignments.cpp
+  void declare(const ir::Node& node);
+  ValuePtr assignment(const ir::Node& node, bool isUsed);
+  ValuePtr accumulate(const ir::Node& node, ValuePtr place, ValuePtr change, bool isUsed);
 
   // control.cpp
   void execute(const ir::Node& node);
@@ -165,6 +171,8 @@ private:
   ValuePtr madeUp(ValuePtr value);
   /// So is a constant that a loop stores beside the rows that it reads or makes.
   ValuePtr withGivenLabels(ValuePtr value);
+
+  // reordering.cpp
   void finishSorts(std::size_t first, const Atom* loop);
   void rearrange(ValuePtr array, int axis, Formula first, Formula second, Deps choice);
 
@@ -239,6 +247,9 @@ private:
 
 /// The last index of a pointer, or unknown.
 Formula offsetOf(ValuePtr pointer);
+
+/// The array that a pointer points into, as a place.
+ValuePtr arrayAround(ValuePtr pointer);
 
 /// What an index lends to the element that it picks.
 Deps choiceOf(ValuePtr index);

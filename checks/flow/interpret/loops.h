@@ -28,22 +28,24 @@ private:
     bool isSkipped = false;
   };
 
-  void guessCounters();
   bool walksShortList();
   void runOneByOne(int size);
-  State withCounters(State state);
   Outcome pass(State start);
   Outcome passWithFullWindows(const Outcome& outcome);
   void forgetMeetings();
-  bool reviseCounters(const Outcome& outcome);
   State closed(const Outcome& outcome, const State& state, bool continues);
-  void finishCounters(const Outcome& outcome, State& after);
-
-  void nameSettings(State& after) const;
   void closeReturns(const Outcome& outcome);
   ValuePtr separate(ValuePtr element, const Outcome& outcome, const State& from, State& to);
-  std::vector<Counter> changedNumbers(const State& before, const State& after) const;
   void clearLocals(State& state) const;
+
+  // counters.cpp
+  std::vector<Counter> changedNumbers(const State& before, const State& after) const;
+  void guessCounters();
+  State withCounters(State state);
+  bool reviseCounters(const Outcome& outcome);
+  void resetUnreadCounters(const Outcome& outcome, State& later) const;
+  void finishCounters(const Outcome& outcome, State& after);
+  void nameSettings(State& after) const;
 
   Interpreter& in_;
   const ir::Node& node_;

@@ -1,7 +1,5 @@
 // Places: reading and writing through them, and moving between them.
 #include "checks/flow/interpret/interpreter.h"
-#include "checks/flow/symbolic/bounds.h"
-#include "checks/flow/symbolic/iterations.h"
 
 #include <algorithm>
 
@@ -56,6 +54,14 @@ Formula offsetOf(ValuePtr pointer) {
   if (!isReference(pointer) || pointer->places.empty()) return {};
   const std::vector<Step>& path = pointer->places[0].path;
   return !path.empty() && path.back().kind == Step::Index ? path.back().offset : Formula();
+}
+
+ValuePtr arrayAround(ValuePtr pointer) {
+  return changed(pointer, [](Value& copy) {
+    copy.kind = ValueKind::Lvalue;
+    for (Place& place : copy.places)
+      if (!place.path.empty()) place.path.pop_back();
+  });
 }
 
 Deps choiceOf(ValuePtr index) {
@@ -264,21 +270,6 @@ bool Interpreter::outlivesIteration(ValuePtr place) {
          access(place->places[0].slot).set < passes_.back().start;
 }
 
-void Interpreter::dropsOldest(ValuePtr place) {
-  const Atom* loop = programLoop();
-  const ValuePtr array = peek(place);
-  if (!loop || !isArray(array) || !outlivesIteration(place) || place->mask & loop->mask ||
-      state_.path.empty())
-    return;
-  const auto earlier = std::ranges::find(array->segments, Segment::Earlier, &Segment::role);
-  if (earlier == array->segments.end() || earlier->loop != loop || !earlier->high.atom()) return;
-  // The branch that drops it tests the size, and is first taken when the window is full.
-  const Formula isFull =
-      substitute(state_.path.back().condition, earlier->high.atom(), formulaOf(loop));
-  const Formula length = iterationsOf(negate(isFull), loop);
-  if (length.known()) passes_.back().windows.emplace_back(place, length);
-}
-
 ValuePtr Interpreter::madeUp(ValuePtr value) {
   if (isScalar(value) && value->isReal && !value->hasDeps && (value->formula.mask() & loopBits))
     return scalar(value->formula, inputs_.generated(), true);
@@ -310,88 +301,14 @@ void Interpreter::appendTo(ValuePtr place, ValuePtr element) {
   modify(place, [&](ValuePtr array) { return append(array, element); }, true);
 }
 
-void Interpreter::swapPlaces(ValuePtr first, ValuePtr second) {
-  first = storage(first);
-  second = storage(second);
-  if (!isLvalue(first) || !isLvalue(second)) return;
-  if (programLoop() && first->places.size() == 1 && second->places.size() == 1 &&
-      first->places[0].slot == second->places[0].slot) {
-    const std::vector<Step>& path = first->places[0].path;
-    const auto [mine, other] =
-        std::ranges::mismatch(path, second->places[0].path, [](Step a, Step b) {
-          a.site = b.site = 0;
-          return a == b;
-        });
-    if (mine != path.end() && other != second->places[0].path.end() && mine->offset.known()) {
-      const ValuePtr array = changed(first, [&](Value& copy) {
-        copy.places[0].path.resize(mine - path.begin());
-        copy.deps = {};
-      });
-      const Deps choice = first->deps | second->deps;
-      return rearrange(array, mine->axis, mine->offset, other->offset, choice);
-    }
-  }
-  const ValuePtr kept = settle(load(first));
-  assign(first, settle(load(second)));
-  assign(second, kept);
-}
-
-/// Swaps within one array, in a loop, are a shuffle or a sort.
-void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula second, Deps choice) {
-  const Atom* noise = nullptr;
-  anyAtom(first + second, [&](const Atom* atom) {
-    if (atom->kind == AtomKind::Noise && (atom->traits & Random)) noise = atom;
-    return noise != nullptr;
-  });
-  if (noise) {
-    const Formula reach = maximum(highest(first), highest(second)) + 1;
-    return modify(array, [&](ValuePtr value) {
-      return mapAxis(value, axis, [&](ValuePtr line) {
-        const bool isPart = reach.known() && provablyAtMost(reach, sizeOf(line));
-        const bool isPlain = reach.known() && !provablyAtMost(sizeOf(line), reach);
-        return permute(line, 0, isPart || isPlain ? reach : sizeOf(line), noise->key, 0, Random);
-      });
-    });
-  }
-  // Rows have no identity but their number, so a sort can leave them where they are.
-  for (std::size_t i = passes_.empty() ? 0 : passes_.back().branches; i < state_.path.size(); ++i)
-    choice |= state_.path[i].deps;
-  if (choice.empty()) return;
-  for (auto loop = store().loops.rbegin(); loop != store().loops.rend(); ++loop)
-    if (mentions(first, loop->variable) || mentions(second, loop->variable))
-      choice = reduce(choice, loop->variable, {SummaryKind::Order});
-  choice = reduceStill(choice, SummaryKind::Order).atMost(Strength::Control);
-  sorts_.emplace_back(array,
-                      choice | digest(peek(array), SummaryKind::Order).atMost(Strength::Control));
-  if (!mentions(first + second * 2, programLoop())) finishSorts(sorts_.size() - 1, nullptr);
-}
-
-/// A sort is over once no loop that is still running names the elements that it swaps.
-void Interpreter::finishSorts(std::size_t first, const Atom* loop) {
-  for (std::size_t i = first; i < sorts_.size(); ++i) {
-    const auto [array, keys] = sorts_[i];
-    if (loop && (array->mask & loop->mask)) continue;
-    const Deps order = loop ? reduce(keys, loop, {SummaryKind::Order}) : keys;
-    modify(array, [&](ValuePtr value) {
-      if (!isArray(value)) return value;
-      return changed(addDeps(value, order), [](Value& copy) { copy.isSorted = true; });
-    });
-  }
-  sorts_.resize(first);
-}
-
 Deps Interpreter::reach(ValuePtr value, SummaryKind kind, int depth) {
   value = contents(value);
   if (!value) return {};
   if (!value->hasReferences || depth == 0) return digest(value, kind);
   if (isPointer(value)) {
     // A pointer into an array may stand for all that follows it.
-    const bool isInArray = offsetOf(value).is(0);
-    const ValuePtr target = changed(value, [&](Value& copy) {
-      copy.kind = ValueKind::Lvalue;
-      for (Place& place : copy.places)
-        if (isInArray && !place.path.empty()) place.path.pop_back();
-    });
+    const ValuePtr target =
+        offsetOf(value).is(0) ? arrayAround(value) : asKind(value, ValueKind::Lvalue);
     return reach(target, kind, depth - 1);
   }
   Deps deps;

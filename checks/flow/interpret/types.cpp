@@ -121,14 +121,8 @@ ValuePtr Interpreter::coerce(ValuePtr value, const ir::Type& type) {
 
 ValuePtr Interpreter::asText(ValuePtr value) {
   value = load(value);
-  if (isPointer(value) && !value->places.empty()) {
-    const bool isInArray = offsetOf(value).known();
-    value = load(changed(value, [&](Value& copy) {
-      copy.kind = ValueKind::Lvalue;
-      for (Place& place : copy.places)
-        if (isInArray && !place.path.empty()) place.path.pop_back();
-    }));
-  }
+  if (isPointer(value) && !value->places.empty())
+    value = load(offsetOf(value).known() ? arrayAround(value) : dereference(value));
   return isScalar(value) || !value ? value : scalar({}, contentsOf(value));
 }
 

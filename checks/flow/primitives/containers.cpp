@@ -290,13 +290,8 @@ ValuePtr best(const Use& use) {
 ValuePtr clear(const Use& use) {
   const auto zero = [](ValuePtr leaf) { return isReference(leaf) ? leaf : scalar(0); };
   const ValuePtr pointer = use.value(0);
-  const ValuePtr target = offsetOf(pointer).is(0)     ? changed(pointer,
-                                                                [](Value& copy) {
-                                                              copy.kind = ValueKind::Lvalue;
-                                                              for (Place& place : copy.places)
-                                                                place.path.pop_back();
-                                                            })
-                              : offsetOf(pointer).known() ? range(use)
+  const ValuePtr target = offsetOf(pointer).is(0)     ? arrayAround(pointer)
+                          : offsetOf(pointer).known() ? range(use)
                                                       : use.in.dereference(pointer);
   use.in.modify(target, [&](ValuePtr old) { return mapLeaves(old, zero); });
   return nullptr;

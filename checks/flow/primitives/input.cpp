@@ -154,12 +154,9 @@ ValuePtr readBytes(const Use& use) {
     return nullptr;
   }
   const ValuePtr cells = readLike(use, filled(use.size(2), nullptr), items);
-  const ValuePtr array = changed(pointer, [](Value& copy) {
-    copy.kind = ValueKind::Lvalue;
-    for (Place& place : copy.places) place.path.pop_back();
+  use.in.modify(arrayAround(pointer), [&](ValuePtr old) {
+    return writeRange(old, offsetOf(pointer), use.size(2), cells);
   });
-  use.in.modify(
-      array, [&](ValuePtr old) { return writeRange(old, offsetOf(pointer), use.size(2), cells); });
   return nullptr;
 }
 
