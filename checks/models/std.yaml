@@ -67,6 +67,8 @@ calls:
   - {method: swap, function: swap, args: other, does: "swap(this, other)"}
   - {method: [emplace, try_emplace, insert_or_assign], of: map, args: "key, value",
      does: ["entry(this, key).1 = value", let result = nothing(), "result.0 = find(this, key)"], returns: result}
+  - {method: [emplace, try_emplace], of: map, args: "key, ...",
+     does: ["entry(this, key).1 = mix(0)", let result = nothing(), "result.0 = find(this, key)"], returns: result}
   - {method: insert, of: map, args: record item,
      does: ["entry(this, item.0).1 = item.1", let result = nothing(), "result.0 = find(this, item.0)"], returns: result}
   - {method: [insert, emplace], of: [set, bag], args: value,

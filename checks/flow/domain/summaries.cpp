@@ -39,7 +39,12 @@ bool isWindow(Formula row, const Atom* variable) {
   });
 }
 
+/// A loop over columns does not count, though each column may have other rows missing.
 Mask programLoopsIn(Formula formula) {
+  formula = rewrite(formula, loopBits, [](const Atom* atom) -> std::optional<Formula> {
+    if (atom->kind != AtomKind::Datum || !atom->arguments[1].mask()) return std::nullopt;
+    return makeAtom(AtomKind::Datum, atom->key, {atom->arguments[0], 0}, FromData);
+  });
   Mask mask = 0;
   for (const LiveLoop& loop : store().loops)
     if (loop.variable == loop.programLoop && mentions(formula, loop.variable))

@@ -41,7 +41,9 @@ bool isCovered(const Candidate& candidate, const std::vector<Evaluation>& found,
 bool feedsModel(const Evaluation& evaluation, const std::vector<Evaluation>& all, RowOracle& rows) {
   return std::ranges::any_of(all, [&](const Evaluation& later) {
     return later.time > evaluation.time && later.score != evaluation.score &&
-           rows.compare(later.truth, evaluation.truth).relation != Relation::Same &&
+           !(rows.shareColumn(later.truth.cells()[0], evaluation.truth.cells()[0], false) &&
+             later.truth.cells()[0].source == evaluation.truth.cells()[0].source &&
+             rows.compare(later.truth, evaluation.truth).relation == Relation::Same) &&
            std::ranges::any_of(later.prediction.learned(), [&](SummaryId id) {
              const Summary& summary = trace().summaries[id];
              return summary.kind == SummaryKind::Comparison && summary.site == evaluation.score;

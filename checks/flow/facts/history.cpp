@@ -115,6 +115,10 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
         if (earliest && earliest->time <= stamp->time) break;
         if (stamp->repeats || std::ranges::count(evaluation.trainers, stamp->site, &Lesson::site))
           continue;
+        if (evaluation.copies && std::ranges::any_of(other.cells(), [&](const Cell& each) {
+              return std::ranges::count(trailOf(each), stamp);
+            }))
+          continue;
         const Deps written = rowsAt(*stamp);
         const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds)
                                                  : rows.compare(other, written);

@@ -128,6 +128,15 @@ std::vector<Lesson> Assessor::lessons() {
     lesson.input |= cells | throughChoices(summary.input.onlyLearned());
     lesson.shapesLabels |= result_.truth.knows(id);
   }
+  // Labels from a file of their own that chose the rows of a statistic were read by it.
+  for (const SummaryId id : result_.prediction.learned())
+    if (const Summary& keys = trace().summaries[id]; keys.kind == SummaryKind::Dictionary)
+      if (const auto lesson = bySite.find(
+              hashOf(keys.site, SummaryKind::Statistic, keys.staleIn ? keys.staleIn->id : 0));
+          lesson != bySite.end())
+        lesson->second.input |= cellsWhere(keys.input, [&](const Cell& cell) {
+          return cell.strength == Strength::Steering && isOwn(cell) && isLabel(cell);
+        });
   std::vector<Lesson> all;
   for (auto& [key, lesson] : bySite) {
     measure(lesson);

@@ -177,6 +177,20 @@ std::optional<Evaluation> Assessor::assess() {
   if (labels_.empty()) labels_ = result_.truth;
   if (!isPlain(candidate_.meeting->contact) && !result_.isSeries && mayBeTwoInputs())
     return std::nullopt;
+  // A row that only picks what it is then measured against, as in clustering, has no label.
+  if (!result_.isSeries &&
+      std::ranges::all_of(result_.prediction.cells(),
+                          [&](const Cell& cell) {
+                            return cell.strength < Strength::Content && !cell.isLine &&
+                                   std::ranges::any_of(
+                                       result_.truth.cells(),
+                                       [&](const Cell& own) {
+                                         return own.source == cell.source &&
+                                                own.column == cell.column;
+                                       });
+                          }) &&
+      !result_.truth.learned().empty())
+    return std::nullopt;
   const std::vector<Lesson> all = lessons();
   for (const Lesson& lesson : all)
     if (lesson.overlap.relation == Relation::Unknown && lesson.overlap.size == 0 &&

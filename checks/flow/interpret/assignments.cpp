@@ -83,9 +83,10 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
   if (isLvalue(place) && isScalar(change) && !place->deps.empty() && !knowsComparison(place->deps))
     value = addDeps(value, meet(change->deps, place->deps, Contact::Lookup).onlyLearned());
   if (isScalar(change)) value = addDeps(value, meetRanked(change->deps));
-  // So does `if (prediction) hits += label`.
-  if (isScalar(change) && change->deps.learned().empty() && !state_.path.empty() &&
-      !state_.path.back().deps.learned().empty())
+  // So do `if (prediction) hits += label` and `if (label) hits += prediction > 0`.
+  if (isScalar(change) && !state_.path.empty() &&
+      (state_.path.back().deps.learned().empty() ? isCondition(change->formula)
+                                                 : change->deps.learned().empty()))
     if (const Deps met = meet(state_.path.back().deps, change->deps, Contact::Logic);
         knowsComparison(met))
       value = addDeps(value, met.onlyLearned());

@@ -3,7 +3,6 @@
 #include "checks/flow/domain/views.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace leakproof::flow {
 namespace {
@@ -175,13 +174,16 @@ Formula Inputs::rowsReadBy(const Atom* loop) const {
                        : symbolFor(hashOf(4, loop->key), SymbolKind::Width);
 }
 
-/// A file of labels is as long as the file of features that is loaded next to it.
+/// The n-th file of labels is as long as the n-th file of features.
 Formula Inputs::linesOf(std::uint64_t file, bool isVector) {
   const auto [entry, isNew] = lines_.try_emplace(file);
   if (!isNew) return entry->second;
-  Formula& partner = unpaired_[!isVector];
-  if (partner.known()) return entry->second = std::exchange(partner, {});
-  return entry->second = unpaired_[isVector] = symbolFor(file, SymbolKind::Count);
+  std::deque<Formula>& partners = unpaired_[!isVector];
+  if (partners.empty())
+    return entry->second = unpaired_[isVector].emplace_back(symbolFor(file, SymbolKind::Count));
+  entry->second = partners.front();
+  partners.pop_front();
+  return entry->second;
 }
 
 ValuePtr Inputs::table(ValuePtr name, int axis, bool isVector, ValuePtr target) {

@@ -77,8 +77,8 @@ private:
   std::unordered_set<const Atom*> askedEarly_;
   std::unordered_map<SiteId, Deps> namedByRow_;
   std::unordered_map<std::uint64_t, Formula> lines_;
-  /// The lengths of the last matrix file and the last vector file that have no partner yet.
-  std::array<Formula, 2> unpaired_;
+  /// The lengths of the matrix files and the vector files that have no partner yet.
+  std::array<std::deque<Formula>, 2> unpaired_;
   std::uint64_t reads_ = 0;
   std::uint64_t opens_ = 0;
   std::unordered_map<std::uint64_t, SourceId> sources_;

@@ -1,6 +1,8 @@
 // Effects that read, print, save and draw.
 #include "checks/flow/primitives/primitives.h"
 
+#include <algorithm>
+
 namespace leakproof::flow {
 namespace {
 
@@ -126,6 +128,27 @@ ValuePtr partition(const Use& use) {
                    intern("1"), sliceOf(order, cut, count - cut, store().site));
 }
 
+/// A block that is read outside any loop: a few sizes, or all the data, whose sizes then show.
+ValuePtr readWhole(const Use& use, Formula size, unsigned item) {
+  constexpr int longestHeader = 8;
+  if (const double count = size.constant().value_or(longestHeader + 1); count <= longestHeader) {
+    ValuePtr header = filled(0, nullptr);
+    for (int i = 0; i < count; ++i)
+      header = append(header, orSetting(nullptr, false, item * longestHeader + i));
+    return settle(header);
+  }
+  std::vector<std::uint32_t> symbols;
+  anyAtom(size, [&](const Atom* atom) {
+    if (atom->kind == AtomKind::Symbol) symbols.push_back(atom->key);
+    return false;
+  });
+  std::ranges::sort(symbols);
+  for (const std::uint32_t key : symbols)
+    if (SymbolKind& kind = formulas().symbols[key]; kind == SymbolKind::Small)
+      kind = key == symbols[0] ? SymbolKind::Count : SymbolKind::Width;
+  return use.in.inputs().readAll(streamOf(use));
+}
+
 /// As much from a binary stream as fills `old`: a column for each field and element.
 ValuePtr readLike(const Use& use, ValuePtr old, unsigned& items) {
   Inputs& inputs = use.in.inputs();
@@ -136,7 +159,7 @@ ValuePtr readLike(const Use& use, ValuePtr old, unsigned& items) {
   const unsigned item = items++;
   const ValuePtr first = inputs.read(streamOf(use), false, item);
   if (!isArray(old)) return orSetting(first, old && old->isReal, item);
-  if (!first->hasCells) return inputs.readAll(streamOf(use));
+  if (!first->hasCells) return readWhole(use, sizeOf(old), item);
   return tabulate(sizeOf(old),
                   [&](Formula) { return scalar({}, inputs.token(first->deps, item), true); });
 }

@@ -31,8 +31,8 @@ Stride splitBy(Formula flat, Formula width) {
       move(term * (1 / *fixed), term);
     else if (atom->kind == AtomKind::Multiply && (a == width || b == width))
       move((a == width ? b : a) * factor, term);
-    else if (atom == width.atom() && factor > 0)
-      move(factor, term);
+    else if (const double whole = factor - (flat->constant < 0); atom == width.atom() && whole > 0)
+      move(whole, width * whole);
   }
   if (fixed) {
     const double whole = flat->constant < 0 && varies(parts.minor) && -flat->constant < *fixed
