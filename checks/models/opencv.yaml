@@ -13,6 +13,7 @@ classes:
 
 calls:
   - {function: operator>>, args: "FileNode node, cells target", does: "load(target, unknown(), 0)"}
+  - {method: mat, of: FileNode, does: [let all = nothing(), "load(all, unknown(), 0)"], returns: all}
   # Making matrices. Type 0 holds bytes, as masks do.
   - {constructor: _InputArray, args: x, returns: x}
   - {function: noArray}

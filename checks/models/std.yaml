@@ -38,7 +38,8 @@ calls:
   - {method: empty, of: text, returns: "!succeeded()"}
   - {method: size, function: [size, ssize], returns: size(this)}
   - {method: empty, function: empty, returns: size(this) == 0}
-  - {method: [begin, cbegin, rbegin, crbegin, data], function: [begin, cbegin, rbegin, data], returns: begin(this)}
+  - {method: [begin, cbegin, data], function: [begin, cbegin, data], returns: begin(this)}
+  - {method: [rbegin, crbegin], function: rbegin, returns: "begin(this, 1)"}
   - {method: [end, cend, rend, crend], function: [end, cend, rend], returns: end(this)}
   - {method: ["operator[]", at], of: map, args: key, returns: "entry(this, key).1"}
   - {method: set, of: bitset, args: "i, value = 1", does: "this[i] = value"}
@@ -111,12 +112,13 @@ calls:
   - {function: distance, args: "first, last", returns: last - first}
   - {function: [back_inserter, front_inserter, inserter], args: "container, ...", returns: inserter(container)}
   - {function: iter_swap, args: "a, b", does: "swap(*a, *b)"}
+  - {function: swap_ranges, args: "first, last, other", does: "repeat(i, last - first, swap(first[i], other[i]))"}
   - {function: exchange, args: "x, value", does: [let old = x, x = value], returns: old}
   - {constructor: [thread, jthread], args: "f, ...", does: "invoke_with(f, rest)"}
   - {function: async, args: "integer policy, f, ...", returns: "invoke_with(f, rest)"}
   - {function: [async, invoke], args: "f, ...", returns: "invoke_with(f, rest)"}
   - {function: [malloc, calloc], args: ..., returns: "begin(filled(nothing(), many()))"}
-  - {function: realloc, args: "old, n", returns: old}
+  - {function: realloc, args: "old, n", returns: regrown(old)}
   - {function: [memcpy, memmove], args: "to, from, n", does: "range(to, n) = range(from, n)"}
   - {function: memset, args: "to, value, n", does: "clear(to, n)"}
   - {function: [free, fclose, fflush, rewind], args: ..., returns: 0}
@@ -203,6 +205,8 @@ calls:
      returns: "first + floor(mix(value < reduce(range(first, last))))"}
   - {function: set_difference, args: "first, last, other, other_end, out",
      does: "repeat(i, last - first, contains(range(other, other_end), first[i]) ? 0 : (*out = first[i]))"}
+  - {function: set_intersection, args: "first, last, other, other_end, out",
+     does: "repeat(i, last - first, contains(range(other, other_end), first[i]) ? *out = first[i] : 0)"}
   - {function: shuffle, args: "first, last, engine", does: "shuffle(range(first, last), 0, engine)"}
   - {function: random_shuffle, args: "first, last, ...", does: "shuffle(range(first, last), 0)"}
   - {function: sample, args: "first, last, out, n, engine",

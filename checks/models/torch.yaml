@@ -74,7 +74,7 @@ calls:
      returns: "axis == 0 ? subscript(this, part) : subscript(this, nothing(), part)"}
   - {method: slice, function: slice, args: "axis = 0, first = 0, last = 0, ...",
      does: "let from = same(first, first) ? from_end(first, size(this, axis)) : 0",
-     returns: "slice(this, axis, from, (same(last, last) && !same(last, 0) ? from_end(last, size(this, axis)) : size(this, axis)) - from)"}
+     returns: "slice(this, axis, from, (same(last, last) && !same(last, 0) ? least(from_end(last, size(this, axis)), size(this, axis)) : size(this, axis)) - from)"}
   - {method: narrow, function: narrow, args: "axis, first, n", returns: "slice(this, axis, from_end(first, size(this, axis)), n)"}
   - {method: select, function: select, args: "axis, i", returns: "select(this, axis, from_end(i, size(this, axis)))"}
   - {method: index_select, function: index_select, args: "axis, positions", returns: "copy(gather(this, axis, positions))"}

@@ -19,6 +19,22 @@ struct Fit {
   }
 };
 
+/// Whether the lesson itself, and not a model that was built on it, goes into a row's values.
+bool changesValues(const Application& use, const Lesson& lesson) {
+  const Meeting& meeting = *use.meeting;
+  const Deps side = meeting.first.hasCurrentRow() ? meeting.second : meeting.first;
+  if (std::ranges::any_of(side.learned(), [&](SummaryId id) {
+        const Summary& later = trace().summaries[id];
+        return later.site != lesson.site && !later.isWholeNumber &&
+               later.input.knows(lesson.summaries[0]);
+      }))
+    return false;
+  return meeting.contact == Contact::Difference || meeting.contact == Contact::Ordering ||
+         meeting.contact == Contact::Fill ||
+         (meeting.isReal &&
+          (meeting.contact == Contact::Scaling || meeting.contact == Contact::Transform));
+}
+
 /// Sizes, class counts, the largest label and a bound that defines the label tell nothing.
 bool isHarmless(const Fit& fit, const Question& question) {
   const Lesson& lesson = *fit.lesson;
@@ -30,8 +46,9 @@ bool isHarmless(const Fit& fit, const Question& question) {
   if (lesson.kind == SummaryKind::Count) return isLabelOnly;
   if (lesson.kind != SummaryKind::Statistic) return false;
   if (summary.isWholeNumber && isLabelOnly) return !scales;
-  if (summary.isWholeNumber && !scales &&
-      !fit.isUsedBy({Contact::Difference, Contact::Ordering, Contact::Fill}))
+  if (summary.isWholeNumber && std::ranges::none_of(fit.uses, [&](const Application& use) {
+        return changesValues(use, lesson);
+      }))
     return true;
   if (!lesson.shapesLabels || question.evaluation.isSeries) return false;
   // It defines the label if the first thing that it does is to cut the label's column in two.

@@ -1,3 +1,4 @@
+#include "checks/flow/domain/summaries.h"
 #include "checks/rules/fits.h"
 
 #include <algorithm>
@@ -10,11 +11,16 @@ using namespace flow;
 /// Where the label's cell took another way than that to the truth.
 SiteId whereItBecameAFeature(const Cell& feature, const Cell& label, const Evaluation& evaluation) {
   const std::vector<const Stamp*> asLabel = trailOf(label);
+  SiteId before = 0;
   for (const Stamp* stamp : trailOf(feature)) {
     const bool isShared = std::ranges::any_of(asLabel, [&](const Stamp* other) {
-      return other->site == stamp->site && other->isDerived == stamp->isDerived;
+      return other->site == stamp->site && other->isDerived == stamp->isDerived &&
+             other->part == stamp->part;
     });
-    if (!isShared) return stamp->site;
+    const bool isComputed = stamp->isDerived && stamp->origin && stamp->origin != before &&
+                            !std::ranges::count(asLabel, stamp->origin, &Stamp::origin);
+    if (!isShared) return isComputed ? stamp->origin : stamp->site;
+    before = stamp->origin;
   }
   return evaluation.training;
 }
@@ -23,19 +29,21 @@ SiteId whereItBecameAFeature(const Cell& feature, const Cell& label, const Evalu
 /// takes the label as it was stored: a plain copy of a class, or anything that has a target's
 /// noise.
 const Cell* takenFromMadeUpLabel(const Evaluation& evaluation) {
+  std::uint64_t blend = 0;
+  for (const Cell& label : evaluation.truth.cells()) blend |= blendOf(label);
   for (const Cell& label : evaluation.truth.cells()) {
     const std::vector<const Stamp*> stored = trailOf(label);
-    if (stored.empty() || !trace().sources[label.source].isGenerated) continue;
+    const auto made = std::ranges::find(stored, blend, &Stamp::blend);
+    if (!blend || made == stored.end()) continue;
     for (const Cell& feature : evaluation.prediction.cells()) {
       const std::vector<const Stamp*> taken = trailOf(feature);
-      if (feature.source != label.source || feature.row != label.row || taken.empty() ||
-          taken[0] != stored[0])
+      if (feature.source != label.source || feature.row != label.row ||
+          !std::ranges::count(taken, *made))
         continue;
-      if (std::popcount(stored[0]->blend) > 1 ||
-          (feature.strength == Strength::Content && taken.size() > 1 && taken != stored &&
-           std::ranges::all_of(
-               taken, [&](const Stamp* stamp) { return stamp->blend == stored[0]->blend; })))
-        return &feature;
+      const bool isCopy =
+          feature.strength == Strength::Content && taken.size() > 1 && taken != stored &&
+          std::ranges::all_of(taken, [&](const Stamp* stamp) { return stamp->blend == blend; });
+      if (isCopy || std::popcount(blend) > 1) return &feature;
     }
   }
   return nullptr;

@@ -43,7 +43,7 @@ Leaks trainTestOverlap(const Question& question) {
   const Lesson& trainer = *std::ranges::find_if(
       evaluation.trainers, [](const Lesson& each) { return each.overlap.overlaps(); });
   const bool isPartial = trainer.overlap.relation == Relation::Partial;
-  if (isPartial && evaluation.isSeries) return {};
+  if (evaluation.isSeries && (isPartial || evaluation.truth.cells()[0].row.has(Random))) return {};
   if (trainer.overlap.size <= largestDemonstration &&
       !evaluation.truth.cells()[0].row.has(Random | OnCount) &&
       evaluation.truth.cells()[0].row->constant == 0)

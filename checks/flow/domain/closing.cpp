@@ -134,6 +134,9 @@ void Closing::spread(Value& array, const Segment& segment) const {
     ValuePtr element =
         stampWhere(perIteration(point), variable, segment.site, truth(counter.step), {}, true);
     element = substitute(element, term.atom, position(0) - rest);
+    // Only the iterations that moved the counter on are left.
+    if (isCondition(counter.step) && !counter.step.constant())
+      element = substitute(element, counter.step->terms[0].atom, counter.step->terms[0].factor > 0);
     element =
         substitute(element, variable, orVague(pick(counter.step, variable, position(0) - start)));
     return overwrite(array, {orVague(start), orVague(start + total(counter.step, variable, count)),
@@ -222,11 +225,19 @@ void Closing::closeAppended(Value& array, std::vector<Segment> added,
 
   const Formula end = orVague(start + total(each, variable, count));
   const CellLoop loop(end - start);
-  const Formula source = orVague(pick(each, variable, loop.index()));
+  Formula source = orVague(pick(each, variable, loop.index()));
   Formula within = 0;
   if (!isCondition(each))
     within = mentions(each, variable) ? loop.index() - total(each, variable, source)
                                       : minorOf(loop.index(), each);
+  // Some iterations add a whole row to a flat array.
+  if (const double width =
+          each.known() && each->terms.size() == 1 ? std::abs(each->terms[0].factor) : 1;
+      width > 1 && block.segments.size() == 1 && isCondition(each * (1 / width)) &&
+      isScalar(block.segments[0].value)) {
+    source = orVague(pick(each * (1 / width), variable, majorOf(loop.index(), width)));
+    within = minorOf(loop.index(), width);
+  }
   ValuePtr element = nullptr;
   if (within.is(0)) {
     // At most one element came in an iteration, from whichever branch was taken.

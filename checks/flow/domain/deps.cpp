@@ -188,6 +188,13 @@ Deps Deps::substitute(const Atom* target, Formula with) const {
                            cell.row = parts->major;
                            cell.column = parts->minor + 1;
                            cell.isLine = false;
+                           // An offset from the end of the run is a whole number of rows.
+                           for (const auto& [atom, factor] : parts->minor->terms)
+                             if (atom->kind == AtomKind::Symbol && (atom->traits & OnCount) &&
+                                 factor == 1) {
+                               cell.row = orVague(cell.row + divide(formulaOf(atom), parts->width));
+                               cell.column = cell.column - formulaOf(atom);
+                             }
                          }
                        })
         .cells_;

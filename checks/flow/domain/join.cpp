@@ -11,7 +11,9 @@ namespace {
 constexpr std::size_t mostPlaces = 12;
 constexpr std::size_t mostSegments = 96;
 
-Fork reversed(const Fork& fork) { return {negate(fork.condition), fork.deps, fork.isRestricted}; }
+Fork reversed(const Fork& fork) {
+  return {negate(fork.condition), fork.deps, fork.isRestricted, fork.isInMap};
+}
 
 /// The cells of `mine`; those that `other` lacks, only where `condition` holds.
 Deps ownedUnder(Deps mine, Deps other, Formula condition) {
@@ -35,6 +37,12 @@ Deps joinDeps(Deps first, Deps second, const Fork& fork) {
          ownedUnder(second, first, negate(fork.condition));
 }
 
+bool isCode(ValuePtr value) {
+  return !value->isTally && !(value->isReal && !value->deps.learned().empty()) &&
+         std::ranges::all_of(contentsOf(value).cells(),
+                             [](const Cell& cell) { return cell.strength <= Strength::Identity; });
+}
+
 ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
   Value joined = first->hasCells || first->isStream || !second->hasCells ? *first : *second;
   joined.formula = choose(fork.condition, first->formula, second->formula);
@@ -56,6 +64,8 @@ ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
   const bool recodes = !first->hasDeps && !second->hasDeps && !joined.isTally &&
                        first->formula.constant() && second->formula.constant();
   if (!recodes) control = control.atMost(Strength::Control);
+  // A dictionary of codes stays one, whichever rows were let into it.
+  if (fork.isInMap && isCode(first) && isCode(second)) control = control.atMost(Strength::Identity);
   // A counter says how many rows took its branch, so it counts those rows only.
   if (first->isTally != second->isTally || first->site != second->site) {
     const bool inFirst =
@@ -126,7 +136,8 @@ Segment joinLone(Segment segment, ValuePtr other, const Fork& fork) {
   });
 }
 
-ValuePtr joinArrays(ValuePtr first, ValuePtr second, const Fork& fork) {
+ValuePtr joinArrays(ValuePtr first, ValuePtr second, Fork fork) {
+  fork.isInMap = first->isKeyed || second->isKeyed;
   // An empty result beside a full one is an error path.
   if (first->segments.empty() && !second->isPending) return second;
   if (second->segments.empty() && !first->isPending) return first;
@@ -194,8 +205,9 @@ ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork) {
   if (!first) return join(second, first, reversed(fork));
   if (!second) {
     if (!first->hasCells) return addDeps(first, isScalar(first) ? fork.deps : Deps());
-    return addDeps(restrict(first, fork.isRestricted ? 1 : structuralPart(fork.condition)),
-                   fork.deps.atMost(Strength::Control));
+    return addDeps(
+        restrict(first, fork.isRestricted ? 1 : structuralPart(fork.condition)),
+        fork.deps.atMost(fork.isInMap && isCode(first) ? Strength::Identity : Strength::Control));
   }
   if (isReference(first) && isReference(second)) return joinReferences(first, second, fork);
   if (first->kind != second->kind) {

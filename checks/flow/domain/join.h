@@ -13,6 +13,8 @@ struct Fork {
   Deps deps;
   /// Each side already says where its cells apply.
   bool isRestricted = false;
+  /// What is joined are the entries of a map.
+  bool isInMap = false;
 };
 
 ValuePtr join(ValuePtr first, ValuePtr second, const Fork& fork);

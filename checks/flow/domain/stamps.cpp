@@ -11,6 +11,12 @@ constexpr std::uint32_t longestTrail = 48;
 
 } // namespace
 
+std::uint64_t blendOf(const Cell& cell) {
+  return std::uint64_t{cell.strength > Strength::Steering &&
+                       trace().sources[cell.source].isGenerated}
+         << cell.source % 64;
+}
+
 ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing, bool mayRepeat) {
   if (!value || site == 0) return value;
   if (!value->hasCells) {
@@ -25,7 +31,9 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
                               .time = ++trace().clock});
     return value;
   }
+  std::uint32_t leaves = 0;
   return mapLeaves(value, [&](ValuePtr leaf) {
+    ++leaves;
     if (!leaf || !leaf->hasCells) return leaf;
     std::vector<Cell> cells(leaf->deps.cells().begin(), leaf->deps.cells().end());
     const bool isDerived = std::ranges::any_of(cells, [&](const Cell& cell) {
@@ -41,9 +49,7 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
              });
     });
     std::uint64_t blend = 0;
-    for (const Cell& cell : cells)
-      if (cell.strength > Strength::Steering && trace().sources[cell.source].isGenerated)
-        blend |= std::uint64_t{1} << cell.source % 64;
+    for (const Cell& cell : cells) blend |= blendOf(cell);
     for (Cell& cell : cells) {
       const bool varies = mentions(cell.row, variable);
       if (cell.strength == Strength::Steering ||
@@ -60,11 +66,12 @@ ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing,
       seen.when = orVague(both(seen.when, store().when));
       const auto [entry, isNew] =
           store().stampIds.try_emplace(hashOf(site, cell.trail, cell.source, cell.row, cell.column,
-                                              seen.when, varies, isDerived, blend),
+                                              seen.when, varies, isDerived, blend, leaves),
                                        trace().stamps.size());
       if (isNew)
         trace().stamps.push_back({site, cell.trail, length, seen, leaf->deps.onlyLearned(),
-                                  existing, !varies, isDerived, ++trace().clock, blend});
+                                  existing, !varies, isDerived, ++trace().clock, blend, leaves,
+                                  leaf->site});
       cell.trail = entry->second;
     }
     return changed(leaf, [&](Value& copy) { copy.deps = copy.deps.withCells(std::move(cells)); });

@@ -50,6 +50,9 @@ Deps reduceStill(Deps deps, SummaryKind kind);
 /// Marks what was learned in one iteration of `variable` as belonging to that iteration's rows.
 ValuePtr markOutOfFold(ValuePtr value, const Atom* variable);
 
+/// The cell's bit in Stamp::blend.
+std::uint64_t blendOf(const Cell& cell);
+
 /// Notes on each cell whose row varies with `variable` that it was written at `site`.
 ValuePtr stamp(ValuePtr value, const Atom* variable, SiteId site, Deps existing = {},
                bool mayRepeat = false);

@@ -92,6 +92,10 @@ struct Stamp {
   std::uint32_t time = 0;
   /// A bit for each random source that went into the value.
   std::uint64_t blend = 0;
+  /// Which of the fields or columns that were written together it is.
+  std::uint32_t part = 0;
+  /// The assignment that made the value.
+  SiteId origin = 0;
 };
 
 enum class Contact : std::uint8_t {

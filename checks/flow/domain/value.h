@@ -106,6 +106,9 @@ struct Value {
   /// An array whose positions are keys, or a pointer into one.
   bool isKeyed = false;
   bool isSorted = false;
+  /// A pointer that counts from the end. Only which elements a range has is followed, not their
+  /// order.
+  bool isReversed = false;
   /// A pointer through which an assignment appends.
   bool appends = false;
   /// The axis that a reduction of this array runs along, or -1.

@@ -56,6 +56,16 @@ ValuePtr gathered(ValuePtr array, ValuePtr indices, SiteId site) {
       site);
 }
 
+/// Where samples are columns, a cut of the features goes through every sample.
+ValuePtr stampedAcross(ValuePtr matrix, const Step& cut) {
+  if (cut.axis != 0 || !cut.site || shapeOf(matrix).size() != 2 || !matrix->hasCells) return matrix;
+  const Deps line = contentsOf(elementAt(matrix, 0));
+  if (line.cells().empty() || !line.cells()[0].column.constant() ||
+      !trace().sources[line.cells()[0].source].isFile)
+    return matrix;
+  return mapAxis(matrix, 2, [](ValuePtr cell) { return cell; }, cut.site);
+}
+
 /// Turns a row into a column, or the other way round, where the target has that shape.
 ValuePtr fitted(ValuePtr part, const Shape& wanted) {
   const Shape given = shapeOf(part);
@@ -278,8 +288,9 @@ ValuePtr follow(ValuePtr value, const Step& step) {
   };
   switch (step.kind) {
   case Step::Slice:
-    return along(
-        [&](ValuePtr array) { return sliceOf(array, step.offset, step.length, step.site); });
+    return stampedAcross(
+        along([&](ValuePtr array) { return sliceOf(array, step.offset, step.length, step.site); }),
+        step);
   case Step::Select: return along([&](ValuePtr array) { return indexInto(array, step.offset); });
   case Step::Gather:
     return along([&](ValuePtr array) { return gathered(array, step.indices, step.site); });

@@ -48,13 +48,18 @@ const Stamp* findRepeatedPositions(Deps training, Deps heldOut, RowOracle& rows)
 } // namespace
 
 bool isLag(const Cell& cell, const Cell& label) {
+  constexpr double nearest = 20;
+  const Formula distance = cell.row - label.row;
+  const bool isNear = distance.known() && !distance.mask() &&
+                      std::abs(distance->constant) < nearest && !distance.has(OnCount);
   const auto isAnyEarlierRow = [&](const Atom* atom) {
     return atom->kind == AtomKind::Any && atom->arguments[0].mask() &&
            substitute(cell.row, atom, atom->arguments[0]) == label.row;
   };
   return cell.source == label.source && cell.row != label.row &&
          !anyAtom(cell.row, isAnyEarlierRow) && cell.strength >= Strength::Control &&
-         (conditionOnRow(label) == conditionOnRow(cell) || conditionOnRow(label) == Formula(1)) &&
+         (isNear || conditionOnRow(label) == conditionOnRow(cell) ||
+          conditionOnRow(label) == Formula(1)) &&
          chancesIn(cell.row) == chancesIn(label.row);
 }
 
@@ -86,7 +91,10 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
           stamp->cell.row.has(Random) && anyAtom(stamp->cell.row, [](const Atom* atom) {
             return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
           });
-      if ((stamp->repeats && !cell.isLine && rows.repeats(Deps({cell}, {}) | training)) ||
+      const bool wrapsRound =
+          stamp->cell.row.atom() && stamp->cell.row.atom()->kind == AtomKind::Remainder;
+      if ((wrapsRound && rows.repeats(written)) ||
+          (stamp->repeats && !cell.isLine && rows.repeats(Deps({cell}, {}) | training)) ||
           (isDrawn && (!existing.empty() || rows.repeats(written))) ||
           (again.overlaps() && (!again.isGuess() || again.relation != Relation::Partial)))
         earliest = stamp;

@@ -36,6 +36,10 @@ bool Assessor::isRelevant(const Cell& cell) const {
            const Source& other = sourceOf(own);
            if (source.axis != other.axis || source.isGenerated != other.isGenerated) return false;
            if (!source.isGenerated) return true;
+           constexpr double fewestSamples = 20;
+           if (source.loop &&
+               loopOf(source.loop).count.constant().value_or(fewestSamples) < fewestSamples)
+             return false;
            const auto node = [](const Source& each) {
              return trace().sites[pathTo(each.site).back()].node;
            };

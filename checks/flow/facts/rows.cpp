@@ -12,6 +12,15 @@ constexpr double usualColumns = 12;
 constexpr double fewestRows = 20;
 constexpr double mostRows = 2e5;
 
+/// The steps of stochastic descent say nothing of how many rows there are.
+bool isManyDraws(const Atom& atom) {
+  const Atom* loop =
+      atom.kind == AtomKind::Noise && (atom.traits & Random) ? atom.arguments[0].atom() : nullptr;
+  if (!loop || (loop->kind != AtomKind::Any && loop->kind != AtomKind::Variable)) return false;
+  return (loop->kind == AtomKind::Any ? loop->arguments[0] : loopOf(loop).count).constant() >
+         usualRows;
+}
+
 /// Calls `visit` for the formula and everything in it, the counts of its loops included.
 void visitSums(Formula formula, const std::function<void(Formula, const Atom*)>& visit,
                std::unordered_set<const Atom*>& seen, const Atom* parent = nullptr) {
@@ -19,8 +28,7 @@ void visitSums(Formula formula, const std::function<void(Formula, const Atom*)>&
   visit(formula, parent);
   for (const Term& term : formula->terms) {
     const Atom* atom = term.atom;
-    if (!seen.insert(atom).second || (atom->kind == AtomKind::Noise && (atom->traits & Random)))
-      continue;
+    if (!seen.insert(atom).second || isManyDraws(*atom)) continue;
     if (atom->kind == AtomKind::Variable) visitSums(loopOf(atom).count, visit, seen, atom);
     if (atom->kind == AtomKind::Carried)
       visitSums(formulas().carried[atom->key].step, visit, seen, atom);

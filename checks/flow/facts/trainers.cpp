@@ -134,7 +134,9 @@ Lessons Assessor::improperTrainers(const std::vector<Lesson>& all, const Lessons
     if (hasSupervised && (!lesson.readsFeatures || lesson.staleIn) && !result_.isSeries) continue;
     if (lesson.kind == SummaryKind::Running && result_.isSeries && hasSupervised) continue;
     if (lesson.overlap.isApart() || isFinished(lesson, all)) continue;
-    if (isRunOnEachSide(lesson, proper)) continue;
+    if (isRunOnEachSide(lesson, proper) ||
+        (hasSupervised && lesson.overlap.relation == Relation::Unknown))
+      continue;
     const bool isInput = std::ranges::any_of(proper, [&](const Lesson* each) {
       return each->builtOn(lesson) && !lesson.builtOn(*each) &&
              (hasSupervised || lesson.kind != SummaryKind::Training);

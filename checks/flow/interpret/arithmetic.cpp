@@ -152,11 +152,20 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
     }
 
     Formula number;
-    const bool onData = isDatum(numberOf(a)) || isDatum(numberOf(b));
+    // `y > 0` and `y > 0.5` ask for a class.
+    const bool asksClass = isCondition && (numberOf(b).is(0.5) ||
+                                           (numberOf(b).is(0) && operation == Operator::Greater));
+    const bool onData = !asksClass && (isDatum(numberOf(a)) || isDatum(numberOf(b)));
     const bool isLearned =
         hasReal && !deps.learned().empty() && (numberOf(a).mask() || numberOf(b).mask());
     if (!(onData && (isReal || contact == Contact::Ordering)) && !(isReal && isLearned))
       number = calculate(operation, numberOf(a), numberOf(b), isReal);
+    // A number whose last digits are taken is an id, not a class.
+    if (const Atom* id = numberOf(a).atom();
+        operation == Operator::Remainder && id && id->kind == AtomKind::Datum)
+      number = truncate(makeAtom(AtomKind::Noise, id->key, {id->arguments[0], id->arguments[1], 0},
+                                 FromData | Fractional) *
+                        numberOf(b));
     if (isCondition && programLoop()) number = withWellFormedLines(number);
     if (isCondition && !number.known()) number = unknowable(store().site, 2);
     // A constant answer does not depend on the data, whatever was asked.

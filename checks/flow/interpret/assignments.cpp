@@ -58,7 +58,8 @@ void Interpreter::declare(const Node& node) {
   if (given.op == Op::Construct && !type.reference) {
     construct(given, lvalue(slot));
   } else {
-    const ValuePtr value = evaluate(given);
+    const ValuePtr value =
+        type.reference && !type.constant ? evaluatePlace(given) : evaluate(given);
     at(node);
     ValuePtr held = node.number != 0 ? storage(value) : coerce(value, type);
     if (frame().modelCall && node.number == 0) held = contents(held);
@@ -135,7 +136,7 @@ ValuePtr Interpreter::assignment(const Node& node, bool isUsed) {
   }
   // As in C++17, the right side goes first; a place is read before the left side can change it.
   ValuePtr value = evaluate(node.parts[1]);
-  ValuePtr place = evaluate(target);
+  ValuePtr place = evaluatePlace(target);
   at(node);
   if (programLoop() && typeOf(target).kind == TypeKind::Integer && scrambles(node) &&
       isOnlyChance(depsOf(load(value)))) {

@@ -117,7 +117,7 @@ ValuePtr Interpreter::block(const Node& node, bool isUsed) {
   return nullptr;
 }
 
-ValuePtr Interpreter::branch(const Node& node) {
+ValuePtr Interpreter::branch(const Node& node, bool isPlace) {
   const std::size_t decisions = trace().decisions.size();
   const ValuePtr condition = evaluate(node.parts[0]);
   if (!state_.isLive) return nullptr;
@@ -125,7 +125,7 @@ ValuePtr Interpreter::branch(const Node& node) {
   at(node);
   const Fork fork = forkOn(condition);
   const auto run = [&](const Node& side) -> ValuePtr {
-    if (node.op == Op::Choose) return evaluate(side);
+    if (node.op == Op::Choose) return isPlace ? evaluatePlace(side) : evaluate(side);
     execute(side);
     return nullptr;
   };
@@ -141,9 +141,9 @@ ValuePtr Interpreter::branch(const Node& node) {
   };
   const std::size_t departed = departures();
   // A side that is a value is read before the states merge, unless both sides are places.
-  const bool keepsPlaces = node.op == Op::Choose && !frame().modelCall &&
-                           typeOf(node).kind != ir::TypeKind::Integer &&
-                           typeOf(node).kind != ir::TypeKind::Real;
+  const bool keepsPlaces = isPlace || (node.op == Op::Choose && !frame().modelCall &&
+                                       typeOf(node).kind != ir::TypeKind::Integer &&
+                                       typeOf(node).kind != ir::TypeKind::Real);
   const auto side = [&](const Fork& taken, const Node& body) {
     const std::uint64_t exits = exits_;
     at(node);
@@ -175,6 +175,10 @@ ValuePtr Interpreter::branch(const Node& node) {
     otherwise = changed(otherwise, [](Value& copy) { copy.site = store().site; });
   if (isLvalue(then) != isLvalue(otherwise)) return join(load(then), load(otherwise), fork);
   return join(then, otherwise, fork);
+}
+
+ValuePtr Interpreter::evaluatePlace(const Node& node) {
+  return node.op == Op::Choose && state_.isLive ? branch(node, true) : evaluate(node);
 }
 
 void Interpreter::switchOn(const Node& node) {

@@ -196,7 +196,7 @@ ValuePtr Interpreter::evaluateStep(const Node& node) {
   case Op::Decay: {
     const ValuePtr place = evaluate(node.parts[0]);
     at(node);
-    const bool isText = typeAt(node.type).tag == "chars";
+    const bool isText = typeAt(node.type).tag == "chars" && !isArray(peek(place));
     return node.op == Op::Address || isText ? addressOf(place) : firstElement(place);
   }
   case Op::Convert: {

@@ -148,7 +148,8 @@ private:
   Fork forkOn(ValuePtr condition);
   void enter(const Fork& fork);
   void resume(State state);
-  ValuePtr branch(const ir::Node& node);
+  ValuePtr branch(const ir::Node& node, bool isPlace = false);
+  ValuePtr evaluatePlace(const ir::Node& node);
   void switchOn(const ir::Node& node);
   void leave(std::vector<State>& target);
 

@@ -14,6 +14,7 @@ namespace {
 constexpr int mostRevisions = 6;
 constexpr double mostFiles = 3;
 constexpr double longestUnrolled = 6;
+constexpr std::size_t mostNames = 16;
 
 } // namespace
 
@@ -30,6 +31,18 @@ bool LoopRun::walksShortList() {
   const ValuePtr cursor = entry_.get(in_.frame().base + test.parts[0].index);
   if (!isPointer(cursor) || cursor->isKeyed || !offsetOf(cursor).is(0)) return false;
   const ValuePtr array = in_.peek(arrayAround(cursor));
+  if (isArray(array) && array->isKeyed) {
+    std::vector<Formula> names;
+    for (const Segment& segment : array->segments)
+      if (!std::ranges::count(names, segment.low)) names.push_back(segment.low);
+    if (names.empty() || names.size() > mostNames || !array->hasCells ||
+        !std::ranges::all_of(names, isText))
+      return false;
+    runOneByOne(static_cast<int>(names.size()), [&](int i) {
+      in_.state_.set(in_.frame().base + test.parts[0].index, in_.advance(cursor, names[i]));
+    });
+    return true;
+  }
   const double size = sizeOf(array).constant().value_or(0);
   if (size < 1 || size > longestUnrolled || size != static_cast<double>(array->segments.size()) ||
       !std::ranges::all_of(array->segments, [](const Segment& segment) {
@@ -42,12 +55,13 @@ bool LoopRun::walksShortList() {
   return true;
 }
 
-void LoopRun::runOneByOne(int size) {
+void LoopRun::runOneByOne(int size, const std::function<void(int)>& prepare) {
   const std::uint64_t round = in_.frame().round;
   const std::uint64_t exits = in_.exits_;
   in_.passes_.push_back({.start = in_.clock_, .branches = entry_.path.size()});
   for (int i = 0; i < size && in_.state_.isLive; ++i) {
     in_.frames_.back().round = hashOf(round, site_, i);
+    if (prepare) prepare(i);
     in_.execute(node_.parts[1]);
     State next = std::move(in_.state_);
     for (const State& each : std::exchange(in_.passes_.back().continues, {}))

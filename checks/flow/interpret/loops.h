@@ -29,7 +29,7 @@ private:
   };
 
   bool walksShortList();
-  void runOneByOne(int size);
+  void runOneByOne(int size, const std::function<void(int)>& prepare = {});
   Outcome pass(State start);
   Outcome passWithFullWindows(const Outcome& outcome);
   void forgetMeetings();

@@ -70,11 +70,13 @@ Deps choiceOf(ValuePtr index) {
   // A position that was counted or drawn says nothing of the data.
   const bool isDrawn =
       index->formula.has(Random) && index->deps.learned().empty() && !index->deps.hasCurrentRow();
-  if (index->formula.known() && (index->isTally || isDrawn)) return {};
+  const bool isPosition = index->formula.known() && (index->isTally || isDrawn);
   std::vector<SummaryId> learned;
   std::ranges::copy_if(index->deps.learned(), std::back_inserter(learned), [](SummaryId id) {
     return trace().summaries[id].kind != SummaryKind::Tally;
   });
+  // It may still have been ranked by something learned.
+  if (isPosition) return index->hasCells ? Deps() : Deps({}, std::move(learned));
   return (index->deps.onlyCells() | Deps({}, std::move(learned))).atMost(Strength::Control);
 }
 
@@ -273,7 +275,20 @@ bool Interpreter::outlivesIteration(ValuePtr place) {
 ValuePtr Interpreter::madeUp(ValuePtr value) {
   if (isScalar(value) && value->isReal && !value->hasDeps && (value->formula.mask() & loopBits))
     return scalar(value->formula, inputs_.generated(), true);
-  return value;
+  if (!isScalar(value) || !value->hasCells || !programLoop()) return value;
+  // A step of a simulated series is known by its own draw, though it builds on earlier ones.
+  const auto isFresh = [](const Cell& cell) {
+    return trace().sources[cell.source].isGenerated && cell.row == formulaOf(programLoop()) &&
+           !cell.isSample();
+  };
+  std::vector<Cell> cells(value->deps.cells().begin(), value->deps.cells().end());
+  const bool hadEarlier = std::erase_if(cells, [&](const Cell& cell) {
+    return !isFresh(cell) && std::ranges::any_of(value->deps.cells(), [&](const Cell& own) {
+      return own.source == cell.source && isFresh(own);
+    });
+  });
+  return hadEarlier ? changed(value, [&](Value& copy) { copy.deps = copy.deps.withCells(cells); })
+                    : value;
 }
 
 ValuePtr Interpreter::withGivenLabels(ValuePtr value) {

@@ -40,6 +40,25 @@ void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula sec
     if (atom->kind == AtomKind::Noise && (atom->traits & Random)) noise = atom;
     return noise != nullptr;
   });
+  const auto mine = strideOf(first);
+  const auto other = strideOf(second);
+  // Cell by cell, whole rows of a flat array change places.
+  const bool swapsRows =
+      noise && mine && other && mine->width == other->width && mine->minor == other->minor;
+  if (swapsRows)
+    return modify(array, [&](ValuePtr flat) {
+      if (!isArray(flat)) return flat;
+      const Formula count = orVague(divide(sizeOf(flat), mine->width));
+      const ValuePtr rows =
+          changed(flat->width.known() ? flat : asRows(flat, mine->width), [&](Value& copy) {
+            copy.width = {};
+            copy.formula = count;
+          });
+      return changed(permute(rows, 0, count, noise->key, 0, Random), [&](Value& copy) {
+        copy.width = mine->width;
+        copy.formula = sizeOf(flat);
+      });
+    });
   if (noise) {
     const Formula reach = maximum(highest(first), highest(second)) + 1;
     return modify(array, [&](ValuePtr value) {

@@ -43,7 +43,8 @@ ValuePtr endOf(const Use& use, bool isEnd) {
   const ValuePtr first = use.in.firstElement(use.place(0));
   const Formula size =
       isArray(value) ? sizeOf(value) : symbolFor(hashOf(use.arguments[0]->id), SymbolKind::Small);
-  return isEnd ? use.in.advance(first, size) : first;
+  return isEnd ? use.in.advance(first, size)
+               : changed(first, [&](Value& copy) { copy.isReversed = use.has(1); });
 }
 
 ValuePtr range(const Use& use) {
@@ -53,14 +54,19 @@ ValuePtr range(const Use& use) {
   if (!isPointer(first))
     return filled(symbolFor(store().site, SymbolKind::Small), elementAt(first, 0));
   const Formula length = isPointer(last) ? offsetOf(last) - offsetOf(first) : use.size(1);
+  const Formula start = first->isReversed
+                            ? sizeOf(use.in.load(arrayAround(first))) - offsetOf(first) - length
+                            : Formula();
   return changed(first, [&](Value& copy) {
     copy.kind = ValueKind::Lvalue;
+    copy.isReversed = false;
     copy.deps |= depsOf(last).onlyLearned();
     copy.isKeyed = false;
     for (Place& place : copy.places)
       if (!place.path.empty() && place.path.back().kind == Step::Index)
-        place.path.back() = {Step::Slice,     0,  0,       place.path.back().offset,
-                             orVague(length), {}, nullptr, store().site};
+        place.path.back() = {
+            Step::Slice,     0,  0,       start.known() ? start : place.path.back().offset,
+            orVague(length), {}, nullptr, store().site};
   });
 }
 
@@ -83,10 +89,11 @@ ValuePtr appendOne(const Use& use) {
 ValuePtr insert(const Use& use) {
   const ValuePtr more = settle(use.value(2));
   const Formula at = use.size(1);
+  const bool atEnd = !use.has(3) && at == sizeOf(use.value(0));
   const auto into = [&](ValuePtr array, ValuePtr part) {
     // The order of rows that a loop gathers does not matter; that of a row's columns does.
     const bool gathersRows = programLoop() && !isScalar(elementAt(part, 0)) && !use.has(3);
-    if (at == sizeOf(array) || !isArray(array) || gathersRows) return extend(array, part);
+    if (atEnd || at == sizeOf(array) || !isArray(array) || gathersRows) return extend(array, part);
     return concatenate(concatenate(sliceOf(array, 0, at, 0), part),
                        sliceOf(array, at, sizeOf(array) - at, 0));
   };
@@ -161,22 +168,42 @@ ValuePtr entry(const Use& use) {
   return pair;
 }
 
+/// Whether the number is one of the array's, if those are positions.
+Formula memberOf(Formula number, ValuePtr array) {
+  if (sizeOf(array).is(0)) return 0;
+  const CellLoop loop(sizeOf(array));
+  const ValuePtr element = elementAt(array, loop.index());
+  if (!numberOf(element).mask() || (element->hasDeps && !numberOf(element).has(Random))) return {};
+  return makeAtom(
+      AtomKind::Member, 0,
+      {number, orVague(substitute(numberOf(element), loop.variable(), anyOf(loop.variable()))), 1});
+}
+
+ValuePtr beforeThisLoop(ValuePtr array) {
+  return changed(array, [](Value& copy) {
+    const auto first = std::ranges::find(copy.segments, programLoop(), &Segment::loop);
+    if (first != copy.segments.end()) copy.formula = first->low;
+    copy.segments.erase(first, copy.segments.end());
+  });
+}
+
 ValuePtr contains(const Use& use) {
   const ValuePtr array = use.value(0);
   const ValuePtr key = use.in.asText(use.arguments[1]);
+  Formula found;
+  const bool isFilling = array && array->isPending;
+  if (array && !array->isKeyed && numberOf(key).known() && !numberOf(key).has(FromData)) {
+    found = memberOf(numberOf(key), isFilling ? beforeThisLoop(array) : array);
+    // Whether a draw came up earlier in this loop is left to chance.
+    if (isFilling ||
+        (store().loops.size() > 1 && (sizeOf(array).is(0) || numberOf(key).has(Random))))
+      found = either(found, unknowable(store().site, 2));
+  } else if (sizeOf(array).is(0) && store().loops.size() == 1) {
+    found = 0;
+  }
   const CellLoop loop(sizeOf(array));
   ValuePtr element = elementAt(array, loop.index());
   if (array && array->isKeyed) element = fieldOf(element, intern("0"));
-  Formula found;
-  if (!array || array->isPending || array->isKeyed || !numberOf(key).known() ||
-      !numberOf(element).mask()) {
-    if (sizeOf(array).is(0) && store().loops.size() == 1) found = 0;
-  } else if (!numberOf(key).has(FromData) && !element->hasDeps) {
-    found = makeAtom(
-        AtomKind::Member, 0,
-        {numberOf(key),
-         orVague(substitute(numberOf(element), loop.variable(), anyOf(loop.variable()))), 1});
-  }
   const Deps held = reduce(contentsOf(element).atMost(Strength::Identity), loop.variable(), {});
   const Deps asked = contentsOf(key).atMost(Strength::Identity);
   return scalar(found, meet(asked, held, Contact::Lookup, false));
@@ -244,7 +271,9 @@ ValuePtr addKey(const Use& use) {
                          [](Value& copy) { copy.deps = copy.deps.atMost(Strength::Identity); })
                : leaf;
   });
-  if (key && key->hasCells && !numberOf(key).has(Random))
+  const Atom* datum = numberOf(key).atom();
+  if (key && key->hasCells &&
+      (!numberOf(key).has(Random) || (datum && datum->kind == AtomKind::Datum)))
     use.in.modify(use.place(0), [&](ValuePtr set) {
       // Labels are imagined as 0, 1, ..., so the n-th distinct one is n.
       ValuePtr keys = join(key, elementAt(set, vague()), {});

@@ -85,7 +85,10 @@ ValuePtr load(const Use& use) {
   const ir::Type& type = use.type(0);
   ValuePtr value = use.in.inputs().saved(name);
   const bool holdsCells = type.kind >= TypeKind::Matrix && type.kind <= TypeKind::Shared;
-  if (holdsCells != isArray(value)) value = nullptr;
+  if (type.kind == TypeKind::Sequence && !isArray(value))
+    value = use.in.foreign(type);
+  else if (holdsCells != isArray(value) && type.kind != TypeKind::Sequence)
+    value = nullptr;
   if (!value && (holdsCells || type.name.empty()))
     value = use.in.inputs().table(name, std::min(1, use.axis(2, nullptr)),
                                   type.rows == 1 || type.columns == 1, use.value(0));

@@ -66,7 +66,7 @@ Step stepFor(ValuePtr item, Formula size) {
     return isGiven(value) ? fromEnd(truncate(numberOf(value)), size) : otherwise;
   };
   const Formula first = field("first", 0);
-  const Formula length = field("last", size) - first;
+  const Formula length = minimum(field("last", size), size) - first;
   const Formula stride = field("step", 1);
   if (stride.is(1)) return {.kind = Step::Slice, .offset = first, .length = length};
   return gathering(filled(orVague(divide(length, stride)), scalar(first + position(0) * stride)));

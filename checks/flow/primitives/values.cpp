@@ -57,7 +57,18 @@ ValuePtr each(const Use& use) {
              });
 }
 
+/// The block that a pointer has, or for a null one a block that lasts from one call to the next.
+ValuePtr regrown(const Use& use) {
+  if (isPointer(use.value(0))) return use.value(0);
+  const ValuePtr block = use.in.slotFor(hashOf(store().site, 2));
+  use.in.modify(block, [](ValuePtr old) {
+    return old ? old : filled(symbolFor(store().site, SymbolKind::Count), nullptr);
+  });
+  return use.in.firstElement(block);
+}
+
 constexpr Primitive all[] = {
+    {"regrown", regrown},
     {"many", [](const Use&) { return scalar(symbolFor(store().site, SymbolKind::Count)); }},
     {"as_text", [](const Use& use) { return use.in.asText(use.arguments[0]); }},
     {"compare_by", compareBy},

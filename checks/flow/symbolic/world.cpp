@@ -42,6 +42,17 @@ void addFreeAtoms(Formula formula, bool withAny, std::vector<const Atom*>& found
   }
 }
 
+/// Whether the formula steps through rows as `variable` does, in their own order or another.
+bool isPosition(Formula formula, const Atom* variable) {
+  return std::ranges::any_of(formula->terms, [&](const Term& term) {
+    const AtomKind kind = term.atom->kind;
+    return term.atom == variable ||
+           (kind == AtomKind::Pick && isPosition(term.atom->arguments[1], variable)) ||
+           ((kind == AtomKind::Shuffle || kind == AtomKind::Major || kind == AtomKind::Minor) &&
+            isPosition(term.atom->arguments[0], variable));
+  });
+}
+
 double uniform(std::uint64_t hash) { return static_cast<double>(hash >> 11) * 0x1p-53; }
 
 /// A test on the data passes half the time in one world, seldom in one and mostly in one, so that
@@ -293,12 +304,11 @@ void World::enumerate(const std::vector<const Atom*>& atoms, std::size_t next, F
   double count = evaluate(countOf(*atoms[next]));
   // Of several long loops, the outer ones are repeats such as epochs more often than they are rows.
   constexpr double fewRepeats = 16;
-  if (next + 1 < atoms.size() && factorOf(formula, atoms[next]) == 0 && formula.has(Random) &&
-      count > 8 * fewRepeats)
-    count = fewRepeats;
+  const bool isRepeat =
+      count > 8 * fewRepeats && formula.has(Random) && !isPosition(formula, atoms[next]);
+  if (isRepeat && next + 1 < atoms.size()) count = fewRepeats;
   // After so many draws nearly every row has been drawn.
-  if (factorOf(formula, atoms[next]) == 0 && formula.has(Random))
-    count = std::min(count, std::max(12 * size_, 4e3));
+  if (isRepeat) count = std::min(count, std::max(12 * size_, 4e3));
   // Of a window that slides over many rows, the ends and the middle reach all that it does.
   const bool slides =
       count > 3 && count <= widestWindow && std::abs(factorOf(formula, atoms[next])) == 1 &&
