@@ -204,6 +204,26 @@ Excess Scoring::excess(const Run& run) const {
   return result;
 }
 
+Excess Scoring::excess(const Run& run, std::size_t outputs) const {
+  Excess least = excess(run);
+  if (outputs < 2) return least;
+  for (const bool isRowByRow : {true, false}) {
+    Run parts;
+    for (const Round& round : run) {
+      const std::size_t first = parts.size(), count = round.truth.size();
+      parts.resize(first + std::min(outputs, count));
+      for (std::size_t i = 0; i < count; ++i) {
+        Round& part =
+            parts[first + (isRowByRow ? i % outputs : i * std::min(outputs, count) / count)];
+        part.truth.push_back(round.truth[i]);
+        part.predicted.push_back(round.predicted[i]);
+      }
+    }
+    if (const Excess own = excess(parts); own.z < least.z) least = own;
+  }
+  return least;
+}
+
 double Scoring::constantAnswer(const Numbers& labels) const {
   const Numbers known = sorted(labels);
   if (task_ == Task::Regression || known.empty()) return meanOf(known);

@@ -58,6 +58,9 @@ public:
   }
   /// Pairs are made within each round, unless the rounds are too small for that.
   Excess excess(const Run& run) const;
+  /// Where a row has several truths, each output is paired only with itself. They may come row by
+  /// row or output by output, so this is the least lead under either reading.
+  Excess excess(const Run& run, std::size_t outputs) const;
   /// The commonest class, or the mean.
   double constantAnswer(const Numbers& labels) const;
 

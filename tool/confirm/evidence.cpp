@@ -59,9 +59,9 @@ void serialize(Archive& archive, Pair& x) {
 }
 template <class Archive>
 void serialize(Archive& archive, PipelineEvidence& x) {
-  archive(x.pipeline, x.task, x.control, x.classNames, x.isUnused, x.score, x.majority,
-          x.isMajorityOfHeldOut, x.trainingRows, x.overlap, x.isRepeatable, x.dataNotes, x.shuffles,
-          x.problem);
+  archive(x.pipeline, x.task, x.control, x.classNames, x.isUnused, x.mayBeDistance, x.score,
+          x.majority, x.isMajorityOfHeldOut, x.trainingRows, x.overlap, x.isRepeatable, x.dataNotes,
+          x.shuffles, x.problem);
 }
 template <class Archive>
 void serialize(Archive& archive, FindingEvidence& x) {

@@ -19,6 +19,8 @@ struct PipelineEvidence {
   std::map<double, std::string> classNames;
   /// With these arguments the program does not come here.
   bool isUnused = false;
+  /// The comparison may be one inside the model, which follows its own row by design.
+  bool mayBeDistance = false;
   double score = 0;
   double majority = 0;
   /// The training labels were out of reach, so the constant answer is the held-out rows' own.

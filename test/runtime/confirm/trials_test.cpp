@@ -27,6 +27,22 @@ std::pair<double, double> overAllPairings(Round round, const std::function<doubl
   return {sum / count, std::sqrt(squares / count - sum * sum / count / count)};
 }
 
+TEST(Chance, KnowingEachOutputsLevelIsNoLead) {
+  Random random(3);
+  Round byRow, byOutput;
+  for (int i = 0; i < 120; ++i)
+    for (const auto& [round, level] : {std::pair{&byRow, i % 3}, {&byOutput, i / 40}}) {
+      round->truth.push_back(10 * level + random.normal());
+      round->predicted.push_back(10 * level + random.normal());
+    }
+  const Scoring scoring(Task::Regression);
+  for (const Round& round : {byRow, byOutput}) {
+    EXPECT_GT(scoring.excess({round}).z, 9);
+    EXPECT_LT(scoring.excess({round}, 3).z, 3);
+    EXPECT_GT(scoring.excess({{round.truth, round.truth}}, 3).z, 9);
+  }
+}
+
 TEST(Chance, IsTheMeanAccuracyOverAllPairings) {
   const Round round{{0, 0, 0, 1, 1, 2, 2}, {0, 0, 1, 1, 1, 1, 2}};
   const Scoring scoring(round, true);

@@ -46,6 +46,7 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"picking", "", {"test-set-selection confirmed inflated"}, true},
         Case{"while_parsing", "", {"fit-before-split confirmed harmless"}, false, true},
         Case{"derived_feature", "-O1", {"target-in-features confirmed inflated"}, true, true},
+        Case{"drowned_label", "", {"target-in-features confirmed"}, false},
         Case{"two_files", "", {"fit-before-split confirmed harmless"}, false, true},
         Case{"returns", "", {"shuffled-time-series confirmed harmless"}, false},
         Case{"window_starts", "", {"shuffled-time-series confirmed"}, false},

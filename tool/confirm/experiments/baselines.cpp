@@ -101,6 +101,13 @@ void measureScores(const Subject& subject, PipelineEvidence& evidence) {
   evidence.majority = scoring.score(constant);
 }
 
+bool mayBeDistance(const Subject& subject) {
+  std::size_t rows = subject.siteOf(subject.probes().heldOut).rows;
+  if (rows == 0) rows = subject.siteOf(subject.probes().rows).rows;
+  return subject.probes().comparison == probes::Comparison::Difference && rows > 0 &&
+         subject.reported(subject.control())[0].truth.size() > rows * subject.outputs();
+}
+
 std::vector<std::string> inspectData(const Subject& subject) {
   std::vector<std::string> notes;
   // These checks refuse data that they cannot judge, such as too few rows.

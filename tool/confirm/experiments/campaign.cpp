@@ -80,12 +80,13 @@ void Campaign::enrol(const Analysis& analysis, const probes::PipelineProbes& pro
 }
 
 void Campaign::enrol(const Finding& finding, std::size_t index) {
+  // Of several other scores, the last is likeliest to be the one that is reported.
   Case best;
   int bestRank = -1;
   for (std::size_t i = 0; i < subjects_.size(); ++i)
     for (const probes::FindingProbes& probes : subjects_[i].probes().findings) {
       const int rank = (subjects_[i].wasScored() ? 2 : 0) + (probes.isSpare ? 0 : 1);
-      if (probes.finding != index || rank <= bestRank) continue;
+      if (probes.finding != index || rank < bestRank) continue;
       bestRank = rank;
       best = {i, &probes};
     }
@@ -222,8 +223,8 @@ void Campaign::shuffleLabels(const Subject& subject, PipelineEvidence& evidence)
       evidence.shuffles, mostShuffles, evidence.problem,
       [&] { return testAgainstChance(evidence.shuffles).needs; },
       [&](std::size_t trial) {
-        const Excess excess =
-            subject.scoring().excess(subject.reported(trials_.run(subject.shuffleLabels(trial))));
+        const Excess excess = subject.scoring().excess(
+            subject.reported(trials_.run(subject.shuffleLabels(trial))), subject.outputs());
         if (!std::isfinite(excess.score + excess.z))
           throw Unmeasurable("on shuffled labels some predictions are not numbers");
         return excess;
@@ -268,6 +269,7 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
         return each.finding.pipeline == i && each.verdict == Verdict::Confirmed;
       });
       if (!isExplained) evidence_.pipelines[i].dataNotes = inspectData(subjects_[i]);
+      evidence_.pipelines[i].mayBeDistance = !isExplained && mayBeDistance(subjects_[i]);
       shuffleLabels(subjects_[i], evidence_.pipelines[i]);
     }
     for (std::size_t i = 0; i < cases_.size(); ++i)

@@ -34,7 +34,8 @@ Observation Experiment::testInfluenceOfLabels() const {
   // A model that is kept from fold to fold has seen the rows of the last fold.
   const std::size_t round = subject.rawRuns(subject.control())[0].size() - 1;
   const Round control = roundOf(subject, subject.control(), round);
-  const Indices heldOut = sortedSet(rowsScoredIn(subject, origin, round));
+  const Indices scored = rowsScoredIn(subject, origin, round);
+  const Indices heldOut = sortedSet(scored);
   const auto changesPredictions = [&](const Indices& rows, std::size_t attempt) {
     Random random = subject.random(Stream::Change, attempt);
     Indices sources = othersOf(rows, upTo(origin.rows), origin.classes(), random);
@@ -47,12 +48,18 @@ Observation Experiment::testInfluenceOfLabels() const {
       throw Unmeasurable("on changed labels the program did not score the same rows");
     return !hasSamePredictions(changed, control);
   };
+  const Observation crossing{
+      true, fmt::format("Changing only the labels of the {} held-out rows changed what is "
+                        "predicted for them.",
+                        heldOut.size())};
   for (std::size_t attempt = 0; attempt < attempts; ++attempt)
-    if (changesPredictions(heldOut, attempt))
-      return {true, fmt::format("Changing only the labels of the {} held-out rows changed what is "
-                                "predicted for them.",
-                                heldOut.size())};
+    if (changesPredictions(heldOut, attempt)) return crossing;
+  if (const auto seen = testFarLabels(scored, round)) return *seen;
   if (const auto seen = testInfluenceOfRows(subject.earliestRows(), round)) return *seen;
+  if (distinct(control.predicted).size() < 2)
+    throw Unmeasurable(
+        "the model gives the same answer for every held-out row, so nothing shows in its "
+        "predictions; run it with settings under which it learns");
   if (!subject.precedesLeaks())
     throw Unmeasurable("the flagged code has run by the time that a probe can change the labels; "
                        "load all rows first, and derive or copy them in a statement of its own");
@@ -64,6 +71,36 @@ Observation Experiment::testInfluenceOfLabels() const {
                        "training labels");
   return {false, "Changing the held-out labels left every prediction as it was, while changing as "
                  "many training labels did not."};
+}
+
+/// A class that is predicted by a wide margin ignores a small change in one feature. A label out of
+/// range may also change the number of classes, so the other rows must keep their predictions.
+std::optional<Observation> Experiment::testFarLabels(const Indices& scored,
+                                                     std::size_t round) const {
+  constexpr double far = 10000;
+  const Site& origin = subject.origin();
+  const Round control = roundOf(subject, subject.control(), round);
+  const Indices half = sortedSet({scored.begin(), scored.begin() + std::ssize(scored) / 2});
+  for (const double label : {far, -far}) try {
+      Table labels = origin.gather(subject.control(), origin.labels);
+      std::ranges::fill(labels.cells, label);
+      Orders orders;
+      origin.write(orders, origin.labels, half, labels);
+      const Round changed = roundOf(subject, run(orders), round);
+      if (changed.truth.size() != scored.size()) continue;
+      Indices moved = upTo(scored.size());
+      std::erase_if(moved, [&](std::size_t i) { return isSamePrediction(changed, control, i); });
+      if (!moved.empty() && std::ranges::all_of(moved, [&](std::size_t i) {
+            return std::ranges::binary_search(half, scored[i]);
+          }))
+        return Observation{
+            true,
+            fmt::format("Giving {} of the held-out rows a label far out of range changed what "
+                        "is predicted for {} of them, and for no other row.",
+                        half.size(), moved.size())};
+    } catch (const Unmeasurable&) { // NOLINT(bugprone-empty-catch): labels may serve as positions
+    }
+  return std::nullopt;
 }
 
 std::optional<Observation> Experiment::testInfluenceOfRows(const Site& site,

@@ -40,6 +40,9 @@ protected:
 
   const Subject& subject;
   const probes::FindingProbes& probes;
+
+private:
+  std::optional<Observation> testFarLabels(const Indices& scored, std::size_t round) const;
 };
 
 using MakeExperiment = std::unique_ptr<Experiment>(const Subject&, const probes::FindingProbes&);

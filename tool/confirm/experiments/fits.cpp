@@ -92,6 +92,10 @@ std::optional<std::string> FitOnAllRows::watch(Orders orders) const {
     if ((table.rows > 0 || labels.rows > 0) &&
         risesAlike(labels.cells, training_.gather(control, training_.labels).cells))
       return fmt::format("{} of the {} rows that reach training", changed.size(), training_.rows);
+    // Rows from a file of their own stay held out, whatever is done to the others.
+    if (others_.empty() && subject.siteOf(subject.probes().otherRows) &&
+        !records.tables(training_.probe()).empty())
+      return "which rows reach training";
     if (!transformed) throw Unmeasurable("changing the held-out rows also moved the split");
   } else if (training_ && probes.showsInTraining) {
     return std::nullopt;

@@ -214,11 +214,16 @@ Indices heldOutRowsOf(const Subject& subject, const Site& site) {
     for (const auto& sources : descent->heldOut) rows.insert(sources.begin(), sources.end());
     if (rows.size() < site.rows) return {rows.begin(), rows.end()};
   }
-  if (!isEmpty(site.labels)) return sortedSet(rowsScoredIn(subject, site));
-  const Site loaded = subject.siteOf(subject.probes().rows);
-  const bool isAsLoaded = shareAColumn(site.gather(subject.control(), site.all),
-                                       loaded.gather(subject.control(), loaded.all));
-  return sortedSet(rowsScoredIn(subject, isAsLoaded ? loaded : site));
+  try {
+    return sortedSet(rowsScoredIn(subject, site));
+  } catch (const Unmeasurable&) {
+    // The labels may be elsewhere, with the same rows in the same order.
+    for (const Site& loaded : {subject.siteOf(subject.probes().rows), subject.inputFile()})
+      if (loaded.point != site.point && shareAColumn(site.gather(subject.control(), site.all),
+                                                     loaded.gather(subject.control(), loaded.all)))
+        return sortedSet(rowsScoredIn(subject, loaded));
+    throw;
+  }
 }
 
 } // namespace leakproof::confirm

@@ -41,7 +41,7 @@ void splitOffLabels(Site& site, bool isSeries) {
 Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& control,
                  bool picksBest)
     : trials_(trials), probes_(std::move(probes)), control_(control), picksBest_(picksBest) {
-  if (!wasScored() && control.passed(leakproof_probe::ManualScore)) {
+  if ((!wasScored() || probes_.findings.empty()) && control.passed(leakproof_probe::ManualScore)) {
     probes_.score = leakproof_probe::ManualScore;
     probes_.comparison = probes::Comparison::Unknown;
   }
@@ -198,7 +198,8 @@ std::vector<Site> Subject::guessesAt(const Point& point) const {
       if (known.size() == column.size()) continue;
       const bool hasTruths = std::ranges::includes(values, truths);
       const bool isAsVaried = values.size() == truths.size();
-      if (!hasTruths && !isAsVaried && i > 1) continue;
+      if (probes_.isLabelDerived ? !hasTruths || !isAsVaried : !hasTruths && !isAsVaried && i > 1)
+        continue;
       Site guess = bare;
       guess.labels[part] = {columns[i]};
       const int rank = hasTruths && isAsVaried ? 0 : isAsVaried ? 1 : hasTruths ? 2 : 3;
@@ -281,7 +282,6 @@ void Subject::findLabels() {
         origins_.push_back(site);
         break;
       }
-  if (probes_.isLabelDerived) return;
   if (const Site file = tryOut(inputFiles)) files_ = filesLike(file);
 }
 
@@ -290,6 +290,10 @@ Site Subject::inputFile() const { return files_.empty() ? Site() : files_[0]; }
 const Site& Subject::origin() const {
   if (origins_.empty() && files_.empty()) throw Unmeasurable(labelProblem_);
   return files_.empty() ? origins_[0] : files_[0];
+}
+
+std::size_t Subject::outputs() const {
+  return origins_.empty() ? 1 : std::ranges::max(origins_[0].labels, {}, &Indices::size).size();
 }
 
 Orders Subject::shuffleLabels(std::size_t trial) const {

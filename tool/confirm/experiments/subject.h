@@ -54,6 +54,8 @@ public:
   bool assumeLabels();
   /// Where the scored labels are first whole. Throws Unmeasurable if that was not found.
   const Site& origin() const;
+  /// How many numbers a row's label has.
+  std::size_t outputs() const;
   Orders shuffleLabels(std::size_t trial) const;
   /// The input file with the scored labels, if it was probed and they were found in it.
   Site inputFile() const;

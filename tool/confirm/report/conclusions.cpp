@@ -21,6 +21,13 @@ PipelineConclusion conclude(const PipelineEvidence& evidence, const Shard& shard
   if (!result.shuffled.isShown)
     result.problem = whyUnfinished(result.shuffled, evidence.problem, shard);
   if (!result.isScored()) return result;
+  if (evidence.mayBeDistance && result.beatsChance()) {
+    result.shuffled.isShown.reset();
+    result.problem =
+        "each row is compared here several times, as in a distance and not in a score; "
+        "put LEAKPROOF_SCORE(truth, predicted) where the predictions are scored";
+    return result;
+  }
   if (result.isRegression() ? evidence.score >= evidence.majority
                             : evidence.score <= evidence.majority)
     result.notes.push_back(fmt::format("The model does not beat the {}.", result.constantName()));
@@ -99,10 +106,11 @@ Outcome judge(const Conclusions& conclusions, FailOn failOn) {
     else if (failOn == FailOn::Inflated && verdict == Verdict::Confirmed && !each.effect.isShown)
       unanswered = "whether a confirmed leak inflates the score";
   }
-  const bool isAnyScored =
-      std::ranges::any_of(conclusions.pipelines, &PipelineConclusion::isScored);
+  const bool isAnyMeasured = std::ranges::any_of(
+      conclusions.pipelines, [](const auto& each) { return each.shuffled.isShown.has_value(); });
   for (const PipelineConclusion& each : conclusions.pipelines)
-    if (!each.shuffled.isShown && !(each.evidence->isUnused && isAnyScored))
+    if (!each.shuffled.isShown &&
+        !((each.evidence->isUnused || each.evidence->mayBeDistance) && isAnyMeasured))
       unanswered = "whether a pipeline beats chance on shuffled labels: " + each.problem;
   if (std::ranges::any_of(conclusions.evidence.gaps, &Gap::mayHidePipeline))
     unanswered = "what the code does that the analysis could not follow";
