@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,8 +38,12 @@ bool mayWorkInBackground() {
 
 void runInBackground(const std::vector<int>& outputs, const std::function<void()>& work) {
   using namespace std::chrono_literals;
+  // The copy would otherwise hold on to the memory of every parse so far.
+  ::malloc_trim(0);
   if (::fork() != 0) return;
   ::setsid();
+  // Nobody is waiting, so memory counts for more than time: large blocks go back when freed.
+  ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
   closeAllBut(outputs);
   // _exit, since buffered output and destructors belong to the process that was copied.
   std::thread([&] {

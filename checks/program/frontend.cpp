@@ -106,7 +106,8 @@ public:
       queue.pop_back();
   }
   void HandleTagDeclDefinition(clang::TagDecl* decl) override {
-    keepTypeTablesSparse(decl->getASTContext());
+    // Writing a preamble is when memory is at its peak.
+    if (sema_->TUKind != clang::TU_Prefix) keepTypeTablesSparse(decl->getASTContext());
     if (auto name = libraryInstanceName(*decl, catalog_)) instances_.push_back(std::move(*name));
   }
   void HandleTranslationUnit(clang::ASTContext& context) override {
