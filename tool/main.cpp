@@ -112,7 +112,7 @@ int main(int count, char** words) {
   using namespace leakproof::tool;
   // Clang's memory grows fast. Taking it from the system in large steps saves a tenth of the time.
   mallopt(M_TOP_PAD, 64 << 20);
-  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   recoverFromCrashes();
   const int status = run({words + 1, words + count});
   llvm::outs().flush();
