@@ -7,6 +7,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <fmt/format.h>
@@ -95,6 +96,10 @@ int run(std::vector<std::string> words) {
                     ? fmt::format("no command is given; try 'leakproof check {}'", first)
                     : fmt::format("unknown {} '{}'; 'leakproof --help' lists them",
                                   first.starts_with('-') ? "option" : "command", first));
+
+  // Clang crashes without one.
+  if (llvm::SmallString<256> folder; llvm::sys::fs::current_path(folder))
+    return fail("the working folder is gone; change to one that exists");
 
   const auto dashes = std::ranges::find(words, "--");
   Arguments arguments{"leakproof " + first, {words.begin() + 1, dashes}};

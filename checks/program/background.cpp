@@ -42,6 +42,8 @@ void runInBackground(const std::vector<int>& outputs, const std::function<void()
   ::malloc_trim(0);
   if (::fork() != 0) return;
   ::setsid();
+  // The user may delete the working folder by then, and Clang crashes without one.
+  if (::chdir("/") != 0) ::_exit(0);
   // Nobody is waiting, so memory counts for more than time: large blocks go back when freed.
   ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
   closeAllBut(outputs);

@@ -112,6 +112,10 @@ class Files(Workspace):
         self.assertIn("'locked' cannot be read", self.call(*check, status=2).stderr)
         self.call(*check, "--exclude=locked")
 
+    def test_a_working_folder_that_is_gone_is_named(self) -> None:
+        script = 'mkdir gone && cd gone && rmdir ../gone && leakproof check "$0"'
+        self.assertIn("folder is gone", self.call("sh", "-c", script, self.root, status=2).stderr)
+
     def test_a_baseline_that_is_none_is_refused_and_kept(self) -> None:
         for text, cause in ("[" * 10**6, "no baseline"), ("{\n<<<<<<< HEAD\n", "merge conflict"):
             self.put("accepted.json", text)
