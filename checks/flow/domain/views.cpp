@@ -56,6 +56,12 @@ ValuePtr gathered(ValuePtr array, ValuePtr indices, SiteId site) {
       site);
 }
 
+bool isWidth(Formula size) {
+  const Atom* atom = size.atom();
+  return atom && atom->kind == AtomKind::Symbol &&
+         formulas().symbols[atom->key] == SymbolKind::Width;
+}
+
 /// Where samples are columns, a cut of the features goes through every sample.
 ValuePtr stampedAcross(ValuePtr matrix, const Step& cut) {
   if (cut.axis != 0 || !cut.site || shapeOf(matrix).size() != 2 || !matrix->hasCells) return matrix;
@@ -245,7 +251,9 @@ ValuePtr zip(ValuePtr first, ValuePtr second,
   // A plain run of cells goes with a column of the same length.
   const auto isColumnFor = [](const Shape& column, const Shape& run) {
     return column.size() == 2 && run.size() == 1 && !run[0].is(1) && !run[0].is(0) &&
-           (column[1].is(1) || (column[0] == run[0] && column[1] != run[0]));
+           (column[1].is(1) || (column[0] == run[0] && column[1] != run[0]) ||
+            (run[0].has(OnCount) && !isWidth(run[0]) && column[0].has(OnCount) &&
+             isWidth(column[1])));
   };
   const auto upright = [](ValuePtr run, Formula length) {
     return tabulate(Shape{length, 1}, [&](const Shape& at) { return elementAt(run, at[0]); });

@@ -271,9 +271,10 @@ ValuePtr addKey(const Use& use) {
                          [](Value& copy) { copy.deps = copy.deps.atMost(Strength::Identity); })
                : leaf;
   });
-  const Atom* datum = numberOf(key).atom();
-  if (key && key->hasCells &&
-      (!numberOf(key).has(Random) || (datum && datum->kind == AtomKind::Datum)))
+  const bool isRead = std::ranges::any_of(contentsOf(key).cells(), [](const Cell& cell) {
+    return !trace().sources[cell.source].isGenerated;
+  });
+  if (isRead || (key && key->hasCells && !numberOf(key).has(Random)))
     use.in.modify(use.place(0), [&](ValuePtr set) {
       // Labels are imagined as 0, 1, ..., so the n-th distinct one is n.
       ValuePtr keys = join(key, elementAt(set, vague()), {});

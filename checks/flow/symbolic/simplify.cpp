@@ -68,7 +68,8 @@ std::optional<Stride> strideOf(Formula flat) {
     if (term.atom->kind == AtomKind::Multiply) {
       const auto [a, b, c] = term.atom->arguments;
       if (varies(a) != varies(b)) return splitBy(flat, varies(a) ? b : a);
-    } else if (term.factor > (widest ? widest->factor : 1) && varies(formulaOf(term.atom))) {
+    } else if (std::abs(term.factor) > (widest ? std::abs(widest->factor) : 1) &&
+               varies(formulaOf(term.atom))) {
       widest = &term;
     }
   }
@@ -78,7 +79,7 @@ std::optional<Stride> strideOf(Formula flat) {
     if (term.factor > 1 && term.atom->mask && term.atom->mask < widest->atom->mask &&
         std::fmod(widest->factor, term.factor) == 0)
       widest = &term;
-  return splitBy(flat, widest->factor);
+  return splitBy(flat, std::abs(widest->factor));
 }
 
 Formula quotient(Formula a, Formula b) {
