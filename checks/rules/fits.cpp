@@ -221,7 +221,7 @@ bool onlyTunes(const FitStep& step, const Question& question) {
   const bool readsLabels = std::ranges::any_of(
       step.fits, [](const Lesson* fit) { return fit->readsLabels && !fit->shapesLabels; });
   return !readsLabels && std::ranges::any_of(question.all, [&](const Evaluation& other) {
-    return &other != &question.evaluation && !other.overlaps && !other.isCrossValidated &&
+    return other.time > question.evaluation.time && !other.overlaps && !other.isCrossValidated &&
            question.rows.compare(question.evaluation.heldOut, other.heldOut).isApart() &&
            std::ranges::all_of(step.fits, [&](const Lesson* fit) {
              return question.rows.compare(fit->input, other.heldOut).isApart();

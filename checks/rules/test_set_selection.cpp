@@ -20,6 +20,18 @@ bool saysTest(const std::string& text) {
   return std::regex_search(text, words);
 }
 
+/// Whether the pick among several splits is given as the test score, and not as one end of a range.
+bool claimsWinner(const Decision& decision) {
+  static const std::regex spread("min|max|worst|range|mean|av(era)?g|from", std::regex::icase);
+  return std::ranges::any_of(trace().outputs, [&](const auto& output) {
+    return saysTest(output.second.text) && !std::regex_search(output.second.text, spread) &&
+           std::ranges::any_of(output.second.deps.learned(), [&](SummaryId id) {
+             return trace().summaries[id].kind == SummaryKind::Choice &&
+                    trace().summaries[id].site == decision.site;
+           });
+  });
+}
+
 /// The loop that tries one candidate after another on the same held-out rows, or null.
 const Atom* loopOverCandidates(const Evaluation& evaluation, const Decision& decision) {
   const Mask rows = evaluation.truth.cellMask();
@@ -30,8 +42,9 @@ const Atom* loopOverCandidates(const Evaluation& evaluation, const Decision& dec
       });
     });
     const bool isAround = encloses(loop, decision.loop) || decision.time > evaluation.time;
-    if (loop->mask < std::bit_floor(rows) && !reshuffles && !rowsVaryWith(evaluation.truth, loop) &&
-        isAround && (encloses(loop, decision.loop) || !encloses(decision.loop, loop)))
+    if (loop->mask < std::bit_floor(rows) && (!reshuffles || claimsWinner(decision)) &&
+        !rowsVaryWith(evaluation.truth, loop) && isAround &&
+        (encloses(loop, decision.loop) || !encloses(decision.loop, loop)))
       return loop;
   }
   return nullptr;

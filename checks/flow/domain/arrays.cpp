@@ -358,6 +358,8 @@ ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice, bool
 
 ValuePtr resize(ValuePtr array, Formula size, ValuePtr filler) {
   size = orVague(size);
+  if (isArray(array) && array->isKeyed)
+    return make({.kind = ValueKind::Array, .formula = 0, .isKeyed = true});
   if (!isArray(array) || !(array->hasCells || array->hasReferences || array->hasDeps ||
                            (array->segments.size() == 1 && array->segments[0].value &&
                             (array->segments[0].value->mask & ~loopBits))))

@@ -30,7 +30,10 @@ ValuePtr indexInto(ValuePtr array, Formula index) {
             term.atom->kind == AtomKind::Carried || term.atom->kind == AtomKind::Pick);
   });
   if (walks) return elementAt(array, index);
-  const CellLoop loop(sizeOf(array));
+  // A buffer may have more room than was filled and sorted.
+  const bool isPart =
+      !array->segments.empty() && array->segments.back().low.is(0) && sizeOf(array).constant();
+  const CellLoop loop(isPart ? array->segments.back().high : sizeOf(array));
   const ValuePtr any = mapLeaves(elementAt(array, loop.index()), [&](ValuePtr leaf) {
     if (!leaf || !leaf->hasCells) return leaf;
     return changed(leaf, [&](Value& copy) {

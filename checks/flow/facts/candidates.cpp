@@ -49,6 +49,12 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   // The innermost loop that both name is the loop over rows; outer ones are folds or batches.
   const Mask shared = rowsOf(prediction) & rowsOf(truth);
   const Mask row = std::bit_floor(shared);
+  // Two rows of one fold share that loop, and each has an inner one of its own.
+  const auto innermostOf = [&](Deps deps) {
+    return std::bit_floor(
+        rowsOf(cellsWhere(deps, [](const Cell& cell) { return !sourceOf(cell).isGenerated; })));
+  };
+  if (innermostOf(prediction) > row && innermostOf(truth) > row) return std::nullopt;
   // Beside real data, random numbers are fold numbers or noise.
   const bool isReal = std::ranges::any_of(truth.cells(), [&](const Cell& cell) {
     return !sourceOf(cell).isGenerated && cell.isCurrent();

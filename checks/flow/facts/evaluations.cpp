@@ -25,6 +25,26 @@ bool isError(const Candidate& candidate, const std::vector<Candidate>& all,
   });
 }
 
+/// A feature that is measured against a class mean, on the way to a prediction of something else.
+bool isInnerStep(const Candidate& candidate, const std::vector<Candidate>& all, RowOracle& rows) {
+  const Cell& feature = candidate.truth.cells()[0];
+  return std::ranges::any_of(all, [&](const Candidate& later) {
+    const Cell& label = later.truth.cells()[0];
+    return isPlain(later.meeting->contact) && later.meeting->time > candidate.meeting->time &&
+           later.meeting->site != candidate.meeting->site && label.row == feature.row &&
+           later.prediction.knows(candidate.meeting->mark) &&
+           !later.truth.knows(candidate.meeting->mark) && rows.isOneColumn(label) &&
+           std::ranges::none_of(candidate.truth.cells(),
+                                [&](const Cell& cell) {
+                                  return cell.source == label.source &&
+                                         rows.shareColumn(cell, label, false);
+                                }) &&
+           std::ranges::all_of(candidate.truth.cells(), [&](const Cell& cell) {
+             return rows.columnsWithin(cell, candidate.prediction.cells());
+           });
+  });
+}
+
 /// A meeting that is not plain counts only for rows that have no score yet.
 bool isCovered(const Candidate& candidate, const std::vector<Evaluation>& found, RowOracle& rows) {
   return !isPlain(candidate.meeting->contact) &&
@@ -43,6 +63,7 @@ bool feedsModel(const Evaluation& evaluation, const std::vector<Evaluation>& all
     return later.time > evaluation.time && later.score != evaluation.score &&
            !(rows.shareColumn(later.truth.cells()[0], evaluation.truth.cells()[0], false) &&
              later.truth.cells()[0].source == evaluation.truth.cells()[0].source &&
+             later.truth.cells().size() == evaluation.truth.cells().size() &&
              rows.compare(later.truth, evaluation.truth).relation == Relation::Same) &&
            std::ranges::any_of(later.prediction.learned(), [&](SummaryId id) {
              const Summary& summary = trace().summaries[id];
@@ -60,7 +81,9 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
   });
   std::vector<Evaluation> found;
   for (const Candidate& candidate : all) {
-    if (isError(candidate, all, found) || isCovered(candidate, found, rows)) continue;
+    if (isError(candidate, all, found) || isInnerStep(candidate, all, rows) ||
+        isCovered(candidate, found, rows))
+      continue;
     Assessor assessor(candidate, found, rows);
     if (auto evaluation = assessor.assess()) {
       found.push_back(std::move(*evaluation));

@@ -114,8 +114,9 @@ Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const
 
 std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& undecided);
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows);
-/// The first write after which the cells were just these rows, or 0.
-SiteId findCut(Deps cells);
+/// The first write after which the cells were just these rows, or else the first that the other
+/// side did not go through, or 0.
+SiteId findCut(Deps cells, Deps otherSide);
 
 /// The write that put copies of a row into data that both sides were then cut from, or null.
 const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows);

@@ -103,10 +103,16 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
   return earliest ? earliest : findRepeatedPositions(training, heldOut, rows);
 }
 
-SiteId findCut(Deps cells) {
+SiteId findCut(Deps cells, Deps otherSide) {
   for (const Cell& cell : cells.cells())
     for (const Stamp* stamp : trailOf(cell))
       if (isSameCut(rowsAt(*stamp), Deps({cell}, {}))) return stamp->site;
+  for (const Cell& cell : cells.cells())
+    for (const Stamp* stamp : trailOf(cell))
+      if (std::ranges::none_of(otherSide.cells(), [&](const Cell& other) {
+            return std::ranges::count(trailOf(other), stamp->site, &Stamp::site);
+          }))
+        return stamp->site;
   return 0;
 }
 

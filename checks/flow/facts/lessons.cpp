@@ -62,6 +62,12 @@ bool Assessor::isLabel(const Cell& cell) {
     if (mine.isGenerated)
       return trace().sites[pathTo(mine.site).back()].node ==
              trace().sites[pathTo(theirs.site).back()].node;
+    const bool hasOwnFile =
+        std::ranges::none_of(result_.prediction.cells(), [&](const Cell& feature) {
+          return sourceOf(feature).table == theirs.table;
+        });
+    if (hasOwnFile && rows_.isOneColumn(label) && !cell.isLine && !rows_.isOneColumn(cell))
+      return false;
     return (rows_.shareColumn(cell, label, false) ||
             (cell.column.has(FromData) && label.column.has(FromData))) &&
            mine.isFlat == theirs.isFlat;

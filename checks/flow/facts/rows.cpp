@@ -36,6 +36,12 @@ void visitSums(Formula formula, const std::function<void(Formula, const Atom*)>&
   }
 }
 
+/// Rows that are counted back from the end must leave more before them.
+bool isCount(const Term& term) {
+  return term.atom->kind == AtomKind::Symbol && term.factor == 1 &&
+         formulas().symbols[term.atom->key] == SymbolKind::Count;
+}
+
 /// Unknown sizes must be at least as large as the numbers that the program uses with them.
 double sizeFor(std::initializer_list<std::span<const Cell>> groups, bool isRow) {
   double largest = 0;
@@ -49,7 +55,12 @@ double sizeFor(std::initializer_list<std::span<const Cell>> groups, bool isRow) 
               const bool isSize =
                   !parent || (parent->kind != AtomKind::Zero && parent->kind != AtomKind::Datum);
               if (isSize && std::abs(sum->constant) <= mostRows)
-                largest = std::max(largest, std::abs(sum->constant));
+                largest =
+                    std::max(largest, std::abs(sum->constant) *
+                                          (isRow && sum->constant < 0 && sum->constant > -1e4 &&
+                                                   std::ranges::any_of(sum->terms, isCount)
+                                               ? 4
+                                               : 1));
             },
             seen);
   if (!isRow) return std::max(usualColumns, std::ceil(largest) + 1);

@@ -164,7 +164,7 @@ void Assessor::findSides() {
   if (std::ranges::any_of(result_.trainers, [](const Lesson& each) {
         return each.overlap.relation == Relation::Partial;
       }))
-    result_.trainingCut = findCut(result_.trainingRows);
+    result_.trainingCut = findCut(result_.trainingRows, result_.heldOut);
 }
 
 std::optional<Evaluation> Assessor::assess() {

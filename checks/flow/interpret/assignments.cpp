@@ -81,7 +81,8 @@ ValuePtr Interpreter::accumulate(const Node& node, ValuePtr place, ValuePtr chan
                                    [](const Step& step) { return step.kind != Step::Field; });
       });
   // `hits[label] += prediction` compares the two.
-  if (isLvalue(place) && isScalar(change) && !place->deps.empty() && !knowsComparison(place->deps))
+  if (isLvalue(place) && isCondition(numberOf(change)) && !place->deps.empty() &&
+      !knowsComparison(place->deps))
     value = addDeps(value, meet(change->deps, place->deps, Contact::Lookup).onlyLearned());
   if (isScalar(change)) value = addDeps(value, meetRanked(change->deps));
   // So do `if (prediction) hits += label` and `if (label) hits += prediction > 0`.

@@ -27,12 +27,11 @@ bool hasFailed(const State& state, std::size_t since) {
 
 /// What a function leaves half done when it fails is of no use to its caller.
 State withEffectsOf(const State& success, State failure, Slot base) {
-  const auto take = [](ValuePtr& failed, ValuePtr done) {
-    if (done && failed && done->hasCells && !isScalar(done) && !done->isPending) failed = done;
-  };
-  for (Slot slot = 0; slot < base; ++slot) take(failure.stack[slot], success.stack[slot]);
-  for (std::size_t i = 0; i < std::min(failure.heap.size(), success.heap.size()); ++i)
-    take(failure.heap[i], success.heap[i]);
+  for (const Slot slot : failure.differences(success))
+    if (const ValuePtr done = success.get(slot); (slot < base || (slot & heapBit)) && done &&
+                                                 failure.get(slot) && done->hasCells &&
+                                                 !isScalar(done) && !done->isPending)
+      failure.set(slot, done);
   return failure;
 }
 
@@ -70,7 +69,7 @@ void Interpreter::initialiseGlobals(Definition entry) {
   for (const std::string_view key : program_.globalsOf(entry)) {
     const Definition first = program_.global(key);
     const ValuePtr place = slotFor(hashOf(intern(key)));
-    frames_.push_back({first.unit, first.function, 0, static_cast<Slot>(state_.stack.size())});
+    frames_.push_back({first.unit, first.function, 0, state_.stack.size()});
     state_.stack.resize(state_.stack.size() + first.function->variables.size() + 1);
     const Node& given = first.function->body.parts[0];
     if (given.op == Op::Construct) {
@@ -132,7 +131,7 @@ ValuePtr Interpreter::enterFunction(Frame entered, const Values& arguments) {
     after.path = path;
     after.stack.resize(here.base + function.variables.size() + 1);
     resume(std::move(after));
-    result = state_.stack.back();
+    result = state_.stack[state_.stack.size() - 1];
     if (store().loops.size() <= 1 && !trace().holdings.contains(here.caller))
       trace().holdings[here.caller] = holdings(here);
   }

@@ -44,14 +44,15 @@ State merge(State first, const State& second) {
   const Fork other = restOf(second.path, shared);
   const Fork fork{shared == first.path.size() ? negate(other.condition) : mine.condition,
                   mine.deps | other.deps};
-  first.heap.resize(std::max(first.heap.size(), second.heap.size()));
-  for (std::size_t i = 0; i < std::min(first.stack.size(), second.stack.size()); ++i)
-    if (first.stack[i] != second.stack[i])
-      first.stack[i] = join(first.stack[i], second.stack[i], fork);
-  // An object that only one path allocated is reached only through that path's pointers.
-  for (std::size_t i = 0; i < second.heap.size(); ++i)
-    if (second.heap[i] && first.heap[i] != second.heap[i])
-      first.heap[i] = first.heap[i] ? join(first.heap[i], second.heap[i], fork) : second.heap[i];
+  for (const Slot slot : first.differences(second)) {
+    const ValuePtr own = first.get(slot);
+    const ValuePtr theirs = second.get(slot);
+    // An object that only one path allocated is reached only through that path's pointers.
+    if ((slot & heapBit) && !(own && theirs))
+      first.set(slot, own ? own : theirs);
+    else
+      first.set(slot, join(own, theirs, fork));
+  }
 
   const bool isWhole = shared == first.path.size() || shared == second.path.size() ||
                        mine.condition == negate(other.condition);
@@ -162,8 +163,8 @@ ValuePtr Interpreter::branch(const Node& node, bool isPlace) {
   State after = merge(std::move(first), state_);
   // A path that throws or exits decides nothing about the paths that go on.
   if (!thenLeaves && !otherwiseLeaves) after.path = before.path;
-  const bool hadEffect = node.op == Op::Choose || thenLeaves || otherwiseLeaves ||
-                         after.stack != before.stack || after.heap != before.heap;
+  const bool hadEffect =
+      node.op == Op::Choose || thenLeaves || otherwiseLeaves || !after.differences(before).empty();
   for (std::size_t i = decisions; i < decided && i < trace().decisions.size(); ++i) {
     trace().decisions[i].endsLoop = departures() != departed;
     trace().decisions[i].hadEffect = hadEffect;

@@ -48,11 +48,9 @@ std::vector<LoopRun::Counter> LoopRun::changedNumbers(const State& before,
       if (!moved && !(now->isReal && now->hasDeps)) found.push_back(here);
     }
   };
-  for (here.slot = 0; here.slot < std::min(before.stack.size(), after.stack.size()); ++here.slot)
-    compare(compare, before.stack[here.slot], after.stack[here.slot]);
-  for (Slot i = 0; i < std::min(before.heap.size(), after.heap.size()); ++i) {
-    here.slot = i | heapBit;
-    compare(compare, before.heap[i], after.heap[i]);
+  for (const Slot slot : before.differences(after)) {
+    here.slot = slot;
+    compare(compare, before.get(slot), after.get(slot));
   }
   return found;
 }

@@ -69,7 +69,7 @@ ValuePtr Interpreter::global(const Node& node) {
 ValuePtr Interpreter::list(const Node& node) {
   const ir::Type& type = typeAt(node.type);
   if (type.kind == TypeKind::Sequence && node.parts.size() >= shortestTable && isLiteral(node) &&
-      (node.parts[0].op != Op::Number || node.parts.size() >= 4 * shortestTable)) {
+      (typeAt(type.element).kind > TypeKind::Real || node.parts.size() >= 4 * shortestTable)) {
     at(node);
     ir::Type table = type;
     table.rows = static_cast<std::int64_t>(node.parts.size());

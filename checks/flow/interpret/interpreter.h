@@ -6,19 +6,23 @@
 #include "checks/flow/domain/views.h"
 #include "checks/flow/interpret/inputs.h"
 #include "checks/flow/interpret/program.h"
+#include "checks/flow/interpret/slots.h"
 #include "checks/models/catalog.h"
 
 namespace leakproof::flow {
 
 struct State {
-  std::vector<ValuePtr> stack;
-  std::vector<ValuePtr> heap;
+  Slots stack;
+  Slots heap;
   /// The branches that lead here.
   std::vector<Fork> path;
   bool isLive = true;
 
   ValuePtr get(Slot slot) const;
   void set(Slot slot, ValuePtr value);
+  /// The slots that the other state has too, or that are on the heap, and that hold something else
+  /// there.
+  std::vector<Slot> differences(const State& other) const;
 };
 
 /// The state that either may be in.

@@ -201,15 +201,14 @@ State LoopRun::closed(const Outcome& outcome, const State& state, bool continues
   const auto closeSlot = [&](Slot slot) {
     const ValuePtr first = entry_.get(slot);
     const ValuePtr value = state.get(slot);
-    if (value == first || std::ranges::count(families_, slot)) return;
+    if (std::ranges::count(families_, slot)) return;
     ValuePtr done = closing.close(value);
     if (continues && isScalar(done) && isScalar(first) && done->formula != first->formula &&
         done->isReal)
       done = changed(done, [](Value& copy) { copy.formula = {}; });
     result.set(slot, done);
   };
-  for (Slot slot = 0; slot < state.stack.size(); ++slot) closeSlot(slot);
-  for (Slot slot = 0; slot < state.heap.size(); ++slot) closeSlot(slot | heapBit);
+  for (const Slot slot : state.differences(entry_)) closeSlot(slot);
   return result;
 }
 
@@ -245,7 +244,7 @@ void LoopRun::closeReturns(const Outcome& outcome) {
 void LoopRun::run() {
   site_ = in_.at(node_);
   entry_ = in_.state_;
-  spend((entry_.stack.size() + entry_.heap.size()) / 16);
+  spend((entry_.stack.size() + entry_.heap.size()) / 256);
   when_ = store().when;
   returns_ = in_.frame().returns.size();
   sorts_ = in_.sorts_.size();

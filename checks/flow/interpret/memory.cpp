@@ -37,17 +37,22 @@ ValuePtr chosenBy(ValuePtr value, Deps choice) {
 } // namespace
 
 ValuePtr State::get(Slot slot) const {
-  const std::vector<ValuePtr>& slots = slot & heapBit ? heap : stack;
-  return (slot & ~heapBit) < slots.size() ? slots[slot & ~heapBit] : nullptr;
+  return slot & heapBit ? heap[slot & ~heapBit] : stack[slot];
 }
 
 void State::set(Slot slot, ValuePtr value) {
-  if (!(slot & heapBit)) {
-    if (slot < stack.size()) stack[slot] = value;
-    return;
-  }
-  if ((slot & ~heapBit) >= heap.size()) heap.resize((slot & ~heapBit) + 1);
-  heap[slot & ~heapBit] = value;
+  if (slot & heapBit)
+    heap.set(slot & ~heapBit, value);
+  else if (slot < stack.size())
+    stack.set(slot, value);
+}
+
+std::vector<Slot> State::differences(const State& other) const {
+  std::vector<Slot> slots = stack.differences(other.stack);
+  std::erase_if(slots,
+                [&](Slot slot) { return slot >= std::min(stack.size(), other.stack.size()); });
+  for (const Slot slot : heap.differences(other.heap)) slots.push_back(slot | heapBit);
+  return slots;
 }
 
 Formula offsetOf(ValuePtr pointer) {

@@ -53,6 +53,9 @@ bool isPosition(Formula formula, const Atom* variable) {
   });
 }
 
+/// As fmod, which is slow.
+double modulo(double number, double divisor) { return number - std::trunc(number / divisor) * divisor; }
+
 double uniform(std::uint64_t hash) { return static_cast<double>(hash >> 11) * 0x1p-53; }
 
 /// A test on the data passes half the time in one world, seldom in one and mostly in one, so that
@@ -220,7 +223,7 @@ double World::evaluate(const Atom& atom) {
   case AtomKind::Divide:
   case AtomKind::Major: return std::trunc(argument(0) / divisor());
   case AtomKind::Remainder:
-  case AtomKind::Minor: return std::fmod(argument(0), divisor());
+  case AtomKind::Minor: return modulo(argument(0), divisor());
   case AtomKind::Truncate: return std::trunc(argument(0) * (1 + 1e-12));
   case AtomKind::Minimum: return std::min(argument(0), argument(1));
   case AtomKind::Maximum: return std::max(argument(0), argument(1));
@@ -340,7 +343,7 @@ std::vector<std::int64_t> World::collect(Formula formula, Formula when, bool reb
     }
   std::vector<std::int64_t> out;
   enumerate(atoms, 0, formula, when, out);
-  std::ranges::sort(out);
+  if (!std::ranges::is_sorted(out)) std::ranges::sort(out);
   return out;
 }
 
