@@ -28,7 +28,7 @@ void dropSharedDraws(Candidate& candidate) {
   for (Deps* side : {&candidate.prediction, &candidate.truth})
     *side = side->onlyLearned() | cellsWhere(*side, [&](const Cell& cell) {
               const Source& source = sourceOf(cell);
-              return !source.isGenerated || source.axis ||
+              return !source.isGenerated ||
                      std::ranges::none_of(truth.cells(), [&](const Cell& label) {
                        const Source& own = sourceOf(label);
                        return own.isGenerated && !own.axis && own.loop != source.loop &&

@@ -16,8 +16,7 @@ bool isFinished(const Lesson& lesson, const std::vector<Lesson>& all) {
 }
 
 bool canTrain(const Lesson& lesson) {
-  return lesson.kind != SummaryKind::Fit && lesson.kind != SummaryKind::Tally &&
-         !lesson.shapesLabels;
+  return lesson.kind != SummaryKind::Fit && !lesson.shapesLabels && (lesson.kind != SummaryKind::Tally || (lesson.readsLabels && lesson.readsFeatures));
 }
 
 bool isSupervised(const Lesson& lesson) {
@@ -223,8 +222,9 @@ std::optional<Evaluation> Assessor::assess() {
                                                   [&](const Cell& cell) { return isLabel(cell); });
     if (!isVerdict || labelIsInput || !result_.truth.learned().empty()) return std::nullopt;
   }
-  if (trainers.empty() || (candidate_.meeting->contact == Contact::Ranking && !improper.empty()))
-    return std::nullopt;
+  // A branch on a random number may be the split itself, so it cannot show an overlap.
+  const bool isWeak = candidate_.meeting->contact == Contact::Ranking || (candidate_.meeting->contact == Contact::Logic && sourceOf(result_.truth.cells()[0]).isGenerated);
+  if (trainers.empty() || (isWeak && !improper.empty())) return std::nullopt;
 
   for (const Lesson& lesson : all) {
     const bool trains = std::ranges::count(trainers, &lesson);
