@@ -141,8 +141,10 @@ bool ScorePlacer::placeInDifference() {
       whole = path_[i - 1];
     else if (path_[i - 1]->op != Op::Convert)
       break;
-  const Node& truth = node_.parts[truthSide()];
-  if (whole == &node_ && node_.op == Op::Binary)
+  const Node* first = &node_.parts[truthSide()];
+  while (truthSide() == 0 && adds(*first, Op::Binary)) first = first->parts.data();
+  const Node& truth = *first;
+  if (whole == &node_ && first == &node_.parts[truthSide()] && node_.op == Op::Binary)
     return wrapOperands(node_.parts[0], node_.parts[1]);
   if (!Editor::canWrap(*whole) || !Editor::canWrap(truth)) return false;
   wrap(*whole, truthSide() ? "Excess" : "Shortfall");

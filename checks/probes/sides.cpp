@@ -95,10 +95,13 @@ void Placer::placePool(PipelineProbes& probes) {
       return rows_.compare(each.cells.onlyCells(), evaluation_.heldOut).share > 0.5;
     });
     // Any global may be in use, but a table that was made from another one is there to be used.
+    const auto rankOf = [&](const Holder& each) {
+      return std::pair(survey_.isTraining(each), survey_.ageOf(each));
+    };
     const Holder* leader = nullptr;
     for (const Holder& each : whole)
       if (hasFeatures(each) && isUsedIn(statement, each) &&
-          (!leader || survey_.ageOf(each) < survey_.ageOf(*leader)))
+          (!leader || rankOf(each) < rankOf(*leader)))
         leader = &each;
     if (!leader) continue;
     const Holders pool = those(inLineWith(*leader, whole), [&](const Holder& each) {
