@@ -24,17 +24,26 @@ Deps withoutWrongGuesses(Deps deps, Mask row) {
 
 /// A number that is drawn once for a group of rows, such as the centre of a class, is no row.
 void dropSharedDraws(Candidate& candidate) {
+  const auto isOwnRow = [&](const Cell& cell) {
+    return std::ranges::count(candidate.prediction.cells(), cell.row, &Cell::row) > 0;
+  };
+  if (std::ranges::any_of(candidate.truth.cells(), isOwnRow))
+    candidate.truth =
+        candidate.truth.onlyLearned() | cellsWhere(candidate.truth, [&](const Cell& cell) {
+          return !sourceOf(cell).isGenerated || isOwnRow(cell) ||
+                 std::ranges::count(candidate.prediction.cells(), cell.source, &Cell::source);
+        });
   const Deps truth = candidate.truth;
   for (Deps* side : {&candidate.prediction, &candidate.truth})
-    *side = side->onlyLearned() | cellsWhere(*side, [&](const Cell& cell) {
-              const Source& source = sourceOf(cell);
-              return !source.isGenerated ||
-                     std::ranges::none_of(truth.cells(), [&](const Cell& label) {
-                       const Source& own = sourceOf(label);
-                       return own.isGenerated && !own.axis && own.loop != source.loop &&
-                              source.loop && encloses(source.loop, own.loop);
-                     });
-            });
+    *side =
+        side->onlyLearned() | cellsWhere(*side, [&](const Cell& cell) {
+          const Source& source = sourceOf(cell);
+          return !source.isGenerated || std::ranges::none_of(truth.cells(), [&](const Cell& label) {
+            const Source& own = sourceOf(label);
+            return own.isGenerated && !own.axis && own.loop != source.loop && source.loop &&
+                   encloses(source.loop, own.loop);
+          });
+        });
 }
 
 /// The cells of the row that the two sides have in common.
