@@ -29,6 +29,7 @@ classes:
 calls:
   # Containers.
   - {constructor: [sequence, set], args: "pointer first, pointer last", returns: "copy(range(first, last))"}
+  - {constructor: valarray, args: "pointer first, integer n", returns: "copy(range(first, n))"}
   - {constructor: valarray, args: "number value, integer n", returns: "filled(value, n)"}
   - {constructor: sequence, args: integer n, returns: "filled(blank(), n)"}
   - {constructor: sequence, args: "integer n, value", returns: "filled(value, n)"}

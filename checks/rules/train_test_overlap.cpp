@@ -39,7 +39,7 @@ Leaks keptFromFoldToFold(const Question& question) {
 Leaks trainTestOverlap(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   if (!evaluation.overlaps) return keptFromFoldToFold(question);
-  if (evaluation.copies) return {};
+  if (findCopies(evaluation.trainingRows, evaluation.heldOut, question.rows)) return {};
   const Lesson& trainer = *std::ranges::find_if(
       evaluation.trainers, [](const Lesson& each) { return each.overlap.overlaps(); });
   const bool isPartial = trainer.overlap.relation == Relation::Partial;

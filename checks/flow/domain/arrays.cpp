@@ -312,7 +312,7 @@ ValuePtr extend(ValuePtr array, ValuePtr more) {
     if (isPoint(segment)) continue;
     const CellLoop loop(segment.high - segment.low);
     const ValuePtr element = open(segment, segment.low + loop.index());
-    segment.value = substitute(stamp(element, loop.variable(), store().site, existing),
+    segment.value = substitute(stamp(element, loop.variable(), store().site, existing, true),
                                loop.variable(), position(0) - segment.low);
   }
   return grow(array, segments, sizeOf(more));

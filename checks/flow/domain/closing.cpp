@@ -37,7 +37,18 @@ Formula chosenIteration(Formula formula, const Atom* variable) {
       return part.atom() && part.atom()->kind == AtomKind::Carried;
     };
     const bool takesThen = mentions(then, variable) && !isCarried(then);
-    return chosenIteration(takesThen ? then : otherwise, variable);
+    // A search that skips some iterations, such as the row that is left out, never picks those.
+    const Formula taken = takesThen ? then : otherwise;
+    Formula allowed = 1;
+    for (const Formula part : conjuncts(structuralPart(takesThen ? condition : negate(condition))))
+      if (mentions(part, variable) && (part.mask() & ~variable->mask & loopBits) &&
+          !anyAtom(part, [](const Atom* each) { return each->kind == AtomKind::Carried; }))
+        allowed = both(allowed, part);
+    const Formula chosen = chosenIteration(taken, variable);
+    if (allowed.is(1) || !chosen.known()) return chosen;
+    const Formula nth = makeAtom(AtomKind::Any, variable->key,
+                                 {orVague(total(allowed, variable, loopOf(variable).count))});
+    return substitute(chosen, anyOf(variable).atom(), pick(allowed, variable, nth));
   });
   const bool isPosition =
       formula.known() && std::ranges::none_of(formula->terms, [&](const Term& term) {

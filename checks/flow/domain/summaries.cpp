@@ -52,6 +52,13 @@ Mask programLoopsIn(Formula formula) {
   return mask;
 }
 
+/// Whether the row is any of those that a condition allows, though the condition names a loop.
+bool isAnyAllowed(Formula row) {
+  const Atom* pick = row.atom();
+  const Atom* nth = pick && pick->kind == AtomKind::Pick ? pick->arguments[1].atom() : nullptr;
+  return nth && nth->kind == AtomKind::Any;
+}
+
 /// Lets the analysis's own loops stand for all their positions, since they will not run again.
 Deps closeCellLoops(Deps deps) {
   for (auto loop = store().loops.rbegin(); loop != store().loops.rend(); ++loop)
@@ -198,7 +205,8 @@ Deps reduceStill(Deps deps, SummaryKind kind) {
   std::vector<Cell> kept;
   std::vector<Cell> read;
   for (const Cell& cell : deps.cells())
-    (cell.isCurrent() || cell.row.constant() ? kept : read).push_back(cell);
+    ((cell.isCurrent() && !isAnyAllowed(cell.row)) || cell.row.constant() ? kept : read)
+        .push_back(cell);
   if (read.empty()) return deps;
   return deps.withCells(std::move(kept)) | summariesOf(read, deps.onlyLearned(), {kind}, nullptr);
 }

@@ -18,6 +18,17 @@ std::set<std::uint32_t> chancesIn(Formula row) {
   return keys;
 }
 
+/// Whether the number is a random one, scaled or rounded.
+bool hasDraw(Formula number) {
+  return std::ranges::any_of(number->terms, [](const Term& term) {
+    const Atom& atom = *term.atom;
+    if (atom.kind == AtomKind::Multiply)
+      return hasDraw(atom.arguments[0]) || hasDraw(atom.arguments[1]);
+    if (atom.kind == AtomKind::Truncate) return hasDraw(atom.arguments[0]);
+    return atom.kind == AtomKind::Noise && (atom.traits & Random) != 0;
+  });
+}
+
 /// The row with each loop named by its length alone.
 Formula anonymous(Formula row) {
   return rewrite(row, 0, [](const Atom* atom) -> std::optional<Formula> {
@@ -87,10 +98,10 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
         return old.source == cell.source && rows.shareColumn(old, stamp->cell, false);
       });
       const Overlap again = rows.compare(existing, written);
-      const bool isDrawn =
-          stamp->cell.row.has(Random) && anyAtom(stamp->cell.row, [](const Atom* atom) {
-            return atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate;
-          });
+      const bool isDrawn = anyAtom(stamp->cell.row, [](const Atom* atom) {
+        return (atom->kind == AtomKind::Remainder || atom->kind == AtomKind::Truncate) &&
+               hasDraw(atom->arguments[0]);
+      });
       const bool wrapsRound =
           stamp->cell.row.atom() && stamp->cell.row.atom()->kind == AtomKind::Remainder;
       if ((wrapsRound && rows.repeats(written)) ||
