@@ -45,6 +45,15 @@ void addGaps(const flow::Facts& facts, Analysis& analysis) {
 
   // Clang drops a statement that it cannot parse, and a pipeline may go with it.
   if (!facts.evaluations.empty()) return;
+  const bool learns = std::ranges::any_of(trace.summaries, [](const flow::Summary& summary) {
+    return summary.kind == flow::SummaryKind::Training || summary.kind == flow::SummaryKind::Fit;
+  });
+  for (const flow::SiteId site : trace.unfollowed)
+    if (const std::string& callee = trace.sites[site].node->name; learns && !callee.empty())
+      addGap(analysis,
+             {rules::spanOf(site),
+              fmt::format("no pipeline was found, and rows go into '{}', which has no model",
+                          callee)});
   const bool hasData = std::ranges::any_of(
       trace.sources, [](const flow::Source& source) { return source.site && !source.isGenerated; });
   for (flow::SiteId id = 1; id < trace.sites.size(); ++id) {

@@ -105,6 +105,20 @@ TEST_F(Models, TheManualsLibraryIsUnderstoodOnceItHasAModel) {
   EXPECT_EQ(run("leakproof check --require-pipeline train.cpp").status, 0);
 }
 
+TEST_F(Models, ACallWithoutAModelIsNamedWhereThePipelineIsLost) {
+  put("mine/learn.h", "#include <vector>\nnamespace mine {\nusing Rows = std::vector<double>;\n"
+                      "double teach(const Rows&);\ndouble judge(double, const Rows&);\n}\n");
+  put(".leakproof-models.yaml", "version: 1\nlibrary: mine\nnamespaces: [mine]\ncalls:\n"
+                                "  - {function: teach, args: x, returns: train(x)}\n");
+  put("train.cpp",
+      "#include \"mine/learn.h\"\n#include <iostream>\nint main() {\n  mine::Rows rows;\n"
+      "  for (double x; std::cin >> x;) rows.push_back(x);\n"
+      "  return mine::judge(mine::teach(rows), rows) > 0;\n}\n");
+  const Output output = run("leakproof check train.cpp");
+  EXPECT_NE(output.err.find("rows go into 'judge', which has no model"), std::string::npos)
+      << output.err;
+}
+
 TEST_F(Models, XtensorIsReadThoughClang19FindsItAmbiguous) {
   put("mean.cpp", "#include <xtensor/xarray.hpp>\n"
                   "int main() { return xt::xarray<int>{1, 2}.shape()[0]; }\n");
