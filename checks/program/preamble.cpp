@@ -105,13 +105,13 @@ void Preambles::makeInBackground(unsigned jobs) {
     descriptors.push_back(entries.emplace_back(std::move(*entry)).descriptor());
   }
   if (entries.empty()) return;
+  // It makes no file, not even by pruning, so that the cache can be deleted while it runs.
   runInBackground(descriptors, [&] {
     forEachIndex(entries.size(), jobs, [&](std::size_t index) {
       Inputs inputs;
       const Preamble preamble = compile(*texts[index], texts[index]->whole, inputs);
       entries[index].fill({{std::move(inputs)}, preamble.text}, preamble.precompiled.bytes);
     });
-    cache_.prune();
   });
 }
 
