@@ -208,7 +208,10 @@ Node FunctionLowering::binary(BinaryOperatorKind kind, std::vector<Node> operand
     node.operation = Operator::Remainder;
     node.parts[1].number += 1;
   }
-  if (kind == BO_Comma) node.op = Op::Block;
+  if (kind == BO_Comma) {
+    node.op = Op::Block;
+    recogniseSwaps(node);
+  }
   if (kind == BO_PtrMemI)
     node.parts[0] = make(Op::Dereference, source, parts(std::move(node.parts[0])));
   if (kind == BO_PtrMemD || kind == BO_PtrMemI) node.op = Op::Field;

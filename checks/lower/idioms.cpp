@@ -30,9 +30,14 @@ void recogniseSwaps(Node& block) {
   constexpr std::ptrdiff_t reach = 8;
   const auto end = block.parts.end();
   for (auto first = block.parts.begin(); first != end; ++first) {
-    if (first->op != Op::Declare && !isPlainAssignment(*first)) continue;
-    Node declared{.op = Op::Local, .index = first->index};
-    const Node& kept = first->op == Op::Declare ? declared : first->parts[0];
+    // The temporary may be the last of several that are declared together.
+    const Node& saved =
+        first->op == Op::Block && first->index == ir::Implied && !first->parts.empty()
+            ? first->parts.back()
+            : *first;
+    if (saved.op != Op::Declare && !isPlainAssignment(saved)) continue;
+    Node declared{.op = Op::Local, .index = saved.index};
+    const Node& kept = saved.op == Op::Declare ? declared : saved.parts[0];
     const auto assignment = [&](auto from, const Node& target) {
       const auto limit = from + std::min(reach, end - from);
       const auto found = std::find_if(from, limit, [&](const Node& each) {
@@ -40,7 +45,7 @@ void recogniseSwaps(Node& block) {
       });
       return found == limit ? end : found;
     };
-    const auto second = assignment(first + 1, first->parts.back());
+    const auto second = assignment(first + 1, saved.parts.back());
     if (second == end) continue;
     const auto third = assignment(second + 1, second->parts[1]);
     if (third == end || !same(third->parts[1], kept)) continue;

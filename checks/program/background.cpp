@@ -45,7 +45,8 @@ void runInBackground(const std::vector<int>& outputs, const std::function<void()
   // The user may delete the working folder by then, and Clang crashes without one.
   if (::chdir("/") != 0) ::_exit(0);
   // Nobody is waiting, so memory counts for more than time: large blocks go back when freed.
-  ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 10);
+  ::mallopt(M_TOP_PAD, 0);
   closeAllBut(outputs);
   // _exit, since buffered output and destructors belong to the process that was copied.
   std::thread([&] {

@@ -109,6 +109,17 @@ bool reachesTraining(const Fit& fit, const Question& question) {
   });
 }
 
+/// Whether every row that it reads went through a write that held no scored row.
+bool comesFromTrainingSide(const Lesson& lesson, const Question& question) {
+  return std::ranges::all_of(lesson.input.cells(), [&](const Cell& cell) {
+    return std::ranges::any_of(trailOf(cell), [&](const Stamp* stamp) {
+      return question.rows
+          .compare(Deps({stamp->cell}, {}), question.evaluation.heldOut, question.evaluation.loop)
+          .isApart();
+    });
+  });
+}
+
 bool isShift(const Application& use) {
   return use.meeting->contact == Contact::Difference || use.meeting->contact == Contact::Sum;
 }
@@ -194,7 +205,13 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
     const bool shapesTraining = reachesTraining(fit, question);
     const bool shiftsAgain =
         lesson.time > shifted && shiftedAt(fit) != UINT32_MAX && standsAlone(lesson, evaluation);
-    if (steps.empty() || lesson.time > completed || shiftsAgain ||
+    // A library's fit is a whole step.
+    const bool fitsAgain = lesson.kind == SummaryKind::Fit && !steps.empty() &&
+                           steps.back().fits.back()->kind == SummaryKind::Fit &&
+                           anchorOf(lesson.site, evaluation.split) !=
+                               anchorOf(steps.back().fits.back()->site, evaluation.split) &&
+                           !lesson.builtOn(*steps.back().fits.back());
+    if (steps.empty() || lesson.time > completed || shiftsAgain || fitsAgain ||
         steps.back().shapesTraining != shapesTraining) {
       steps.push_back({.shapesTraining = shapesTraining});
       completed = shifted = UINT32_MAX;
@@ -210,7 +227,7 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
 std::vector<const Lesson*> undecidedFits(const Question& question) {
   std::vector<const Lesson*> fits;
   for (const Lesson& lesson : question.evaluation.others)
-    if (lesson.overlap.relation == Relation::Unknown &&
+    if (lesson.overlap.relation == Relation::Unknown && !comesFromTrainingSide(lesson, question) &&
         isPreprocessing(lesson, question.evaluation) &&
         !isHarmless({&lesson, applicationsOf(lesson)}, question))
       fits.push_back(&lesson);

@@ -344,6 +344,10 @@ ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice, bool
       std::erase_if(copy.segments, [&](const Segment& segment) {
         return segment.hasCells() && provablyAtMost(rest, segment.low);
       });
+      // What was written over the part that is left hides all before it.
+      if (!copy.isPending && !copy.segments.empty() && copy.segments.back().low.is(0) &&
+          copy.segments.back().high == rest)
+        copy.segments.erase(copy.segments.begin(), copy.segments.end() - 1);
     });
   } else {
     const ValuePtr tail = sliceOf(array, offset + length, size - offset - length, store().site);

@@ -70,7 +70,7 @@ ValuePtr stampedAcross(ValuePtr matrix, const Step& cut) {
   if (cut.axis != 0 || !cut.site || shapeOf(matrix).size() != 2 || !matrix->hasCells) return matrix;
   const Deps line = contentsOf(elementAt(matrix, 0));
   if (line.cells().empty() || !line.cells()[0].column.constant() ||
-      !trace().sources[line.cells()[0].source].isFile)
+      trace().sources[line.cells()[0].source].isGenerated)
     return matrix;
   return mapAxis(matrix, 2, [](ValuePtr cell) { return cell; }, cut.site);
 }

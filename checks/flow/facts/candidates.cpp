@@ -93,8 +93,9 @@ std::optional<Candidate> candidateOf(const Meeting& meeting, Deps prediction, De
   // Random cells of two rows share the loop over their columns, and no more.
   const Cell& label = candidate.truth.cells()[0];
   if (sourceOf(label).isGenerated &&
-      std::ranges::none_of(candidate.prediction.cells(),
-                           [&](const Cell& cell) { return cell.row.mask() == label.row.mask(); }))
+      std::ranges::none_of(candidate.prediction.cells(), [&](const Cell& cell) {
+        return (cell.row.mask() & label.row.mask()) == label.row.mask();
+      }))
     return std::nullopt;
   // A value that was only chosen by this row, from among things learned, is no label.
   const bool isChosen =

@@ -104,7 +104,13 @@ const Stamp* findCopies(Deps training, Deps heldOut, RowOracle& rows) {
       });
       const bool wrapsRound =
           stamp->cell.row.atom() && stamp->cell.row.atom()->kind == AtomKind::Remainder;
-      if ((wrapsRound && rows.repeats(written)) ||
+      // Places 2i and 2i + 1 were both given row i, and then shuffled.
+      const Atom* half = cell.row.atom();
+      const bool interleaves = half && half->kind == AtomKind::Divide &&
+                               half->arguments[1].constant() && !chancesIn(cell.row).empty() &&
+                               stamp->previous && !stamp->cell.row.has(Random) &&
+                               !isSameCut(training, heldOut);
+      if (interleaves || (wrapsRound && rows.repeats(written)) ||
           (stamp->repeats && !cell.isLine && rows.repeats(Deps({cell}, {}) | training)) ||
           (isDrawn && (!existing.empty() || rows.repeats(written))) ||
           (again.overlaps() && (!again.isGuess() || again.relation != Relation::Partial)))
@@ -147,9 +153,11 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
         const Deps written = rowsAt(*stamp);
         const Overlap overlap = evaluation.folds ? rows.compare(other, written, evaluation.folds)
                                                  : rows.compare(other, written);
-        const bool parts = evaluation.overlaps ? overlap.relation == Relation::Covers ||
-                                                     isSameCut(written, Deps({cell}, {}))
-                                               : overlap.relation == Relation::Disjoint;
+        const bool parts =
+            evaluation.overlaps
+                ? overlap.relation == Relation::Covers || isSameCut(written, Deps({cell}, {}))
+                : overlap.relation == Relation::Disjoint ||
+                      (evaluation.isSeries && isSameCut(written, Deps({cell}, {})));
         if (parts) earliest = stamp;
       }
   };

@@ -167,9 +167,11 @@ RowOracle::Numbers RowOracle::rowsOf(const std::vector<Cell>& cells, int number,
     const Numbers* rows = numbers(cell, true, number, size, bound);
     isIncomplete_ |= !rows;
     if (!rows) continue;
-    if (seen.insert(rows).second) all.insert(all.end(), rows->begin(), rows->end());
+    if (!seen.insert(rows).second) continue;
+    Numbers both;
+    std::ranges::merge(all, *rows, std::back_inserter(both));
+    all = std::move(both);
   }
-  if (seen.size() > 1) std::ranges::sort(all);
   all.erase(std::unique(all.begin(), all.end()), all.end());
   return all;
 }

@@ -16,7 +16,8 @@ bool isFinished(const Lesson& lesson, const std::vector<Lesson>& all) {
 }
 
 bool canTrain(const Lesson& lesson) {
-  return lesson.kind != SummaryKind::Fit && !lesson.shapesLabels && (lesson.kind != SummaryKind::Tally || (lesson.readsLabels && lesson.readsFeatures));
+  return lesson.kind != SummaryKind::Fit && !lesson.shapesLabels &&
+         (lesson.kind != SummaryKind::Tally || (lesson.readsLabels && lesson.readsFeatures));
 }
 
 bool isSupervised(const Lesson& lesson) {
@@ -222,8 +223,10 @@ std::optional<Evaluation> Assessor::assess() {
                                                   [&](const Cell& cell) { return isLabel(cell); });
     if (!isVerdict || labelIsInput || !result_.truth.learned().empty()) return std::nullopt;
   }
-  // A branch on a random number may be the split itself, so it cannot show an overlap.
-  const bool isWeak = candidate_.meeting->contact == Contact::Ranking || (candidate_.meeting->contact == Contact::Logic && sourceOf(result_.truth.cells()[0]).isGenerated);
+  // A test of a random number may be the split or a threshold, so it cannot show an overlap.
+  const Contact how = candidate_.meeting->contact;
+  const bool isWeak = how == Contact::Ranking || (!isPlain(how) && how != Contact::Scaling &&
+                                                  sourceOf(result_.truth.cells()[0]).isGenerated);
   if (trainers.empty() || (isWeak && !improper.empty())) return std::nullopt;
 
   for (const Lesson& lesson : all) {

@@ -259,6 +259,13 @@ void Interpreter::assign(ValuePtr place, ValuePtr value) {
       copy.isTally = false;
       copy.site = copy.hasCells ? store().site : 0;
     });
+  if (isArray(value) && value->segments.size() > 1 &&
+      value->formula.is(static_cast<double>(value->segments.size())) && programLoop())
+    value = mapLeaves(value, [](ValuePtr leaf) {
+      return isScalar(leaf) && leaf->hasCells && !leaf->site
+                 ? changed(leaf, [](Value& copy) { copy.site = store().site; })
+                 : leaf;
+    });
   if (isPointer(value)) value = changed(value, [](Value& copy) { copy.isTally = false; });
   if (!place->deps.empty())
     value = value && value->hasCells ? steer(value, place->deps)

@@ -54,7 +54,24 @@ bool isPosition(Formula formula, const Atom* variable) {
 }
 
 /// As fmod, which is slow.
-double modulo(double number, double divisor) { return number - std::trunc(number / divisor) * divisor; }
+double modulo(double number, double divisor) {
+  return number - std::trunc(number / divisor) * divisor;
+}
+
+/// Rows lie close together, so they are usually sorted by counting.
+void sortRows(std::vector<std::int64_t>& rows) {
+  if (std::ranges::is_sorted(rows)) return;
+  const auto [least, most] = std::ranges::minmax(rows);
+  if (most - least > 16 * std::ssize(rows)) {
+    std::ranges::sort(rows);
+    return;
+  }
+  std::vector<std::uint32_t> counts(static_cast<std::size_t>(most - least + 1));
+  for (const std::int64_t row : rows) ++counts[static_cast<std::size_t>(row - least)];
+  auto next = rows.begin();
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    next = std::fill_n(next, counts[i], least + static_cast<std::int64_t>(i));
+}
 
 double uniform(std::uint64_t hash) { return static_cast<double>(hash >> 11) * 0x1p-53; }
 
@@ -343,7 +360,7 @@ std::vector<std::int64_t> World::collect(Formula formula, Formula when, bool reb
     }
   std::vector<std::int64_t> out;
   enumerate(atoms, 0, formula, when, out);
-  if (!std::ranges::is_sorted(out)) std::ranges::sort(out);
+  sortRows(out);
   return out;
 }
 
