@@ -109,17 +109,6 @@ bool reachesTraining(const Fit& fit, const Question& question) {
   });
 }
 
-/// Whether every row that it reads went through a write that held no scored row.
-bool comesFromTrainingSide(const Lesson& lesson, const Question& question) {
-  return std::ranges::all_of(lesson.input.cells(), [&](const Cell& cell) {
-    return std::ranges::any_of(trailOf(cell), [&](const Stamp* stamp) {
-      return question.rows
-          .compare(Deps({stamp->cell}, {}), question.evaluation.heldOut, question.evaluation.loop)
-          .isApart();
-    });
-  });
-}
-
 bool isShift(const Application& use) {
   return use.meeting->contact == Contact::Difference || use.meeting->contact == Contact::Sum;
 }
@@ -227,7 +216,7 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
 std::vector<const Lesson*> undecidedFits(const Question& question) {
   std::vector<const Lesson*> fits;
   for (const Lesson& lesson : question.evaluation.others)
-    if (lesson.overlap.relation == Relation::Unknown && !comesFromTrainingSide(lesson, question) &&
+    if (lesson.overlap.relation == Relation::Unknown &&
         isPreprocessing(lesson, question.evaluation) &&
         !isHarmless({&lesson, applicationsOf(lesson)}, question))
       fits.push_back(&lesson);

@@ -105,7 +105,8 @@ ValuePtr joinReferences(ValuePtr first, ValuePtr second, const Fork& fork) {
     for (std::size_t i = 0; i < other.path.size(); ++i)
       if (twin->path[i] != other.path[i])
         twin->path[i].offset =
-            orVague(choose(fork.condition, twin->path[i].offset, other.path[i].offset));
+            orVague(choose(fork.condition.known() ? fork.condition : unknowable(store().site, 2),
+                           twin->path[i].offset, other.path[i].offset));
     twin->when = either(twin->when, other.when);
   }
   if (joined.places.size() == 1) joined.places[0].when = 1;

@@ -18,6 +18,15 @@ std::set<std::uint32_t> chancesIn(Formula row) {
   return keys;
 }
 
+/// Where one side was shuffled and the other was not, or 0.
+SiteId ownShuffle(Deps side, Deps other) {
+  if (side.cells().empty() || other.cells().empty()) return 0;
+  for (const std::uint32_t key : chancesIn(side.cells()[0].row))
+    if (!chancesIn(other.cells()[0].row).contains(key) && trace().shuffles.contains(key))
+      return trace().shuffles[key];
+  return 0;
+}
+
 /// Whether the number is a random one, scaled or rounded.
 bool hasDraw(Formula number) {
   return std::ranges::any_of(number->terms, [](const Term& term) {
@@ -130,7 +139,7 @@ SiteId findCut(Deps cells, Deps otherSide) {
             return std::ranges::count(trailOf(other), stamp->site, &Stamp::site);
           }))
         return stamp->site;
-  return 0;
+  return ownShuffle(cells, otherSide);
 }
 
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
@@ -193,6 +202,9 @@ std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows) {
   if (dealt && (!earliest || dealt < earliest->site)) return {dealt};
   if (earliest) return {earliest->site};
   if (evaluation.folds) return {trace().loops[evaluation.folds->key]};
+  if (const SiteId shuffle = ownShuffle(evaluation.truth, evaluation.trainingRows);
+      shuffle && evaluation.overlaps)
+    return {shuffle};
   return {evaluation.training, evaluation.score};
 }
 

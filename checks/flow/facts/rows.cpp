@@ -116,6 +116,13 @@ Relation relationOf(double first, double second, double shared) {
   return Relation::Partial;
 }
 
+Deps withoutLostConditions(Deps deps) {
+  std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
+  for (Cell& cell : cells)
+    if (cell.when.has(Lost)) cell.when = 1;
+  return deps.withCells(std::move(cells));
+}
+
 std::uint32_t tableOf(const Cell& cell) { return trace().sources[cell.source].table; }
 
 } // namespace
@@ -323,7 +330,13 @@ Overlap RowOracle::ask(Deps first, Deps second, const Atom* live, bool bindsSeco
   std::uint64_t key = hashOf(first.cellsId(), second.cellsId(), bindsSecond);
   for (const Atom* loop : shared) key = hashOf(key, loop);
   if (const auto known = overlaps_.find(key); known != overlaps_.end()) return known->second;
-  return overlaps_[key] = measure(first, second, shared, bindsSecond);
+  Overlap overlap = measure(first, second, shared, bindsSecond);
+  // Without a condition that was lost there are only more rows, and even those may lie apart.
+  if (overlap.gaveUp)
+    if (const Overlap wider = measure(withoutLostConditions(first), second, shared, bindsSecond);
+        wider.isApart())
+      overlap = wider;
+  return overlaps_[key] = overlap;
 }
 
 } // namespace leakproof::flow

@@ -154,8 +154,12 @@ ValuePtr entry(const Use& use) {
   const bool isColumn = mapped.kind != ir::TypeKind::Integer && word != cells.end();
   const ValuePtr pair = use.in.indexed(map, isColumn ? scalar(word->row) : key);
   const ValuePtr first = use.in.blank(mapped, mapped.kind != ir::TypeKind::Pointer, 1);
-  const ValuePtr name = scalar(numberOf(key).constant() ? numberOf(key) : Formula(),
-                               contentsOf(key).atMost(Strength::Identity));
+  // A key that was computed, such as a distance, ranks the entries.
+  const bool isMeasure =
+      key && key->isReal && !key->formula.known() && use.type(0).name.ends_with("multimap");
+  const ValuePtr name =
+      scalar(numberOf(key).constant() ? numberOf(key) : Formula(),
+             contentsOf(key).atMost(isMeasure ? Strength::Control : Strength::Identity));
   const ValuePtr bare = isLvalue(pair) ? changed(pair, [](Value& copy) { copy.deps = {}; }) : pair;
   const bool isQuery = use.type(0).constant || use.in.frame().modelCall->name == "at";
   if (!isQuery)
