@@ -11,8 +11,10 @@ namespace leakproof::sandbox {
 namespace {
 
 bool eventually(const std::function<bool()>& condition) {
-  for (int tries = 0; tries < 4000 && !condition(); ++tries) usleep(5000);
-  return condition();
+  // Processes come and go as a daemon forks, so what held once is not asked again.
+  for (int tries = 0; tries < 4000; ++tries, usleep(5000))
+    if (condition()) return true;
+  return false;
 }
 
 class Cleanup : public Machine {
