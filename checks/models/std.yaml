@@ -9,7 +9,8 @@ classes:
   - {class: [valarray, _Expr], is: sequence, tag: valarray, element: template 0}
   - {class: array, is: sequence, element: template 0, rows: template 1}
   - {class: bitset, is: sequence, rows: template 0}
-  - {class: [map, unordered_map, multimap, unordered_multimap], is: map, element: template 1}
+  - {class: [map, unordered_map], is: map, element: template 1}
+  - {class: [multimap, unordered_multimap], is: map, tag: ranking, element: template 1}
   - {class: [set, unordered_set], is: set, element: template 0}
   - {class: [multiset, unordered_multiset], is: sequence, tag: bag, element: template 0}
   - {class: [pair, tuple], is: record}

@@ -156,7 +156,7 @@ ValuePtr entry(const Use& use) {
   const ValuePtr first = use.in.blank(mapped, mapped.kind != ir::TypeKind::Pointer, 1);
   // A key that was computed, such as a distance, ranks the entries.
   const bool isMeasure =
-      key && key->isReal && !key->formula.known() && use.type(0).name.ends_with("multimap");
+      key && key->isReal && !key->formula.known() && use.type(0).tag == "ranking";
   const ValuePtr name =
       scalar(numberOf(key).constant() ? numberOf(key) : Formula(),
              contentsOf(key).atMost(isMeasure ? Strength::Control : Strength::Identity));
