@@ -193,6 +193,8 @@ struct Problem {
   Location where;
   std::string message;
   bool isMissingHeader = false;
+  /// No missing header can explain it.
+  bool isFaultOfItsOwn = false;
 };
 
 struct Unit {

@@ -16,7 +16,7 @@ LEAKPROOF_PACKED(Function, key, name, where, variables, parameters, result, body
                  isPublic, isInline, hasErrors)
 LEAKPROOF_PACKED(Global, key, initialiser)
 LEAKPROOF_PACKED(Override, record, method, target)
-LEAKPROOF_PACKED(Problem, where, message, isMissingHeader)
+LEAKPROOF_PACKED(Problem, where, message, isMissingHeader, isFaultOfItsOwn)
 LEAKPROOF_PACKED(Unit, files, types, functions, globals, overrides, needs, problems, unmodelled)
 
 } // namespace leakproof::ir

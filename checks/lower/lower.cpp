@@ -61,6 +61,7 @@ unsigned lastLine(const ValueDecl& decl, const Context& context) {
 }
 
 void addProblems(const std::vector<ParseError>& errors, Context& context) {
+  constexpr unsigned reachOfAnError = 3;
   std::set<std::string> unmodelled(context.unit.unmodelled.begin(), context.unit.unmodelled.end());
   for (const ParseError& error : errors) {
     const bool isMissing = !error.missingHeader.empty();
@@ -69,7 +70,14 @@ void addProblems(const std::vector<ParseError>& errors, Context& context) {
         unmodelled.insert(context.catalog.library(*library).name);
     if (!isMissing && !isUsersFile(error.file, context)) continue;
     const std::uint32_t file = error.file.empty() ? 0 : context.fileIndex(error.file);
-    context.unit.problems.push_back({{file, error.line, error.column}, error.message, isMissing});
+    // An unknown macro or type upsets the syntax of the lines around it.
+    const bool standsAlone = error.isSyntax && llvm::none_of(errors, [&](const ParseError& other) {
+                               return !other.isSyntax && other.missingHeader.empty() &&
+                                      other.file == error.file && other.line <= error.line + 1 &&
+                                      error.line <= other.line + reachOfAnError;
+                             });
+    context.unit.problems.push_back(
+        {{file, error.line, error.column}, error.message, isMissing, standsAlone});
   }
   context.unit.unmodelled.assign(unmodelled.begin(), unmodelled.end());
 }

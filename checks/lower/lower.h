@@ -26,6 +26,8 @@ struct ParseError {
   std::string message;
   /// The name between the quotes or brackets, for a header that was not found.
   std::string missingHeader;
+  /// The line's punctuation is wrong, whatever its names may mean.
+  bool isSyntax = false;
 };
 
 /// Lowers every function and global outside system headers and the libraries of the catalog.

@@ -40,7 +40,7 @@ void addProblems(const ir::Unit& unit, std::vector<Gap>& gaps) {
                     problem.isMissingHeader
                         ? problem.message + "; install it, or add its folder with -- -IFOLDER"
                         : "could not be read: " + problem.message,
-                    /*mayHidePipeline=*/isFaulty});
+                    /*mayHidePipeline=*/isFaulty || problem.isFaultOfItsOwn});
 }
 
 Key keyOf(const Program& program, const Cache& cache) {
@@ -69,7 +69,8 @@ Analysis analysisOf(const Program& program, const models::Catalog& catalog, Cach
     if (source->unit) units.push_back(source->unit->unpack());
   if (units.empty()) return analysis;
   const Inputs texts = cache ? textsOf(units) : Inputs();
-  const bool finished = runGuarded([&] { analysis = analyse(units, catalog); });
+  const bool finished = runGuarded(program.sources.front()->command.file,
+                                   [&] { analysis = analyse(units, catalog); });
   if (!finished)
     analysis.gaps.push_back(gapIn(*program.sources.front(),
                                   "the analysis crashed; please report this with the source"));

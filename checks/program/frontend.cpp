@@ -3,6 +3,7 @@
 #include "checks/models/catalog.h"
 #include "checks/program/error_log.h"
 #include "checks/program/instances.h"
+#include "checks/program/limits.h"
 #include "checks/program/paths.h"
 #include "checks/program/type_tables.h"
 
@@ -19,6 +20,7 @@
 #include <clang/Sema/SemaConsumer.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <clang/Tooling/Tooling.h>
+#include <llvm/Support/Regex.h>
 
 #include "checks/lower/llvm_compat.h"
 
@@ -70,21 +72,14 @@ Invocation invocationFor(const Flags& flags, const std::string& file,
   return keeper.invocation;
 }
 
-/// Clang recurses once for each operator of an expression, and macros can make one without end.
-/// Past the limit every token becomes the end of the file, as when Clang cuts a parse off itself.
-void limitExpressions(clang::Preprocessor& preprocessor) {
-  constexpr unsigned mostTokens = 50'000;
-  preprocessor.setTokenWatcher([&preprocessor, count = 0U](const clang::Token& token) mutable {
-    using namespace clang::tok;
-    if (count <= mostTokens) {
-      count = token.isOneOf(semi, comma) ? 0 : count + !isStringLiteral(token.getKind());
-      if (count <= mostTokens) return;
-      clang::DiagnosticsEngine& engine = preprocessor.getDiagnostics();
-      engine.Report(engine.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
-                                           "an expression is over the limit of 50,000 tokens"));
-    }
-    const_cast<clang::Token&>(token).setKind(eof);
-  });
+/// `text` starts with the error's line. Angle brackets parse only once their template is known, and
+/// the arguments of a macro, which is named in capitals, only once it is defined.
+bool isSyntaxError(const lower::ParseError& error, llvm::StringRef text) {
+  static const llvm::Regex needsNames("[[:alnum:]_]<[][:alnum:]_:,*&<> []*>|[A-Z_]{3} *[(]");
+  const llvm::StringRef message = error.message;
+  return (message.contains("expected '") || message == "expected expression" ||
+          message.contains("extraneous ")) &&
+         !needsNames.match(text.split('\n').first);
 }
 
 using OnParsed = std::function<void(clang::ASTContext&, std::vector<std::string> instances)>;
@@ -97,7 +92,10 @@ public:
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     return lower::canSkipBody(*function, catalog_);
   }
-  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
+  void InitializeSema(clang::Sema& sema) override {
+    sema_ = &sema;
+    limitTemplates(sema);
+  }
   // Clang calls this just after it has queued the function's body for the end of the unit.
   void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl* function) override {
     auto& queue = sema_->PendingInstantiations;
@@ -213,6 +211,9 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     if (!file.empty()) error.file = canonicalPath(file);
     error.line = sources.getExpansionLineNumber(at);
     error.column = sources.getExpansionColumnNumber(at);
+    error.isSyntax =
+        isSyntaxError(error, sources.getBufferData(sources.getFileID(at))
+                                 .substr(sources.getFileOffset(at) + 1 - error.column));
     inLibrary = sources.isInSystemHeader(at) || catalog_.isLibraryHeader(file);
   }
   if (level == clang::DiagnosticsEngine::Fatal && fatal_.empty()) fatal_ = error.message;
@@ -267,8 +268,9 @@ ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& i
     if (log.fatal().empty()) result.unit = lowerParsed(context, catalog, log);
     result.headers = includedFiles(context.getSourceManager(), catalog);
   };
-  if (!runGuarded(
-          [&] { run(job, std::make_unique<Action>(catalog, lower, nullptr), log, inputs); }))
+  if (!runGuarded(job.file, [&] {
+        run(job, std::make_unique<Action>(catalog, lower, nullptr), log, inputs);
+      }))
     return {.failure = "the parser crashed"};
   result.errors = log.own();
   if (!result.unit)
@@ -284,8 +286,9 @@ Blob precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inp
   buffer->IsComplete = false;
   // Address space only. Growing by copies would hold the bytes twice when memory is at its peak.
   buffer->Data.reserve(std::size_t(256) << 20U);
-  if (!runGuarded(
-          [&] { run(job, std::make_unique<Action>(catalog, nullptr, buffer), log, inputs); }))
+  if (!runGuarded(job.file, [&] {
+        run(job, std::make_unique<Action>(catalog, nullptr, buffer), log, inputs);
+      }))
     return {};
   if (!buffer->IsComplete || !log.fatal().empty() || !log.own().empty()) return {};
   return {buffer, {buffer->Data.data(), buffer->Data.size()}};

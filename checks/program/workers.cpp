@@ -1,5 +1,7 @@
 #include "checks/program/workers.h"
 
+#include "checks/program/watchdog.h"
+
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/thread.h>
@@ -47,7 +49,8 @@ void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std
   for (llvm::thread& thread : threads) thread.join();
 }
 
-bool runGuarded(const std::function<void()>& work) {
+bool runGuarded(const std::string& file, const std::function<void()>& work) {
+  const Watchdog watchdog(file);
   return llvm::CrashRecoveryContext().RunSafely(work);
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <string>
 
 namespace leakproof::program {
 
@@ -16,7 +17,8 @@ unsigned workerCount(unsigned jobs);
 void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work);
 
 /// False when `work` crashed. Only a program that has enabled llvm::CrashRecoveryContext survives.
-bool runGuarded(const std::function<void()>& work);
+/// A Watchdog ends the process if the work on `file` runs away.
+bool runGuarded(const std::string& file, const std::function<void()>& work);
 
 /// Computes the value of each key once, whichever threads ask.
 template <class Key, class Value>

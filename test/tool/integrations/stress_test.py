@@ -77,7 +77,13 @@ class Sources(Workspace):
         doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
         calls = "".join(f"void f{i + 1}() {{ f{i}(); }}\n" for i in range(3000))
         endless = "template <class T> void f(T x) { f(&x); }"
+        tree = "template <int N, long K> void f() {"
+        tree += "if constexpr (N > 0) f<N - 1, 2 * K>(), f<N - 1, 2 * K + 1>(); }"
+        pairs = "template <class, class> struct P {}; using T0 = int;"
+        pairs += "".join(f"using T{i + 1} = P<T{i}*, T{i}>;" for i in range(60))
         for limit, text in (
+            ("100,000 instantiations", with_fit("f<40, 1>();", tree)),
+            ("1,000,000 parts", with_fit("T60 pair;", pairs)),
             ("maximum of 256", with_fit("{" * 300 + FIT + "}" * 300)),
             ("50,000 tokens", with_fit("int q = 1" + " + 1" * 30_000 + ";")),
             ("50,000 tokens", with_fit("int q = M40 1;", "#define M0 1 +\n" + doubling)),
@@ -88,6 +94,22 @@ class Sources(Workspace):
             done = self.outcome(text)
             self.assertEqual(done.returncode, 2, limit)
             self.assertIn(limit, done.stderr)
+
+    def test_what_runs_away_uncounted_is_stopped(self) -> None:
+        nothing = "#define M0\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(50))
+        for variable, limit, unit in ("SECONDS", "0.2", "s"), ("MB", "100", "MB"):
+            self.env[f"LEAKPROOF_LIMIT_{variable}"] = limit
+            done = self.outcome(with_fit("M50" + FIT, nothing))
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(f"a.cpp\" is over the limit of {limit} {unit} of", done.stderr)
+            del self.env[f"LEAKPROOF_LIMIT_{variable}"]
+
+    def test_a_missing_header_excuses_only_what_it_can_explain(self) -> None:
+        header = '#include "plot.h"\n'
+        for plotting in "Plot plot;\n\n\n\n\nplot.draw<int>(1);", "EVERY(int i, 3) { show(i); }":
+            self.assertEqual(self.outcome(header + with_fit(plotting)).returncode, 0, plotting)
+        for slip in "centre(rows 100);", "centre(rows, 100;", "centre(, rows, 100);":
+            self.assertEqual(self.outcome(header + with_fit(slip)).returncode, 2, slip)
 
     def test_a_stack_overflow_in_clang_is_survived(self) -> None:
         # The frames that recovery leaves behind still hold their memory.
