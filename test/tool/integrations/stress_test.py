@@ -106,7 +106,7 @@ class Sources(Workspace):
 
     def test_a_missing_header_excuses_only_what_it_can_explain(self) -> None:
         header = '#include "plot.h"\n'
-        for plotting in "Plot plot;\n\n\n\n\nplot.draw<int>(1);", "EVERY(int i, 3) { show(i); }":
+        for plotting in "Plot plot;\n\n\n\n\nplot.draw<int>(1);", "EVERY(int i, 3) { show(i); };":
             self.assertEqual(self.outcome(header + with_fit(plotting)).returncode, 0, plotting)
         for slip in "centre(rows 100);", "centre(rows, 100;", "centre(, rows, 100);":
             self.assertEqual(self.outcome(header + with_fit(slip)).returncode, 2, slip)
