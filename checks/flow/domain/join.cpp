@@ -137,11 +137,17 @@ Segment joinLone(Segment segment, ValuePtr other, const Fork& fork) {
   });
 }
 
+/// The first entry of a map comes from the rows that took its branch.
+ValuePtr restrictMap(ValuePtr array, Formula condition) {
+  return array->isKeyed ? restrict(array, structuralPart(condition)) : array;
+}
+
 ValuePtr joinArrays(ValuePtr first, ValuePtr second, Fork fork) {
   fork.isInMap = first->isKeyed || second->isKeyed;
   // An empty result beside a full one is an error path.
-  if (first->segments.empty() && !second->isPending) return second;
-  if (second->segments.empty() && !first->isPending) return first;
+  if (first->segments.empty() && !second->isPending)
+    return restrictMap(second, negate(fork.condition));
+  if (second->segments.empty() && !first->isPending) return restrictMap(first, fork.condition);
   if (first->width != second->width) {
     const ValuePtr rows = first->width.known() ? first : second;
     const ValuePtr flat = rows == first ? second : first;

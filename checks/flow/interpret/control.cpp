@@ -131,6 +131,7 @@ ValuePtr Interpreter::branch(const Node& node, bool isPlace) {
     return nullptr;
   };
   if (const auto known = fork.condition.constant()) {
+    turns_ |= std::uint64_t{1} << hashOf(node.where.begin, *known != 0) % 64;
     // A check that seems always to fail has been misread: the program is meant to get past it.
     const Node& taken = node.parts[*known != 0 ? 1 : 2];
     return run(alwaysStops(taken) ? node.parts[*known != 0 ? 2 : 1] : taken);
@@ -197,6 +198,8 @@ void Interpreter::switchOn(const Node& node) {
     if (each.op == Op::Case && !each.parts.empty()) {
       matches.push_back(matchOf(each));
       none.condition = both(none.condition, negate(matches.back().condition));
+      if (matches.back().condition.constant())
+        turns_ |= std::uint64_t{1} << hashOf(each.where.begin, matches.back().condition.is(1)) % 64;
     }
   if (!none.condition.known()) none.condition = unknowable(at(node), 2);
   const auto entered = [&](const Fork& fork) {

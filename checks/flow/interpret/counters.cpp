@@ -42,9 +42,11 @@ std::vector<LoopRun::Counter> LoopRun::changedNumbers(const State& before,
         here.fields.pop_back();
       }
     } else if (counted(old).known() && counted(old) != counted(now) && old->kind == now->kind) {
-      const bool moved = isPointer(now) && now->places.size() == 1 &&
-                         (now->places[0].slot != old->places[0].slot ||
-                          now->places[0].path.size() != old->places[0].path.size());
+      const bool moved =
+          isPointer(now) && std::ranges::any_of(now->places, [&](const Place& place) {
+            return place.slot != old->places[0].slot ||
+                   place.path.size() != old->places[0].path.size();
+          });
       if (!moved && !(now->isReal && now->hasDeps)) found.push_back(here);
     }
   };
@@ -66,7 +68,7 @@ void LoopRun::guessCounters() {
     std::erase_if(known_->counters, [&](const Counter& old) {
       return old.slot == counter.slot && old.fields == counter.fields && old.step.known();
     });
-    counter.step = step;
+    counter.step = step * std::max(1U, known_->period);
     if (std::ranges::none_of(known_->counters, [&](const Counter& old) {
           return old.slot == counter.slot && old.fields == counter.fields;
         }))

@@ -128,6 +128,10 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   rowLoops_.emplace(loops[0], source);
   Cell cell{source, formulaOf(loops[0]), columnOffset(source, item), 1};
   for (std::size_t i = 1; i < loops.size(); ++i) cell.column = cell.column + formulaOf(loops[i]);
+  if (const unsigned piece = pieces_[loops[0]]) {
+    cell.column = cell.column + piece;
+    trace().sources[source].isFlat = false;
+  }
   cell.isLine = isLine && cell.column->constant == 0;
   rowOf_[loops[0]] = cell;
   if (file != written_.end()) {
@@ -172,6 +176,13 @@ Formula Inputs::rowsReadBy(const Atom* loop) const {
   if (found == rowLoops_.end()) return {};
   return found->second ? symbolFor(hashOf(3, found->second), SymbolKind::Count)
                        : symbolFor(hashOf(4, loop->key), SymbolKind::Width);
+}
+
+bool Inputs::readsOneRun(const Atom* loop) const {
+  const auto found = rowLoops_.find(loop);
+  return found != rowLoops_.end() && found->second && readers_.at(found->second).size() == 1 &&
+         rowOf_.at(loop).column.is(0) && !rowOf_.at(loop).isLine &&
+         !trace().sources[found->second].isHeader;
 }
 
 /// The n-th file of labels is as long as the n-th file of features.

@@ -31,6 +31,10 @@ public:
   Deps token(Deps text, unsigned item = 0);
   /// The number of rows that this loop reads, or unknown if it reads none.
   Formula rowsReadBy(const Atom* loop) const;
+  /// Whether the loop reads a single item of a file in each iteration.
+  bool readsOneRun(const Atom* loop) const;
+  /// What the loop reads from now on is this many columns further along its row.
+  void setPiece(const Atom* loop, unsigned piece) { pieces_[loop] = piece; }
   /// How often a file has been opened.
   std::uint64_t opens() const { return opens_; }
   /// How often anything has been read.
@@ -73,6 +77,7 @@ private:
   std::unordered_map<Name, Written> written_;
   std::unordered_map<const Atom*, Formula> linesWritten_;
   std::unordered_map<const Atom*, Cell> rowOf_;
+  std::unordered_map<const Atom*, unsigned> pieces_;
   std::unordered_set<SiteId> textStreams_;
   std::unordered_set<const Atom*> askedEarly_;
   std::unordered_map<SiteId, Deps> namedByRow_;

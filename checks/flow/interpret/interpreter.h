@@ -216,6 +216,8 @@ private:
   struct KnownLoop {
     const Atom* variable = nullptr;
     std::vector<Counter> counters;
+    /// How many of its iterations read one row, and are taken as one. 0 until that is looked for.
+    unsigned period = 0;
   };
   /// What following a function cost, if it never touched data.
   struct Cost {
@@ -247,6 +249,8 @@ private:
   std::uint64_t dataReads_ = 0;
   /// Counts the paths that left by `break`, `continue` or `return` and are yet to be merged.
   std::uint64_t exits_ = 0;
+  /// A bit for each way that a branch with a known condition has gone.
+  std::uint64_t turns_ = 0;
   unsigned depth_ = 0;
 };
 

@@ -106,13 +106,10 @@ LoopRun::Outcome LoopRun::pass(State start) {
       count.known() && !fork.deps.hasCurrentRow() ? Deps() : fork.deps.atMost(Strength::Control);
   outcome.isSkipped = fork.condition.is(0) || count.constant().value_or(1) <= 0;
 
-  if (!outcome.isSkipped) in_.execute(node_.parts[1]);
-  store().site = site_;
-  State next = std::move(in_.state_);
-  const std::vector<State>& continues = in_.passes_.back().continues;
-  for (auto each = continues.rbegin(); each != continues.rend(); ++each) next = merge(*each, next);
-  if (in_.passes_.back().breaks.empty()) next.path = entry_.path;
-  in_.resume(std::move(next));
+  if (!outcome.isSkipped) {
+    runBody();
+    runRestOfPeriod();
+  }
   if (node_.parts[2].op == ir::Op::If) {
     const Formula again = in_.forkOn(in_.evaluate(node_.parts[2].parts[0])).condition;
     count = again.is(0) ? Formula(1) : iterationsOf(again, variable_) + 1;
@@ -270,6 +267,13 @@ void LoopRun::run() {
     in_.resume(entry_);
     return runOneByOne(static_cast<int>(files));
   }
+  if (known_->period == 0 && in_.inputs_.readsOneRun(variable_)) {
+    known_->period = findPeriod();
+    if (known_->period > 1) {
+      for (Counter& counter : known_->counters) counter.step = counter.step * known_->period;
+      outcome = pass(entry_);
+    }
+  }
   for (int revisions = 0; (reviseCounters(outcome) || in_.inputs_.missedLabelsOf(variable_)) &&
                           revisions < mostRevisions;
        ++revisions) {
@@ -292,6 +296,9 @@ void LoopRun::run() {
             return again.get(slot) != outcome.start.get(slot);
           }))
         outcome = pass(std::move(later));
+      // The loop ends after its first iteration, as a walk does at the deepest node that is
+      // followed.
+      if (outcome.isSkipped) outcome = pass(entry_);
       if (!outcome.windows.empty()) outcome = passWithFullWindows(outcome);
     }
   }

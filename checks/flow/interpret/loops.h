@@ -38,6 +38,12 @@ private:
   ValuePtr separate(ValuePtr element, const Outcome& outcome, const State& from, State& to);
   void clearLocals(State& state) const;
 
+  // periods.cpp
+  void runBody();
+  void runAgain();
+  void runRestOfPeriod();
+  unsigned findPeriod();
+
   // counters.cpp
   std::vector<Counter> changedNumbers(const State& before, const State& after) const;
   void guessCounters();

@@ -71,6 +71,11 @@ Formula rebuild(const Atom& atom, const std::array<Formula, 3>& arguments) {
   if (atom.kind == AtomKind::Unshuffle && inner && inner->kind == AtomKind::Shuffle &&
       inner->key == atom.key)
     return inner->arguments[0];
+  // Before the iteration that adds the n-th element, n were added.
+  if (const Atom* nth = b.atom(); atom.kind == AtomKind::Total && nth &&
+                                  nth->kind == AtomKind::Pick && nth->arguments[0] == a &&
+                                  isCondition(a))
+    return nth->arguments[1];
   return makeAtom(atom.kind, atom.key, arguments, atom.traits & (FromData | Random | Fractional));
 }
 

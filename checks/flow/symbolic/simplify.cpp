@@ -43,6 +43,12 @@ Stride splitBy(Formula flat, Formula width) {
   return parts;
 }
 
+/// Whether the position is a fixed way into some row of a fixed width.
+bool isPastWholeWidths(const Stride& parts) {
+  return parts.width.constant() > 1 && parts.minor.constant() >= 0 &&
+         !parts.major.has(Fractional) && provablyAtMost(0, parts.major);
+}
+
 /// A position that was computed with a stride is split there, whatever width the array was thought
 /// to have: the two are usually the same number under different names.
 std::optional<Stride> splitFlat(Formula flat, Formula width) {
@@ -53,6 +59,16 @@ std::optional<Stride> splitFlat(Formula flat, Formula width) {
   if (varies(exact.major) && !strideOf(exact.minor)) return exact;
   if (provablyAtMost(0, exact.minor) && provablyAtMost(exact.minor + 1, width)) return exact;
   return width.constant() ? std::nullopt : strideOf(flat);
+}
+
+/// A test of a number that one condition sets, as the count that scanf gives, is that condition.
+template <class Test>
+Formula testOfTwoValues(Formula number, Test test) {
+  if (number->terms.size() != 1) return {};
+  const Formula condition = formulaOf(number->terms[0].atom);
+  if (!isCondition(condition)) return {};
+  const bool ifSo = test(number->constant + number->terms[0].factor);
+  return ifSo == test(number->constant) ? Formula(ifSo) : ifSo ? condition : negate(condition);
 }
 
 Formula bind(Formula term, const Atom* variable) {
@@ -90,7 +106,8 @@ Formula quotient(Formula a, Formula b) {
 Formula divide(Formula a, Formula b) {
   if (!a.known() || !b.known() || b.is(0)) return {};
   if (a.constant() && b.constant()) return std::trunc(*a.constant() / *b.constant());
-  if (const Stride parts = splitBy(a, b); parts.minor.is(0)) return parts.major;
+  if (const Stride parts = splitBy(a, b); parts.minor.is(0) || isPastWholeWidths(parts))
+    return parts.major;
   return build(AtomKind::Divide, a, b);
 }
 
@@ -98,6 +115,8 @@ Formula remainder(Formula a, Formula b) {
   if (!a.known() || !b.known() || b.is(0)) return {};
   if (a.constant() && b.constant()) return std::fmod(*a.constant(), *b.constant());
   if (provablyAtMost(0, a) && provablyAtMost(a + 1, b)) return a;
+  if (b.constant())
+    if (const Stride parts = splitBy(a, b); isPastWholeWidths(parts)) return parts.minor;
   return build(AtomKind::Remainder, a, b);
 }
 
@@ -134,6 +153,8 @@ Formula less(Formula a, Formula b) {
   const Formula gap = a - b;
   if (!gap.known()) return {};
   if (const auto number = gap.constant()) return *number < 0;
+  if (const Formula plain = testOfTwoValues(gap, [](double x) { return x < 0; }); plain.known())
+    return plain;
   if (!gap.has(Fractional)) {
     if (provablyAtMost(0, gap)) return 0;
     if (provablyAtMost(gap, -1)) return 1;
@@ -146,8 +167,8 @@ Formula equal(Formula a, Formula b) {
   if (!gap.known()) return {};
   if (const auto number = gap.constant()) return *number == 0;
   if (gap->terms[0].factor < 0) gap = 0 - gap;
-  if (isCondition(gap)) return negate(gap);
-  if (isCondition(gap + 1)) return gap + 1;
+  if (const Formula plain = testOfTwoValues(gap, [](double x) { return x == 0; }); plain.known())
+    return plain;
   if (provablyAtMost(1, gap) || provablyAtMost(gap, -1)) return 0;
   return makeAtom(AtomKind::Zero, 0, {gap});
 }
