@@ -79,6 +79,14 @@ void Editor::add(const std::string& file, std::size_t offset, std::int64_t rank,
   all.push_back({offset, rank, all.size(), std::move(text)});
 }
 
+bool Editor::canReachTables(const Seam& seam) {
+  const std::optional<std::size_t> offset = offsetOf(seam);
+  if (!offset || barred_.empty()) return offset.has_value();
+  const std::string& file = seam.unit->files[seam.block->where.file];
+  const auto before = std::string_view(contentsOf(file)).substr(0, *offset);
+  return !barred_.contains({file, 1 + std::ranges::count(before, '\n')});
+}
+
 bool Editor::insert(const Seam& seam, Turn turn, std::string statement) {
   const std::optional<std::size_t> offset = offsetOf(seam);
   if (offset)

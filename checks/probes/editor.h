@@ -1,6 +1,7 @@
 // Writes probes into the user's text. It only ever inserts.
 #pragma once
 
+#include "checks/probes/plan.h"
 #include "checks/probes/timeline.h"
 
 #include <set>
@@ -12,14 +13,15 @@ enum class Turn : std::uint8_t { Origin, Rows, AfterFit, Cut, BeforeFit, Side, M
 
 class Editor {
 public:
-  explicit Editor(int firstProbe) : nextProbe_(firstProbe) {}
+  explicit Editor(const PlanOptions& options)
+      : nextProbe_(options.firstProbe), barred_(options.barred) {}
 
   int newProbe() { return nextProbe_++; }
 
   /// C++ that gives `probe` in a function that was entered through `caller`, and 0 otherwise.
   std::string guarded(int probe, flow::SiteId caller);
 
-  bool canInsert(const Seam& seam) { return offsetOf(seam).has_value(); }
+  bool canReachTables(const Seam& seam);
   bool insert(const Seam& seam, Turn turn, std::string statement);
 
   static bool canWrap(const ir::Node& node);
@@ -48,6 +50,7 @@ private:
   int markCalls(flow::SiteId call, const flow::Site& inside, int function);
 
   int nextProbe_;
+  Lines barred_;
   std::map<std::string, std::string> contents_;
   std::map<std::string, std::vector<Insertion>> insertions_;
   std::map<std::string, int> functions_;

@@ -23,7 +23,7 @@ public:
 
   void placeOrigins(PipelineProbes& probes);
   void placeSides(PipelineProbes& probes);
-  void placeFit(const Leaks& leaks, const Point& training, FindingProbes& probes);
+  void placeFit(const Leaks& leaks, FindingProbes& probes);
 
 private:
   bool hasFeatures(const Holder& holder) const;
@@ -37,13 +37,21 @@ private:
 
   bool canHaveSides(const Stop& stop) const { return !evaluation_.folds || stop.isInFold; }
   Point placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped = false);
+  /// Those that split or fit.
+  std::vector<Seam> statementsBeforeTraining() const;
+  /// The time of the last stop before the rows are scored.
+  std::size_t timeOfScoring() const;
   Point placeTraining();
+  void placeCandidates(PipelineProbes& probes);
   /// After the outermost statement that trains and does not score.
   Point placeAfterTraining(const std::function<Holders(const Stop&)>& choose);
   void placePool(PipelineProbes& probes);
 
-  /// Around the statements from `first` to number `last` of its block.
-  void placeAround(const Seam& first, std::size_t last, const std::vector<flow::SummaryId>& fits,
+  struct Surroundings;
+  /// Of the statements from `first` to number `last` of its block. Nothing without the fit's rows.
+  std::optional<Surroundings> surroundingsOf(const Seam& first, std::size_t last,
+                                             const std::vector<flow::SummaryId>& fits) const;
+  void placeAround(const Surroundings& around, const std::vector<flow::SummaryId>& fits,
                    FindingProbes& probes);
   void placeFitted(const std::vector<flow::SummaryId>& fits, FindingProbes& probes);
 

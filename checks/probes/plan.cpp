@@ -65,7 +65,7 @@ bool sharesFit(const Finding& finding, const Facts& facts, const Evaluation& eva
 Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
                  const PlanOptions& options) {
   Plan plan;
-  Editor editor(options.firstProbe);
+  Editor editor(options);
   std::map<const Facts*, Timeline> timelines;
   for (std::size_t index = 0; index < analysis.pipelines.size(); ++index) {
     const Pipeline& pipeline = analysis.pipelines[index];
@@ -80,6 +80,12 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
     const Evaluation& evaluation = timeline.facts().evaluations[placeScore(
         timeline.facts(), pipeline.evaluation, catalog, editor, probes)];
     probes.isCrossValidated = evaluation.isCrossValidated;
+    probes.copiesRows = evaluation.copies != nullptr;
+    probes.sharesRows = evaluation.overlaps && !probes.copiesRows && !isSeries(evaluation);
+    probes.isModelKept =
+        evaluation.folds &&
+        (std::ranges::count(evaluation.trainers, evaluation.folds, &Lesson::staleIn) ||
+         std::ranges::count(evaluation.others, evaluation.folds, &Lesson::staleIn));
     probes.isSeries = isSeries(evaluation);
 
     std::vector<Leaks> leaksOf;
@@ -105,7 +111,7 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
       if (!probes.heldOut) placer.placeSides(probes);
       for (std::size_t i = 0; i < leaksOf.size(); ++i)
         if (!leaksOf[i].empty() && !leaksOf[i][0]->fits.empty())
-          placer.placeFit(leaksOf[i], probes.training, probes.findings[i]);
+          placer.placeFit(leaksOf[i], probes.findings[i]);
     }
     const auto crossings = std::ranges::count_if(leaksOf, [](const Leaks& leaks) {
       return !leaks.empty() && leaks[0]->check != "test-set-selection";

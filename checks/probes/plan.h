@@ -4,6 +4,7 @@
 #include "checks/analysis.h"
 
 #include <map>
+#include <set>
 
 namespace leakproof::probes {
 
@@ -38,14 +39,16 @@ struct FindingProbes {
   Point before, after, applied;
   /// The fit's statements leave no rows behind but those of `after`.
   bool isContained = false;
+  /// Within a statement that also applies the fit: around those that only make it.
+  Point learning, learned;
   /// For a fit that cannot be reached at its own statements: the first table that shows it, and
   /// whether the scored data set has no other rows there.
   Point fitted;
   bool isAllFitted = false;
   /// No other finding carries rows across the split, so what crosses anywhere is this one's doing.
   bool isAlone = false;
-  /// The fit has been applied to the rows that the training probe sees.
-  bool showsInTraining = false;
+  /// The probes that see rows to which the fit has been applied.
+  std::vector<int> showsIn;
   /// For a selection: reports the outcome of each comparison of scores.
   int decision = 0;
 };
@@ -53,11 +56,14 @@ struct FindingProbes {
 struct PipelineProbes {
   /// Indexes Analysis::pipelines.
   std::size_t pipeline = 0;
-  /// Reports truths with their predictions. The next probe is passed when a cross-validation
-  /// starts, and the one after it when a set of held-out rows does.
+  /// Reports truths with their predictions. The next few mark where runs, folds and rounds start.
   int score = 0;
   Comparison comparison = Comparison::Unknown;
   bool isCrossValidated = false;
+  /// Training is thought to get held-out rows; or copies of them, which were made before the split.
+  bool sharesRows = false, copiesRows = false;
+  /// The model goes on from one fold to the next.
+  bool isModelKept = false;
   bool isSeries = false;
   /// The label is computed from several cells, none of which can be shuffled in its place.
   bool isLabelDerived = false;
@@ -74,6 +80,9 @@ struct PipelineProbes {
   /// Each side's features as they were cut, and as the model gets them.
   Point trainingCut, training, heldOutCut, heldOut;
   Point heldOutLabels;
+  /// The tables that the statements of training use, outermost first, and those that are used from
+  /// there to the score. A run shows which is which side, should those above be wrong or missing.
+  std::vector<Point> usedInTraining, usedLater;
   /// Where the sides overlap: the held-out rows once training is over.
   Point scored;
   /// Where the sides have no containers: the table that both are taken from by position.
@@ -91,11 +100,16 @@ struct Plan {
   bool namesFields = false;
 };
 
+/// Each is a file's path and a line in it.
+using Lines = std::set<std::pair<std::string, std::size_t>>;
+
 struct PlanOptions {
   /// Lower numbers are taken.
   int firstProbe = 1;
   /// Without, only the probes that name none of the user's variables are placed.
   bool withTables = true;
+  /// Where those that do name some must not go.
+  Lines barred;
 };
 
 Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,

@@ -100,6 +100,8 @@ private:
                    const ir::Type& type);
   void walkElements(const std::string& expression, const std::string& name, ValuePtr array,
                     const ir::Type& element, bool needsCount);
+  void walkColumns(const std::string& expression, const std::string& name, ValuePtr map,
+                   const ir::Type& column);
   /// `call` is given which of the value's own axes the rows lie along, or -1.
   void found(const std::string& name, ValuePtr value, const std::function<std::string(int)>& call,
              std::vector<const Atom*> own = {});
@@ -123,9 +125,14 @@ ValuePtr Explorer::valueAt(const Place& place, std::size_t steps) const {
 }
 
 ValuePtr Explorer::resolve(ValuePtr value) const {
-  for (std::size_t i = 0; i < deepestPath && (isLvalue(value) || isShared(value)); ++i)
-    value =
-        value->places.empty() ? nullptr : valueAt(value->places[0], value->places[0].path.size());
+  for (std::size_t i = 0; i < deepestPath && (isLvalue(value) || isShared(value)); ++i) {
+    // After a way out that skips the loading, one of the places is still empty.
+    ValuePtr filled = nullptr;
+    for (const Place& place : value->places)
+      if (!filled || !(filled->hasCells || filled->hasReferences))
+        filled = valueAt(place, place.path.size());
+    value = filled;
+  }
   return value;
 }
 
@@ -261,6 +268,7 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
     for (const Cell& cell : contentsOf(elementAt(array, loop.index())).cells())
       if (const Atom* row = cell.row.atom(); row && row->kind == AtomKind::Major &&
                                              !array->width.known() &&
+                                             mentions(cell.row, loop.variable()) &&
                                              tables_.contains(trace().sources[cell.source].table))
         array = asRows(array, row->arguments[1]);
   }
@@ -307,9 +315,19 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
   levels_.pop_back();
 }
 
+/// A data frame: a map from each name to its column.
+void Explorer::walkColumns(const std::string& expression, const std::string& name, ValuePtr map,
+                           const ir::Type& column) {
+  if (!isArray(map) || map->isPending) return;
+  const CellLoop loop(sizeOf(map));
+  levels_.push_back({fmt::format("for (auto&& leakproof_column : {})", expression)});
+  walk("leakproof_column.second", name, fieldOf(elementAt(map, loop.index()), intern("1")), column);
+  levels_.pop_back();
+}
+
 void Explorer::walkPointer(const std::string& expression, const std::string& name, ValuePtr pointer,
                            const ir::Type& type) {
-  const bool isIterator = !type.name.empty() && type.tag != "owner" && !type.name.ends_with("_ptr");
+  const bool isIterator = !type.name.empty() && type.tag != "owner";
   if (!isPointer(pointer) || pointer->places.empty() || isIterator) return;
   const Place& place = pointer->places[0];
   const Formula offset = offsetOf(pointer);
@@ -339,12 +357,21 @@ void Explorer::walk(const std::string& expression, const std::string& name, Valu
                  type.rows >= 0 || type.name.empty());
     break;
   case TypeKind::Map:
+    if (const ir::Type& column = typeAt(type.element); levels_.empty() &&
+                                                       column.kind == TypeKind::Sequence &&
+                                                       isPlain(typeAt(column.element).kind))
+      walkColumns(expression, name, value, column);
+    [[fallthrough]];
   case TypeKind::Set:
     if (!levels_.empty() && isPlain(typeAt(type.element).kind))
       found(name, scalar({}, contentsOf(value)),
             [&](int) { return fmt::format("leakproof_point.addKeyed({});", expression); });
     break;
   case TypeKind::Pointer: walkPointer(expression, name, value, type); break;
+  case TypeKind::Opaque:
+    // In a row it may be a cell that can be missing. The probe passes over what it cannot read.
+    if (levels_.empty() || !isScalar(value)) break;
+    [[fallthrough]];
   case TypeKind::Integer:
   case TypeKind::Real:
   case TypeKind::Text:

@@ -14,8 +14,15 @@ using ir::Node;
 using ir::Op;
 using ir::Operator;
 
-/// Two mark runs and rounds, and two are the sides of folds that are made inside the probe.
-constexpr int probesAfterAScore = 4;
+/// What the probes' protocol adds to a score's probe for those that go with it.
+enum : std::uint8_t {
+  RunStarts = 1,
+  RoundStarts,
+  TrainingSide,
+  HeldOutSide,
+  FoldStarts,
+  SearchStarts
+};
 
 const Meeting* meetingOf(const Evaluation& evaluation) {
   const auto found = std::ranges::find(trace().meetings, evaluation.time, &Meeting::time);
@@ -55,6 +62,8 @@ const Node* declarationOf(const Node& local, const Node& root) {
   return findNode(
       root, [&](const Node& each) { return each.op == Op::Declare && each.index == local.index; });
 }
+
+bool isBranch(const Node& node) { return node.op == Op::If || node.op == Op::Choose; }
 
 bool adds(const Node& node, Op op) {
   return node.op == op && (node.operation == Operator::Add || node.operation == Operator::Subtract);
@@ -184,7 +193,7 @@ const Node* ScorePlacer::outermostTest(const Node& truth, const Node& prediction
   const Node* test = nullptr;
   for (std::size_t i = path_.size(); i-- > 1 && path_[i - 1]->op != Op::Loop;) {
     const Node& branch = *path_[i - 1];
-    if (branch.op != Op::If || branch.parts.data() == path_[i]) continue;
+    if (!isBranch(branch) || branch.parts.data() == path_[i]) continue;
     const auto tests = [&](const Node& subject) {
       return findNode(branch.parts[0], [&](const Node& each) { return isAlike(each, subject); });
     };
@@ -228,9 +237,9 @@ bool ScorePlacer::placeInLogic() {
   if (node_.op == Op::Binary &&
       (node_.operation == Operator::And || node_.operation == Operator::Or))
     return placeAhead(subjectOf(node_.parts[0]), subjectOf(node_.parts[1]));
-  const Node& inner = node_.op == Op::If ? node_.parts[0] : node_;
+  const Node& inner = isBranch(node_) ? node_.parts[0] : node_.op == Op::Assign ? node_.parts[1] : node_;
   for (std::size_t i = path_.size(); i-- > 1;)
-    if (path_[i - 1]->op == Op::If && path_[i - 1]->parts.data() != path_[i])
+    if (isBranch(*path_[i - 1]) && path_[i - 1]->parts.data() != path_[i])
       return placeAhead(subjectOf(path_[i - 1]->parts[0]), subjectOf(inner));
   return false;
 }
@@ -291,19 +300,28 @@ bool ScorePlacer::placeInLibrary(const models::Catalog& catalog) {
 }
 
 void ScorePlacer::markRounds() {
-  const auto mark = [&](SiteId site, int probe) {
-    const std::vector<Seam> around = statementsAround(site);
-    if (!around.empty() && (site == evaluation_.score || !trace().sites[site].inModel))
-      editor_.insert(around.back(), Turn::Mark,
-                     fmt::format("::leakproof_probe::visit({});",
-                                 editor_.guarded(probe, around.back().caller)));
+  const auto markAt = [&](const Seam& seam, int probe) {
+    editor_.insert(
+        seam, Turn::Mark,
+        fmt::format("::leakproof_probe::visit({});", editor_.guarded(probe, seam.caller)));
   };
   SiteId start = evaluation_.score;
+  bool hasCandidates = false;
   for (const Atom* loop = evaluation_.loop; loop && loop != evaluation_.folds;
-       loop = loopOf(loop).outer)
-    if (isRowLoop(evaluation_, loop)) start = trace().loops[loop->key];
-  mark(start, probe_ + 2);
-  if (evaluation_.folds) mark(trace().loops[evaluation_.folds->key], probe_ + 1);
+       loop = loopOf(loop).outer) {
+    hasCandidates = !isRowLoop(evaluation_, loop);
+    if (!hasCandidates) start = trace().loops[loop->key];
+  }
+  const std::vector<Seam> around = statementsAround(start);
+  if (!around.empty()) markAt(around.back(), probe_ + RoundStarts);
+  if (!evaluation_.folds) return;
+  const SiteId folds = trace().loops[evaluation_.folds->key];
+  const std::vector<Seam> outer = statementsAround(folds);
+  // Where a library makes the folds, the probe inside it marks them.
+  if (outer.empty() || trace().sites[folds].inModel) return;
+  markAt(outer.back(), probe_ + RunStarts);
+  if (hasCandidates && outer.size() < around.size())
+    markAt(around[outer.size()], probe_ + FoldStarts);
 }
 
 bool ScorePlacer::place(int probe, const models::Catalog& catalog) {
@@ -314,7 +332,7 @@ bool ScorePlacer::place(int probe, const models::Catalog& catalog) {
   else if (meeting_.contact == Contact::Logic)
     isPlaced = placeInLogic();
   else if (adds(node_, Op::Binary) || adds(node_, Op::Assign))
-    isPlaced = truthSide() == 0 &&
+    isPlaced = truthSide() == 0 && node_.parts[0].op == Op::Local &&
                        std::ranges::any_of(
                            path_, [&](const Node* each) { return addsTo(*each, node_.parts[0]); })
                    ? placeInRunningDifference()
@@ -363,25 +381,26 @@ bool isRowLoop(const Evaluation& evaluation, const Atom* loop) {
 std::size_t placeScore(const Facts& facts, std::size_t index, const models::Catalog& catalog,
                        Editor& editor, PipelineProbes& probes) {
   const Evaluation& mine = facts.evaluations[index];
-  std::vector<std::pair<Comparison, std::size_t>> twins;
+  // Whether a value rises is a truth that the prediction may share a reading with.
+  std::vector<std::tuple<std::size_t, Comparison, bool, std::size_t>> twins;
   for (std::size_t i = 0; i < facts.evaluations.size(); ++i) {
     const Evaluation& other = facts.evaluations[i];
     const bool isTwin = other.training == mine.training &&
                         facts.rows->compare(other.heldOut, mine.heldOut).relation == Relation::Same;
     if (const Meeting* meeting = meetingOf(other); meeting && (i == index || isTwin))
-      twins.emplace_back(ScorePlacer(other, *meeting, editor).comparison(), i);
+      twins.emplace_back(other.truth.cells().size(), ScorePlacer(other, *meeting, editor).comparison(), meeting->contact == Contact::Lookup, i);
   }
   std::ranges::sort(twins);
   const int probe = editor.newProbe();
-  for (int i = 0; i < probesAfterAScore; ++i) editor.newProbe();
-  for (const auto& [comparison, i] : twins) {
+  for (int i = 0; i < SearchStarts; ++i) editor.newProbe();
+  for (const auto& [cells, comparison, isLookup, i] : twins) {
     const Evaluation& twin = facts.evaluations[i];
     ScorePlacer placer(twin, *meetingOf(twin), editor);
     if (!placer.place(probe, catalog)) continue;
     if (placer.makesFolds()) {
       const std::vector<Part> parts{{"samples", Content::Features}, {"labels", Content::Labels}};
-      probes.training = probes.trainingCut = {probe + 3, parts};
-      probes.heldOut = probes.heldOutCut = probes.heldOutLabels = {probe + 4, parts};
+      probes.training = probes.trainingCut = {probe + TrainingSide, parts};
+      probes.heldOut = probes.heldOutCut = probes.heldOutLabels = {probe + HeldOutSide, parts};
     }
     probes.score = probe;
     probes.comparison = comparison;

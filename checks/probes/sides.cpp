@@ -15,13 +15,37 @@ std::size_t lessonsOf(const Holders& holders) {
   return all.learned().size();
 }
 
+/// The fields of one object go by name, so that the two sides have their columns in one order.
+Holders inOrder(Holders holders) {
+  const auto ownerOf = [](const Holder& each) { return each.name.substr(0, each.name.rfind('.')); };
+  Holders fields = those(holders, [&](const Holder& each) {
+    return each.content == holders[0].content && ownerOf(each) == ownerOf(holders[0]);
+  });
+  std::erase_if(holders, [&](const Holder& each) {
+    return std::ranges::count(fields, each.name, &Holder::name) > 0;
+  });
+  std::ranges::sort(fields, {}, &Holder::name);
+  holders.insert(holders.begin(), fields.begin(), fields.end());
+  return holders;
+}
+
+/// `rows` for `rows[].label`.
+std::string containerOf(const Holder& holder) {
+  return holder.name.substr(0, holder.name.find("[]"));
+}
+
 } // namespace
 
-Point Placer::placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped) {
-  // What is changed once the rows have been scored changes nothing.
+std::size_t Placer::timeOfScoring() const {
   std::size_t scoring = SIZE_MAX;
   for (const Seam& statement : statementsAround(evaluation_.score))
     if (const Stop* stop = survey_.at(statement)) scoring = stop->time;
+  return scoring;
+}
+
+Point Placer::placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool mostShaped) {
+  // What is changed once the rows have been scored changes nothing.
+  const std::size_t scoring = timeOfScoring();
   const Stop* best = nullptr;
   const Holder* leader = nullptr;
   for (const Stop& stop : survey_.stops())
@@ -36,16 +60,21 @@ Point Placer::placeAtFirst(Turn turn, const Test& leads, const Test& joins, bool
       leader = &holder;
     }
   if (!leader) return {};
-  return place(best->seam, turn, those(inLineWith(*leader, best->holders), joins));
+  return place(best->seam, turn, inOrder(those(inLineWith(*leader, best->holders), joins)));
 }
 
-/// Before the outermost statement that trains, and neither splits nor fits.
-Point Placer::placeTraining() {
+std::vector<Seam> Placer::statementsBeforeTraining() const {
   std::vector<Seam> earlier = statementsAround(evaluation_.split[0]);
   if (evaluation_.split[0] == evaluation_.training) earlier.clear();
   for (const Leak* leak : leaks_)
     if (!leak->fits.empty())
       std::ranges::copy(statementsAround(leak->faults[0]), std::back_inserter(earlier));
+  return earlier;
+}
+
+/// Before the outermost statement that trains, and neither splits nor fits.
+Point Placer::placeTraining() {
+  const std::vector<Seam> earlier = statementsBeforeTraining();
   const Stop* best = nullptr;
   Holders chosen;
   for (const Seam& statement : statementsAround(evaluation_.training)) {
@@ -63,7 +92,7 @@ Point Placer::placeTraining() {
       return isUsedIn(statement, each) || each.content == Content::Labels;
     });
   }
-  if (best) return place(best->seam, Turn::Side, chosen);
+  if (best) return place(best->seam, Turn::Side, inOrder(chosen));
   if (evaluation_.overlaps) return {};
   const Test isTraining = [&](const Holder& each) { return survey_.isTraining(each); };
   return placeAtFirst(
@@ -82,7 +111,11 @@ Point Placer::placeAfterTraining(const std::function<Holders(const Stop&)>& choo
 
 /// Before the outermost statement that trains on a table with the held-out rows in it.
 void Placer::placePool(PipelineProbes& probes) {
-  for (const Seam& statement : statementsAround(evaluation_.training)) {
+  std::vector<Seam> statements = statementsAround(evaluation_.training);
+  // A search for neighbours learns where it scores.
+  if (evaluation_.copies)
+    std::ranges::copy(statementsAround(evaluation_.score), std::back_inserter(statements));
+  for (const Seam& statement : statements) {
     const Stop* stop = survey_.at(statement);
     // The fault of an overlap, or of a label among the features, may be the training itself.
     const auto isYetToHappen = [&](const Leak* leak) {
@@ -92,7 +125,9 @@ void Placer::placePool(PipelineProbes& probes) {
     };
     if (!stop || std::ranges::any_of(leaks_, isYetToHappen)) continue;
     const Holders whole = those(stop->holders, [&](const Holder& each) {
-      return rows_.compare(each.cells.onlyCells(), evaluation_.heldOut).share > 0.5;
+      const Overlap overlap = rows_.compare(each.cells.onlyCells(), evaluation_.heldOut);
+      // Of rows that were made from others it is seldom known which they are.
+      return evaluation_.copies ? overlap.relation != Relation::Disjoint : overlap.share > 0.5;
     });
     // Any global may be in use, but a table that was made from another one is there to be used.
     const auto rankOf = [&](const Holder& each) {
@@ -121,6 +156,43 @@ void Placer::placePool(PipelineProbes& probes) {
   }
 }
 
+void Placer::placeCandidates(PipelineProbes& probes) {
+  constexpr std::size_t mostCandidates = 4;
+  const std::vector<Seam> earlier = statementsBeforeTraining(),
+                          training = statementsAround(evaluation_.training);
+  const std::size_t scoring = timeOfScoring();
+  Holders placed;
+  bool hasStarted = false;
+  for (const Stop& stop : survey_.stops()) {
+    if (stop.time > scoring || !canHaveSides(stop) || std::ranges::count(earlier, stop.seam) ||
+        stop.seam.index == stop.seam.block->parts.size())
+      continue;
+    const bool trains = std::ranges::count(training, stop.seam) > 0;
+    hasStarted |= trains;
+    std::vector<Point>& points = trains ? probes.usedInTraining : probes.usedLater;
+    for (const Holder& leader : stop.holders) {
+      const auto isBeside = [&](const Holder& each) {
+        return containerOf(each) == containerOf(leader);
+      };
+      const bool isNew = std::ranges::none_of(
+          placed, [&](const Holder& each) { return each.cells == leader.cells && isBeside(each); });
+      if (!hasStarted || !isNew || points.size() == mostCandidates || !hasFeatures(leader) ||
+          !isUsedIn(stop.seam, leader))
+        continue;
+      // Which value follows a window is seldom known. Tables of another length are passed over.
+      Holders parts = probes.isSeries
+                          ? those(stop.holders, std::not_fn(isBeside))
+                          : those(inLineWith(leader, stop.holders), [&](const Holder& each) {
+                              return !isBeside(each) && each.content == Content::Labels;
+                            });
+      const Holders own = inOrder(those(stop.holders, isBeside));
+      parts.insert(parts.begin(), own.begin(), own.end());
+      placed.insert(placed.end(), own.begin(), own.end());
+      points.push_back(place(stop.seam, Turn::Side, parts));
+    }
+  }
+}
+
 void Placer::placeSides(PipelineProbes& probes) {
   const Test isHeldOut = [&](const Holder& each) { return survey_.isHeldOut(each); };
   const Test heldOutFeatures = [&](const Holder& each) {
@@ -130,6 +202,7 @@ void Placer::placeSides(PipelineProbes& probes) {
     return hasFeatures(each) && survey_.isTraining(each);
   };
   probes.training = placeTraining();
+  if (!leaks_.empty()) placeCandidates(probes);
   if (evaluation_.overlaps)
     probes.scored =
         placeAfterTraining([&](const Stop& stop) { return those(stop.holders, isHeldOut); });

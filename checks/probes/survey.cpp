@@ -41,6 +41,18 @@ bool isPastReturn(const Seam& seam) {
          seam.block->where.end == seam.function->body.where.end;
 }
 
+/// What is written into a template must compile for each of its types.
+bool hasOtherTypes(const Seam& seam, const Facts& facts) {
+  const ir::Location& where = seam.function->where;
+  return std::ranges::any_of(facts.units, [&](const auto& unit) {
+    return std::ranges::any_of(unit->functions, [&](const ir::Function& other) {
+      return other.where.begin == where.begin && other.where.end == where.end &&
+             other.key != seam.function->key && other.name == seam.function->name &&
+             unit->files[other.where.file] == seam.unit->files[where.file];
+    });
+  });
+}
+
 bool isInSideBranch(const Moment& moment, const std::vector<Seam>& taken) {
   for (std::size_t i = 0; i < moment.around.size(); ++i) {
     const Seam& inner = i + 1 < moment.around.size() ? moment.around[i + 1] : moment.seam;
@@ -77,7 +89,7 @@ Survey::Survey(const Timeline& timeline, const Evaluation& evaluation,
     std::ranges::copy(statementsAround(site), std::back_inserter(taken));
   for (const Moment& moment : timeline.moments())
     if (isBetweenRows(moment) && !isInSideBranch(moment, taken) && !isPastReturn(moment.seam) &&
-        editor.canInsert(moment.seam))
+        editor.canReachTables(moment.seam) && !hasOtherTypes(moment.seam, timeline.facts()))
       stops_.push_back(stopAt(moment));
 }
 

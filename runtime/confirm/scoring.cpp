@@ -68,6 +68,30 @@ Run half(const Run& run, std::size_t parity) {
   return {part};
 }
 
+/// The rounds of each fold.
+using Folds = std::vector<std::vector<Round>>;
+
+void addRuns(Folds folds, bool hasCandidates, std::vector<Run>& runs) {
+  std::size_t most = 0;
+  for (const std::vector<Round>& fold : folds) {
+    most = std::max(most, fold.size());
+    for (const Round& round : fold)
+      hasCandidates &=
+          round.truth.size() >= smallestRoundToPair && isSame(round.truth, fold[0].truth);
+  }
+  if (!hasCandidates) {
+    runs.emplace_back();
+    for (std::vector<Round>& fold : folds) std::ranges::move(fold, std::back_inserter(runs.back()));
+    return;
+  }
+  // A fold that stops early keeps its last candidate.
+  for (std::size_t candidate = 0; candidate < most; ++candidate) {
+    runs.emplace_back();
+    for (const std::vector<Round>& fold : folds)
+      runs.back().push_back(fold[std::min(candidate, fold.size() - 1)]);
+  }
+}
+
 } // namespace
 
 Numbers distinct(Numbers values) {
@@ -77,28 +101,30 @@ Numbers distinct(Numbers values) {
 }
 
 std::vector<Run> runsOf(const Records& records, int score, bool isCrossValidated) {
-  std::vector<Run> runs;
-  bool startsRun = true, startsRound = true;
+  using namespace leakproof_probe;
+  std::vector<Folds> all;
+  bool startsRun = true, startsFold = true, startsRound = true;
+  std::size_t count = 0;
   for (const Event& event : records.events()) {
-    startsRun |= event.probe == score + 1;
-    startsRound |= event.probe == score + 2;
+    startsRun |= event.probe == score + RunStarts;
+    startsFold |= startsRun || event.probe == score + FoldStarts;
+    startsRound |= startsFold || event.probe == score + RoundStarts;
     if (score == 0 || event.probe != score || event.numbers.empty()) continue;
-    if (startsRun) runs.emplace_back();
-    if (startsRun || startsRound) runs.back().emplace_back();
-    startsRun = startsRound = false;
+    if (startsRun) all.emplace_back();
+    if (startsFold) all.back().emplace_back();
+    if (startsRound) all.back().back().emplace_back();
+    startsRun = startsFold = startsRound = false;
+    Round& round = all.back().back().back();
     for (std::size_t i = 0; i + 1 < event.numbers.size(); i += 2) {
-      runs.back().back().truth.push_back(event.numbers[i]);
-      runs.back().back().predicted.push_back(event.numbers[i + 1]);
+      round.truth.push_back(event.numbers[i]);
+      round.predicted.push_back(event.numbers[i + 1]);
+      round.end = ++count;
     }
   }
-  if (isCrossValidated || runs.size() != 1) return runs;
-  const Run rounds = runs[0];
-  const bool areCandidates = std::ranges::all_of(rounds, [&](const Round& round) {
-    return round.truth.size() >= smallestRoundToPair && isSame(round.truth, rounds[0].truth);
-  });
-  if (!areCandidates) return runs;
-  runs.clear();
-  for (const Round& round : rounds) runs.push_back({round});
+  const bool hasCandidates =
+      isCrossValidated ? records.passed(score + FoldStarts) : all.size() == 1;
+  std::vector<Run> runs;
+  for (Folds& folds : all) addRuns(std::move(folds), hasCandidates, runs);
   return runs;
 }
 
@@ -154,6 +180,9 @@ Scoring::Scoring(const Round& control, bool isExact) {
       nearest_ = classes;
   } else if (classes.size() == 2) {
     nearest_ = classes;
+  } else if (classes.size() > mostClassesOfADifference && classes.front() < 0 && classes.back() > 0 &&
+             std::ranges::includes(Numbers{-1, 1}, answers)) {
+    readsSigns_ = true;
   } else if (classes.size() > mostClassesOfADifference || !areWhole(classes) ||
              !areWhole(answers)) {
     task_ = Task::Regression;
@@ -165,7 +194,7 @@ Run Scoring::read(Run run) const {
     Round kept;
     for (std::size_t i = 0; i < round.truth.size(); ++i) {
       if (std::isnan(round.truth[i])) continue;
-      kept.truth.push_back(round.truth[i]);
+      kept.truth.push_back(!readsSigns_ ? round.truth[i] : round.truth[i] > 0 ? 1 : -1);
       kept.predicted.push_back(nearest_.empty() ? round.predicted[i]
                                                 : nearest_[round.predicted[i] > meanOf(nearest_)]);
     }
@@ -234,6 +263,14 @@ double Scoring::constantAnswer(const Numbers& labels) const {
 
 const Run& Scoring::best(const std::vector<Run>& runs) const {
   return *std::ranges::max_element(runs, {}, [&](const Run& run) { return lead(score(run), 0); });
+}
+
+Run Scoring::bestOfEachFold(const std::vector<Run>& runs) const {
+  Run winners = runs[0];
+  for (const Run& run : runs)
+    for (std::size_t fold = 0; fold < std::min(run.size(), winners.size()); ++fold)
+      if (lead(score({run[fold]}), score({winners[fold]})) > 0) winners[fold] = run[fold];
+  return winners;
 }
 
 double Scoring::scoreOfFairPick(const std::vector<Run>& runs) const {

@@ -9,13 +9,15 @@ namespace leakproof::confirm {
 struct Round {
   Numbers truth;
   Numbers predicted;
+  /// How many pairs the program had reported by its end. Only `runsOf` gives this.
+  std::size_t end = 0;
 };
 
 /// What one model, or one setting of it, predicted: a round for each fold.
 using Run = std::vector<Round>;
 
-/// The rounds of `score`, whose next two probes mark the start of a run and of a round. Rounds that
-/// are not cross-validated are runs of their own if they score the same rows.
+/// The rounds of `score`, by the probes that mark their starts. Rounds that score the same rows, in
+/// one fold or without any, are of different runs.
 std::vector<Run> runsOf(const Records& records, int score, bool isCrossValidated);
 
 Round pooled(const Run& run);
@@ -65,6 +67,8 @@ public:
   double constantAnswer(const Numbers& labels) const;
 
   const Run& best(const std::vector<Run>& runs) const;
+  /// Of runs that have the same folds.
+  Run bestOfEachFold(const std::vector<Run>& runs) const;
   /// The score of picking a run on one half of the rows and scoring it on the other, both ways.
   double scoreOfFairPick(const std::vector<Run>& runs) const;
 
@@ -72,6 +76,8 @@ private:
   Task task_ = Task::Classification;
   /// Empty where predictions are classes already.
   Numbers nearest_;
+  /// The truths are quantities, of which only the sign is predicted.
+  bool readsSigns_ = false;
 };
 
 } // namespace leakproof::confirm

@@ -98,7 +98,20 @@ Orders& Orders::write(const Target& target, const Indices& columns, const Indice
 
 Orders& Orders::stopOnceRecorded() {
   add(Order::Stop, 0, {});
+  stops_ = true;
   return *this;
+}
+
+Orders& Orders::stopAfter(int probe, std::size_t count) {
+  add(Order::StopAfter, probe, {static_cast<double>(count)});
+  return *this;
+}
+
+std::optional<Orders> Orders::onlyRecords() const {
+  if (!stops_ || recorded_.empty()) return std::nullopt;
+  Orders plain;
+  for (const int probe : recorded_) plain.record(probe);
+  return plain.stopOnceRecorded();
 }
 
 std::string Orders::bytes() const {

@@ -5,6 +5,7 @@
 #include "runtime/probe/protocol.h"
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -63,6 +64,12 @@ public:
   Orders& write(const Target& target, const Indices& columns, const Indices& rows,
                 const Table& values, std::size_t first = 0);
   Orders& stopOnceRecorded();
+  /// Once the probe has reported this many pairs, or outcomes.
+  Orders& stopAfter(int probe, std::size_t count);
+
+  /// The same records and the same stop, with no change to any row. Nothing unless the program
+  /// stops once they are made.
+  std::optional<Orders> onlyRecords() const;
 
   std::string bytes() const;
 
@@ -71,6 +78,7 @@ private:
 
   Numbers numbers_;
   std::vector<int> recorded_;
+  bool stops_ = false;
 };
 
 struct Event {

@@ -137,6 +137,9 @@ auto hashOf(const T& pair, Hash start, Rank<3>) -> decltype(pair.second, Hash())
   return hashOf(pair.second, hashOf(pair.first, start, Best()), Best());
 }
 
+/// A double holds 52 bits exactly.
+inline double numberFor(Hash hash) { return static_cast<double>((hash ^ hash >> 32) << 12 >> 12); }
+
 template <class T>
 void putText(const Sink& sink, const T& text, Hash hash) {
   static const Access access = {
@@ -145,16 +148,38 @@ void putText(const Sink& sink, const T& text, Hash hash) {
       },
       [](const void* object) -> void* { return new T(*static_cast<const T*>(object)); },
       [](void* copy) { delete static_cast<T*>(copy); }};
-  // A double holds 52 bits exactly.
-  addCell(sink.cells, sink.row,
-          {static_cast<double>((hash ^ hash >> 32) << 12 >> 12), &open(text), &access, 0,
-           CellKind::Text});
+  addCell(sink.cells, sink.row, {numberFor(hash), &open(text), &access, 0, CellKind::Text});
 }
 
 template <class T>
 auto put(const Sink& sink, const T& text, Rank<8>)
     -> If<std::is_same<decltype(text.c_str()), const char*>::value> {
   putText(sink, text, hashOf(text, 0, Best()));
+}
+
+/// A text that is only pointed to. It cannot be changed.
+template <class T>
+If<std::is_same<typename std::decay<T>::type, const char*>::value ||
+   std::is_same<typename std::decay<T>::type, char*>::value>
+put(const Sink& sink, T&& text, Rank<6>) {
+  const char* first = text;
+  const Hash hash = hashOf(first, first ? __builtin_strlen(first) : 0, 0);
+  addCell(sink.cells, sink.row, {numberFor(hash), nullptr, nullptr, 0, CellKind::Text});
+}
+
+/// A std::optional number, which is missing while it has none.
+template <class T>
+auto put(const Sink& sink, const T& maybe, Rank<5>)
+    -> decltype(maybe.has_value(), If<std::is_arithmetic<typename T::value_type>::value>()) {
+  using Number = typename T::value_type;
+  static const Access access = {
+      [](const Cell& cell, double value, const void*) {
+        *static_cast<T*>(cell.object) = __builtin_isnan(value) ? T() : T(static_cast<Number>(value));
+      },
+      nullptr, nullptr};
+  Cell cell = cellOf<Number>(maybe.value_or(0), &open(maybe), &access);
+  if (!maybe.has_value()) cell.value = __builtin_nan("");
+  addCell(sink.cells, sink.row, cell);
 }
 
 /// An element of a std::vector<bool>.

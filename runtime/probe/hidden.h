@@ -12,8 +12,8 @@ class Row;
 namespace leakproof_probe {
 
 /// Cross-validation inside a library passes the probes that follow the score's.
-inline void startRun(int score) { visit(score ? score + 1 : 0); }
-inline void startRound(int score) { visit(score ? score + 2 : 0); }
+inline void startRun(int score) { visit(score ? score + RunStarts : 0); }
+inline void startRound(int score) { visit(score ? score + RoundStarts : 0); }
 
 /// mlpack's classifiers.
 template <class Model, class X, class Y, class Row = arma::Row<typename Y::elem_type>>
@@ -77,7 +77,6 @@ void passSide(int probe, const X& x, const Y& y) {
 }
 
 /// dlib's cross-validation shows nothing of its folds, so the same trainer is run on like ones.
-/// Their sides pass the third and the fourth probe after the score's.
 template <class Trainer, class X, class Y, class Count, class = If<std::is_integral<Count>::value>>
 auto score(Rank<5>, int probe, const Trainer& trainer, const X& x, const Y& y, const Count& folds)
     -> decltype(void(trainer.train(x, y)(x[0]))) {
@@ -90,8 +89,8 @@ auto score(Rank<5>, int probe, const Trainer& trainer, const X& x, const Y& y, c
       (isHeldOut ? testX : trainX).push_back(x[i]);
       (isHeldOut ? testY : trainY).push_back(y[i]);
     }
-    passSide(probe + 3, trainX, trainY);
-    passSide(probe + 4, testX, testY);
+    passSide(probe + TrainingSide, trainX, trainY);
+    passSide(probe + HeldOutSide, testX, testY);
     startRound(probe);
     score(Best(), probe, trainer.train(trainX, trainY), testX, testY);
   }
@@ -161,6 +160,32 @@ auto watched(int probe, Folds<Model, Metric, Rest...>& folds, const Fence& = Fen
   watchingProbe() = probe;
   startRun(probe);
   return reinterpret_cast<Folds<Model, Watched<Metric>, Rest...>&>(folds);
+}
+
+template <template <class, class, class, class, class> class Folds>
+struct Marked {
+  template <class A, class B, class C, class D, class E>
+  struct Runs : Folds<A, B, C, D, E> {
+    template <class... Settings>
+    double Evaluate(const Settings&... settings) { // NOLINT: mlpack's name for it
+      startRun(watchingProbe());
+      return Folds<A, B, C, D, E>::Evaluate(settings...);
+    }
+  };
+};
+
+/// mlpack's tuner holds a cross-validation, which it runs once for each setting.
+template <
+    template <class, class, template <class, class, class, class, class> class, class, class, class,
+              class> class Tuner,
+    class Model, class Metric, template <class, class, class, class, class> class Folds,
+    class Search, class X, class Y, class W,
+    class Result = Tuner<Model, Watched<Metric>, Marked<Folds>::template Runs, Search, X, Y, W>>
+Result& watched(int probe, Tuner<Model, Metric, Folds, Search, X, Y, W>& tuner,
+                const Fence& = Fence()) {
+  watchingProbe() = probe;
+  visit(probe ? probe + SearchStarts : 0);
+  return reinterpret_cast<Result&>(tuner);
 }
 
 template <class T>

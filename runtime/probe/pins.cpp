@@ -6,6 +6,12 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <initializer_list>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+
+// The headers that declare these also declare what is replaced below.
+long systemCall(long number, ...) asm("syscall");
+int print(char* text, std::size_t size, const char* format, ...) asm("snprintf");
 
 namespace {
 
@@ -22,6 +28,82 @@ std::int64_t microseconds() {
 std::int64_t sinceEpoch() {
   return static_cast<std::int64_t>(1700000000 + seed() % 100000000) * 1000000 + microseconds();
 }
+
+/// SplitMix64.
+std::uint64_t nextBits() {
+  static std::uint64_t draws = 0;
+  std::uint64_t bits =
+      (__atomic_add_fetch(&draws, 1, __ATOMIC_RELAXED) + (seed() << 32)) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+void fill(void* bytes, std::size_t count) {
+  // A linear congruential generator, of which the top bytes are good.
+  std::uint64_t state = nextBits();
+  for (std::size_t i = 0; i < count; ++i) {
+    state = state * 6364136223846793005 + 1442695040888963407;
+    static_cast<unsigned char*>(bytes)[i] = state >> 56;
+  }
+}
+
+/// Libraries name shared memory after the process, and trials run side by side.
+bool isInProgram(const void* address) {
+  Dl_info caller, program;
+  return dladdr(address, &caller) &&
+         dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program) && // NOLINT(*-int-to-ptr)
+         caller.dli_fbase == program.dli_fbase;
+}
+
+/// Above every real one, so that it can never stand for another process.
+int pinnedProcess() { return (1 << 22) + 1 + static_cast<int>(seed() % 100000); }
+
+const long firstProcess = systemCall(SYS_getpid);
+
+long realProcess(int process) { return process == pinnedProcess() ? firstProcess : process; }
+
+constexpr std::size_t entropySize = 4 << 20;
+
+int makeEntropy() {
+  const long closesOnExec = 1, file = systemCall(SYS_memfd_create, "leakproof", closesOnExec);
+  void* bytes = std::malloc(entropySize);
+  fill(bytes, entropySize);
+  systemCall(SYS_write, file, bytes, entropySize);
+  std::free(bytes);
+  return static_cast<int>(file);
+}
+
+/// What is opened in place of a path.
+class Path {
+public:
+  explicit Path(const char* path) : path_(path) {
+    if (!path) return;
+    isEntropy_ = !std::strcmp(path, "/dev/urandom") || !std::strcmp(path, "/dev/random");
+    const int length = print(other_, sizeof other_, "/proc/%d/", pinnedProcess());
+    if (isEntropy_) {
+      static const int entropy = makeEntropy();
+      print(other_, sizeof other_, "/proc/self/fd/%d", entropy);
+      path_ = other_;
+    } else if (!std::strncmp(path, other_, length)) {
+      print(other_, sizeof other_, "/proc/self/%s", path + length);
+      path_ = other_;
+    }
+  }
+
+  const char* text() const { return path_; }
+  /// Each opening of the entropy gives other bytes.
+  int opened(int descriptor) const {
+    if (isEntropy_ && descriptor >= 0)
+      systemCall(SYS_lseek, descriptor, nextBits() % (entropySize / 4), 0);
+    return descriptor;
+  }
+
+private:
+  const char* path_;
+  bool isEntropy_ = false;
+  char other_[256];
+};
 
 } // namespace
 
@@ -54,19 +136,57 @@ long pinnedClock() { return microseconds(); }
 std::int64_t systemClock() { return sinceEpoch() * 1000; }
 std::int64_t steadyClock() { return (microseconds() + static_cast<long>(seed() % 1000)) * 1000; }
 
-/// SplitMix64.
-unsigned randomDevice() {
-  static std::uint64_t draws = 0;
-  std::uint64_t bits =
-      (__atomic_add_fetch(&draws, 1, __ATOMIC_RELAXED) + (seed() << 32)) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return static_cast<unsigned>(bits ^ (bits >> 31));
-}
+unsigned randomDevice() { return static_cast<unsigned>(nextBits()); }
 
 std::int64_t libcxxSystemClock() { return sinceEpoch(); }
 std::int64_t libcxxSteadyClock() { return steadyClock(); }
 unsigned libcxxRandomDevice() { return randomDevice(); }
+
+long pinnedRandom(void* bytes, std::size_t count, unsigned flags) asm("getrandom");
+int pinnedEntropy(void* bytes, std::size_t count) asm("getentropy");
+int pinnedProcessNumber() asm("getpid");
+int signalProcess(int process, int signal) asm("kill");
+int bindProcess(int process, std::size_t size, const void* cores) asm("sched_setaffinity");
+
+long pinnedRandom(void* bytes, std::size_t count, unsigned) {
+  fill(bytes, count);
+  return static_cast<long>(count);
+}
+
+int pinnedEntropy(void* bytes, std::size_t count) {
+  fill(bytes, count);
+  return 0;
+}
+
+/// A child keeps its own number, by which its parent knows it.
+int pinnedProcessNumber() {
+  const long own = systemCall(SYS_getpid);
+  return own == firstProcess && isInProgram(__builtin_return_address(0)) ? pinnedProcess()
+                                                                         : static_cast<int>(own);
+}
+
+int signalProcess(int process, int signal) {
+  return static_cast<int>(systemCall(SYS_kill, realProcess(process), signal));
+}
+
+int bindProcess(int process, std::size_t size, const void* cores) {
+  return static_cast<int>(systemCall(SYS_sched_setaffinity, realProcess(process), size, cores));
+}
+
+// The mode is passed as a fixed argument would be, and is ignored unless a file is made.
+int pinnedOpen(const char* path, int flags, unsigned mode) asm("open");
+int pinnedOpen64(const char* path, int flags, unsigned mode) asm("open64");
+
+int pinnedOpen(const char* path, int flags, unsigned mode) {
+  return pinnedOpen64(path, flags, mode);
+}
+
+int pinnedOpen64(const char* path, int flags, unsigned mode) {
+  const long fromWorkingFolder = -100;
+  const Path real(path);
+  return real.opened(
+      static_cast<int>(systemCall(SYS_openat, fromWorkingFolder, real.text(), flags, mode)));
+}
 
 extern "C" {
 /// Set by a program that carries probes.
@@ -81,7 +201,10 @@ void* watchedOpen64(const char* path, const char* mode) asm("fopen64");
 void* watchedOpen(const char* path, const char* mode) { return watchedOpen64(path, mode); }
 
 void* watchedOpen64(const char* path, const char* mode) {
-  void* file = reinterpret_cast<decltype(&watchedOpen64)>(dlsym(RTLD_NEXT, "fopen64"))(path, mode);
+  const Path real(path);
+  void* file =
+      reinterpret_cast<decltype(&watchedOpen64)>(dlsym(RTLD_NEXT, "fopen64"))(real.text(), mode);
+  if (file) real.opened(descriptorOf(file));
   if (!file || !leakproofFileListener) return file;
   for (const char* system : {"/dev/", "/etc/", "/proc/", "/sys/"})
     if (std::strncmp(path, system, std::strlen(system)) == 0) return file;

@@ -69,11 +69,27 @@ struct Run {
   T* end() const { return first + count; }
 };
 
-/// The first `count` elements of an array, or of what a pointer leads to.
+template <class T, Size N>
+Size roomIn(const T (&)[N], Rank<2>) {
+  return N;
+}
+
+template <class T>
+auto roomIn(const T& items, Rank<1>) -> decltype(static_cast<Size>(items.size())) {
+  return items.size();
+}
+
+template <class T>
+Size roomIn(const T&, Rank<0>) {
+  return static_cast<Size>(-1);
+}
+
+/// The first `count` elements of an array, as far as it has them, or of what a pointer leads to.
 template <class Array, class Count>
 auto first(const Array& array, Count count)
     -> Run<typename std::remove_reference<decltype(array[0])>::type> {
-  return {count > 0 ? &array[0] : nullptr, count > 0 ? static_cast<Size>(count) : 0};
+  const Size wanted = count > 0 ? static_cast<Size>(count) : 0, room = roomIn(array, Best());
+  return {wanted && room ? &array[0] : nullptr, wanted < room ? wanted : room};
 }
 
 /// A prediction that is never a value of its own shows in the truth's `Shortfall`, which is the

@@ -14,6 +14,8 @@ enum class Order : unsigned char {
   Write,
   /// End the program once every Record has been served.
   Stop,
+  /// `n`: end the program once the probe has reported n pairs, or n outcomes.
+  StopAfter,
 };
 
 enum class Record : unsigned char {
@@ -27,9 +29,22 @@ enum class Record : unsigned char {
   Name,
 };
 
-/// A text, or a whole map or set, stands as its hash, and can only be replaced by one of the same
-/// table.
+/// A text, or a whole map or set, stands as its hash, and can only be replaced by one of a table
+/// that the trial has changed.
 enum class CellKind : unsigned char { Real, Whole, Text };
+
+/// What to add to a score's probe for those that go with it.
+enum : unsigned char {
+  RunStarts = 1,
+  RoundStarts,
+  /// The sides of folds that are made inside the probe.
+  TrainingSide,
+  HeldOutSide,
+  /// Only where a fold has several rounds.
+  FoldStarts,
+  /// A library picks the best of the runs that follow.
+  SearchStarts,
+};
 
 /// The probes that the user places by hand, of which a score's takes three numbers; and one for
 /// each of the first text files that the program reads.

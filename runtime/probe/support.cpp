@@ -68,8 +68,12 @@ public:
                                    static_cast<double>(numbers.size())});
     buffer_.insert(buffer_.end(), numbers.begin(), numbers.end());
     const bool isFull = isChild_ || buffer_.size() > bufferedNumbers;
+    if (probe == lastProbe_)
+      awaited_ -= kind == Record::Scores ? static_cast<long>(numbers.size() / 2) : 1;
+    const bool isOver = probe == lastProbe_ && awaited_ <= 0;
     pthread_mutex_unlock(&lock_);
-    if (isFull) flush();
+    if (isFull || isOver) flush();
+    if (isOver) _exit(0);
   }
 
   void recorded() {
@@ -95,6 +99,10 @@ private:
       orders_[static_cast<int>(at[1])].push_back({order, &*at + 3, static_cast<Size>(at[2])});
       unrecorded_ += order == Order::Record;
       stops_ |= order == Order::Stop;
+      if (order == Order::StopAfter) {
+        lastProbe_ = static_cast<int>(at[1]);
+        awaited_ = static_cast<long>(at[3]);
+      }
       at = end;
     }
     output_ = ::open(records, O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -119,6 +127,8 @@ private:
   std::map<int, std::vector<Instruction>> orders_;
   std::atomic<int> unrecorded_{0};
   bool stops_ = false;
+  int lastProbe_ = -1;
+  long awaited_ = 0;
   bool isChild_ = false;
   int output_ = -1;
   Numbers buffer_;
@@ -153,18 +163,16 @@ Numbers contentsOf(const Cells& table, Size index) {
   return numbers;
 }
 
-/// A copy of each text of a table, by its type and its hash.
+/// Copies of texts, by their type and their hash.
 using Texts = std::map<std::pair<const Access*, double>, std::shared_ptr<void>>;
 
-Texts textsOf(const Cells& table) {
-  Texts texts;
+void keepTexts(const Cells& table, Texts& texts) {
   for (const Row& row : table.rows)
     for (const Piece& piece : row.pieces) {
       const Cell& cell = piece.cell;
-      if (cell.kind == CellKind::Text && !texts.count({cell.access, cell.value}))
+      if (cell.kind == CellKind::Text && cell.access && !texts.count({cell.access, cell.value}))
         texts[{cell.access, cell.value}].reset(cell.access->copy(cell.object), cell.access->drop);
     }
-  return texts;
 }
 
 /// False if the cell cannot take the value.
@@ -318,13 +326,13 @@ Point::Point(int probe) {
 Point::~Point() {
   if (!state_) return;
   bool recorded = false;
-  std::map<Size, Texts> texts;
+  // What one probe overwrites, a later one may put back.
+  static thread_local Texts& texts = *new Texts;
   for (const Instruction& each : state_->orders)
-    if (each.order != Order::Record && !texts.count(each.table()))
-      texts[each.table()] = textsOf(state_->tables[each.table()]);
+    if (each.order != Order::Record) keepTexts(state_->tables[each.table()], texts);
   for (const Instruction& each : state_->orders) {
     if (each.order != Order::Record) {
-      change(state_->tables[each.table()], each, texts[each.table()]);
+      change(state_->tables[each.table()], each, texts);
     } else if (!visited[state_->probe % mostProbes].exchange(true)) {
       for (Size i = 0; i < state_->tables.size(); ++i)
         Trial::get().report(Record::Table, state_->probe, contentsOf(state_->tables[i], i));

@@ -2,7 +2,8 @@ leakproof_library(
   leakproof_confirm
   SOURCES confirm.cpp evidence.cpp merge.cpp preparation.cpp experiments/baselines.cpp
           experiments/campaign.cpp experiments/changes.cpp experiments/experiment.cpp
-          experiments/fit_on_test.cpp experiments/fits.cpp experiments/following.cpp
+          experiments/filter.cpp experiments/fit_on_test.cpp experiments/fits.cpp
+          experiments/following.cpp experiments/sides.cpp
           experiments/labels.cpp experiments/relatives.cpp experiments/site.cpp
           experiments/subject.cpp experiments/trials.cpp experiments/windows.cpp
           report/conclusions.cpp report/document.cpp report/presenter.cpp

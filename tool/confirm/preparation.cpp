@@ -135,6 +135,18 @@ void dump(const probes::Plan& plan) {
   for (const auto& [file, text] : plan.sources) fmt::print(stderr, "// {}\n{}", file, text);
 }
 
+/// Adds the lines that a compiler's message names. A probe stays on the line where it is put.
+bool barLines(llvm::StringRef message, const probes::Plan& plan, probes::Lines& barred) {
+  const std::size_t known = barred.size();
+  for (const auto& [file, text] : plan.sources) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    message.split(parts, path::filename(file).str() + ":");
+    for (llvm::StringRef rest : llvm::drop_begin(parts))
+      if (std::size_t line = 0; !rest.consumeInteger(10, line)) barred.emplace(file, line);
+  }
+  return barred.size() > known;
+}
+
 } // namespace
 
 Analysed analyseProgram(sandbox::Sandbox& sandbox, const Description& description) {
@@ -163,10 +175,6 @@ Analysed analyseProgram(sandbox::Sandbox& sandbox, const Description& descriptio
 
 Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed,
                              const sandbox::BuildOptions& options) {
-  const auto planOf = [&](bool withTables) {
-    return probes::placeProbes(analysed.analysis(), *analysed.project.catalog,
-                               {leakproof_probe::FirstPlacedProbe, withTables});
-  };
   const auto attempt = [&](const probes::Plan& plan, Flags flags) {
     const bool readsFiles =
         llvm::any_of(plan.pipelines, [](const auto& each) { return each.readsFiles; });
@@ -179,20 +187,27 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
                   .preloadSource = probePins},
                  options);
   };
-  probes::Plan plan = planOf(true);
-  if (std::getenv("LEAKPROOF_DUMP_PROBES")) dump(plan);
-  llvm::Expected<sandbox::Built> built =
-      attempt(plan, plan.namesFields ? Flags{"-fno-access-control"} : Flags());
-  if (built) return {std::move(plan), std::move(built->program)};
+  constexpr int mostAttempts = 4;
+  probes::PlanOptions planOptions{leakproof_probe::FirstPlacedProbe};
+  for (int attempts = 1;; ++attempts) {
+    probes::Plan plan =
+        probes::placeProbes(analysed.analysis(), *analysed.project.catalog, planOptions);
+    if (std::getenv("LEAKPROOF_DUMP_PROBES")) dump(plan);
+    llvm::Expected<sandbox::Built> built =
+        attempt(plan, plan.namesFields ? Flags{"-fno-access-control"} : Flags());
+    if (built || !planOptions.withTables) return {std::move(plan), orThrow(std::move(built)).program};
 
-  // If the program does not build as it is, that is the error to show.
-  const std::string failure = llvm::toString(built.takeError());
-  orThrow(attempt({}, {}));
-  options.progress("the probes do not compile, so those that name variables are left out:");
-  llvm::errs() << failure << '\n';
-  plan = planOf(false);
-  sandbox::Program program = orThrow(attempt(plan, {})).program;
-  return {std::move(plan), std::move(program)};
+    const std::string failure = llvm::toString(built.takeError());
+    // If the program does not build as it is, that is the error to show.
+    if (attempts == 1) orThrow(attempt({}, {}));
+    if (attempts < mostAttempts && barLines(failure, plan, planOptions.barred)) {
+      options.progress("some probes do not compile, and are placed elsewhere");
+      continue;
+    }
+    options.progress("the probes do not compile, so those that name variables are left out:");
+    llvm::errs() << failure << '\n';
+    planOptions.withTables = false;
+  }
 }
 
 } // namespace leakproof::confirm

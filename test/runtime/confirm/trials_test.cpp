@@ -64,6 +64,16 @@ TEST(Chance, IsTheMeanSquaredErrorOverAllPairings) {
   EXPECT_NEAR(excess.z, (mean - excess.score * excess.score) / deviation, 1e-6);
 }
 
+TEST(Scoring, CountsHitsWhereOnlyTheSignOfAQuantityIsPredicted) {
+  Round round;
+  for (int i = -20; i < 20; ++i) {
+    round.truth.push_back(i + 0.5);
+    round.predicted.push_back(i < 10 ? -1 : 1);
+  }
+  const Scoring scoring(round, false);
+  EXPECT_DOUBLE_EQ(scoring.score(scoring.read({round})), 0.75);
+}
+
 TEST(Chance, AConstantAnswerNeverLeads) {
   const Round round{{0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, Numbers(10, 0)};
   const Excess excess = Scoring(round, true).excess({round});

@@ -44,6 +44,13 @@ TEST_F(Confirm, TheVerdictFollowsTheArgumentsAndTheGateTheVerdict) {
   EXPECT_EQ(hurried.status, 2);
 }
 
+TEST_F(Confirm, RowsThatTrainingSkipsDoNotCross) {
+  EXPECT_THAT(confirm("handed_all.cpp --arg=150").verdicts,
+              ElementsAre("train-test-overlap refuted"));
+  EXPECT_THAT(confirm("handed_all.cpp --arg=200 --no-effect").verdicts,
+              ElementsAre("train-test-overlap confirmed"));
+}
+
 TEST_F(Confirm, AFitIsTestedOnTheScoreThatRuns) {
   edit("switched.cpp", "  std::printf(",
        "  if (argc > 2) {\n"
@@ -59,11 +66,44 @@ TEST_F(Confirm, AFitIsTestedOnTheScoreThatRuns) {
 TEST_F(Confirm, AProgramThatCannotBeRepeatedGetsNoGuess) {
   edit("toy.h", "std::random_device{}()", "entropy()");
   edit("toy.h", "typedef",
-       "#include <unistd.h>\n"
-       "inline int entropy() { int n; getentropy(&n, 4); return n; }\ntypedef");
+       "#include <ctime>\ninline int entropy() {\n"
+       "timespec now; clock_gettime(CLOCK_MONOTONIC, &now); return now.tv_nsec; }\ntypedef");
   const Confirmed result = confirm("switched.cpp --arg=1");
   EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split inconclusive"));
   EXPECT_THAT(result.out, HasSubstr("give the program a fixed seed"));
+}
+
+TEST_F(Confirm, SeedsFromTheSystemArePinned) {
+  edit("toy.h", "std::random_device{}()", "entropy()");
+  edit("toy.h", "typedef", R"(#include <csignal>
+#include <fcntl.h>
+#include <fstream>
+#include <sys/random.h>
+#include <unistd.h>
+inline unsigned entropy() {
+  unsigned n[5] = {};
+  getentropy(n, 4);
+  getrandom(n + 1, 4, 0);
+  read(open("/dev/urandom", O_RDONLY), n + 2, 4);
+  std::fread(n + 3, 4, 1, std::fopen("/dev/random", "rb"));
+  std::ifstream("/dev/urandom").read(reinterpret_cast<char*>(n + 4), 4);
+  const bool findsItself = std::ifstream("/proc/" + std::to_string(getpid()) + "/status") && kill(getpid(), 0) == 0;
+  if (!findsItself || n[2] == n[4] || std::count(n, n + 5, 0)) std::abort();
+  return n[0] + n[1] + n[2] + n[3] + n[4] + getpid();
+}
+typedef)");
+  // Only here do the trials have process numbers that differ.
+  const Confirmed result = confirm("switched.cpp --arg=1 --isolation landlock");
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed harmless")) << result.err;
+}
+
+TEST_F(Confirm, AFitIsConfirmedWithoutWaitingForAModel) {
+  const Confirmed slow = confirm("long_training.cpp --arg=slow --budget 1s");
+  EXPECT_THAT(slow.verdicts, ElementsAre("fit-before-split confirmed")) << slow.out << slow.err;
+  EXPECT_THAT(slow.err, HasSubstr("the budget has run out"));
+  const Confirmed unsteady = confirm("long_training.cpp");
+  EXPECT_THAT(unsteady.verdicts, ElementsAre("fit-before-split confirmed")) << unsteady.out;
+  EXPECT_THAT(unsteady.out, HasSubstr("give the program a fixed seed"));
 }
 
 TEST_F(Confirm, ShardsAndResumingGiveWhatOneRunGives) {

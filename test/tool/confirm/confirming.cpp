@@ -29,6 +29,13 @@ void Confirm::SetUp() {
     texts += '\n';
     votes += fmt::format("{} {:d}\n", i % 10 == 0 ? "?" : i % 10 < 6 ? "yes" : "no", sign > 0);
   }
+  std::string rare;
+  for (int i = 0; i < 300; ++i) {
+    rare += i % 6 == 0 ? '1' : '0';
+    for (int j = 0; j < 6; ++j) rare += fmt::format(" {}", random.normal());
+    rare += '\n';
+  }
+  put("rare.txt", rare);
   put("train.txt", train);
   put("test.txt", test);
   put("votes.txt", votes);

@@ -21,6 +21,7 @@ TEST_P(Verdicts, AreThoseOfTheProgram) {
   EXPECT_EQ(result.verdicts, GetParam().verdicts) << result.out << result.err;
   EXPECT_EQ(result.beatsChance(), GetParam().beatsChance) << result.out;
   EXPECT_EQ(result.status, 1);
+  EXPECT_EQ(result.out.find("Not measured"), std::string::npos) << result.out;
   if (!GetParam().printsScore) return;
   const Output plain = run("c++ -w " + GetParam().program + ".cpp -o plain && ./plain");
   EXPECT_NEAR(result.number("score"), std::stod(plain.out), 1e-5);
@@ -51,10 +52,18 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"returns", "", {"shuffled-time-series confirmed harmless"}, false},
         Case{"window_starts", "", {"shuffled-time-series confirmed"}, false},
         Case{"commonest", "", {"fit-before-split confirmed harmless"}, false},
-        Case{"kept_model", "", {"train-test-overlap confirmed"}, false},
+        Case{"kept_model", "", {"train-test-overlap confirmed harmless"}, false},
         Case{"loop_too_far", "", {"train-test-overlap confirmed inflated"}, true},
-        Case{"words", "", {"fit-before-split confirmed"}, false},
-        Case{"fence", "", {"fit-before-split confirmed"}, false}),
+        Case{"words", "", {"fit-before-split confirmed harmless"}, false},
+        Case{"smote_folds", "-O1", {"resample-before-split confirmed inflated"}, true},
+        Case{"class_by_class", "-O1", {"resample-before-split confirmed inflated"}, true},
+        Case{"by_class", "", {"fit-before-cv confirmed harmless"}, false, true},
+        Case{"stopped_early", "", {"test-set-selection confirmed harmless"}, false, true},
+        Case{"frame", "", {"fit-before-split confirmed harmless"}, false},
+        Case{"optional_cells", "", {"fit-before-split confirmed harmless"}, false},
+        Case{"scaled_series", "", {"fit-before-split confirmed harmless"}, false, true},
+        Case{"threshold_in_folds", "", {"test-set-selection confirmed harmless"}, true, true},
+        Case{"fence", "", {"fit-before-split confirmed harmless"}, false}),
     nameOf);
 
 INSTANTIATE_TEST_SUITE_P(

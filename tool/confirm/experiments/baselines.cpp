@@ -27,6 +27,19 @@ Numbers asTruths(Numbers labels, const Numbers& truths, Task task) {
   return labels;
 }
 
+/// But for rounding. A target may have been scaled since it was loaded.
+bool hasMostOf(const Numbers& labels, const Numbers& truths) {
+  const Numbers known = distinct(labels);
+  return 2 * std::ranges::count_if(truths,
+                                   [&](double truth) {
+                                     const double slack = 1e-6 * std::abs(truth);
+                                     const auto above =
+                                         std::ranges::lower_bound(known, truth - slack);
+                                     return above != known.end() && *above <= truth + slack;
+                                   }) >
+         std::ssize(truths);
+}
+
 Numbers trainingLabels(const Subject& subject, const Run& run, std::size_t round) {
   const Task task = subject.scoring().task();
   if (subject.probes().isCrossValidated && run.size() > 1) {
@@ -35,12 +48,16 @@ Numbers trainingLabels(const Subject& subject, const Run& run, std::size_t round
     return pooled(others).truth;
   }
   const Numbers& truths = run[round].truth;
-  if (round == 0)
+  if (round == 0 || subject.probes().otherRows)
     if (Numbers labels =
             asTruths(subject.siteOf(subject.probes().training).classes(), truths, task);
         !labels.empty())
       return labels;
-  const Numbers all = asTruths(subject.siteOf(subject.probes().rows).classes(), truths, task);
+  Numbers all;
+  for (const Point* point : {&subject.probes().pool, &subject.probes().rows})
+    if (Numbers labels = asTruths(subject.siteOf(*point).classes(), truths, task);
+        task == Task::Regression ? hasMostOf(labels, truths) : !labels.empty())
+      all = std::move(labels);
   std::map<double, std::size_t> heldOut;
   for (const double truth : truths) ++heldOut[truth];
   Numbers rest;
@@ -90,13 +107,14 @@ void measureScores(const Subject& subject, PipelineEvidence& evidence) {
   const bool isOneAnswer = subject.hidesFolds() || (subject.probes().isCrossValidated &&
                                                     evidence.control.size() > mostFoldsToLeaveOut);
   Run constant = isOneAnswer ? Run{pooled(evidence.control)} : evidence.control;
+  const double ofHeldOut = scoring.constantAnswer(pooled(constant).truth);
   for (std::size_t round = 0; round < constant.size(); ++round) {
     const Numbers labels =
         isOneAnswer ? constant[0].truth : trainingLabels(subject, evidence.control, round);
     evidence.trainingRows = labels.size();
     evidence.isMajorityOfHeldOut |= labels.empty();
     std::ranges::fill(constant[round].predicted,
-                      scoring.constantAnswer(labels.empty() ? constant[round].truth : labels));
+                      labels.empty() ? ofHeldOut : scoring.constantAnswer(labels));
   }
   evidence.majority = scoring.score(constant);
 }

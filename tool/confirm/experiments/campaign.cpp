@@ -15,6 +15,9 @@
 namespace leakproof::confirm {
 namespace {
 
+/// From here on the user is waiting for the first verdicts.
+constexpr sandbox::Seconds longTraining{5};
+
 struct Case {
   std::size_t pipeline = 0;
   const probes::FindingProbes* probes = nullptr;
@@ -35,6 +38,8 @@ private:
   void keep() const;
   void estimate() const;
   void repeatControl(const Orders& orders);
+  bool hasRun(const Case& each) const;
+  void testBeforeTraining(const Case& each, FindingEvidence& evidence);
   void testDirectly(Case& each, FindingEvidence& evidence);
   /// Runs this shard's trials until `needs` asks for no more.
   template <class Outcome>
@@ -69,8 +74,9 @@ void Campaign::enrol(const Analysis& analysis, const probes::PipelineProbes& pro
     measureScores(subject, evidence);
     evidence_.identity += fmt::format(" {}", subject.scoring().score(evidence.control));
   } else {
-    evidence.isUnused = probes.score != 0 && !control_.passed(probes.score + 1) &&
-                        !control_.passed(probes.score + 2);
+    evidence.isUnused = probes.score != 0 &&
+                        !control_.passed(probes.score + leakproof_probe::RunStarts) &&
+                        !control_.passed(probes.score + leakproof_probe::RoundStarts);
     evidence.problem = evidence.isUnused
                            ? "the program did not reach this score; give it, with --arg, the "
                              "arguments that lead there"
@@ -162,15 +168,38 @@ void Campaign::repeatControl(const Orders& orders) {
   }
 }
 
+bool Campaign::hasRun(const Case& each) const {
+  const std::vector<int>& entrances = each.probes->entrances;
+  return entrances.empty() ||
+         std::ranges::any_of(entrances, [&](int probe) { return control_.passed(probe); });
+}
+
+/// Most leaks show in what reaches training. That can be seen without the wait for a model, and
+/// even if no two models come out alike.
+void Campaign::testBeforeTraining(const Case& each, FindingEvidence& evidence) {
+  if (!subjects_[each.pipeline].wasScored() || !hasRun(each)) return;
+  trials_.putOffTraining(&control_);
+  try {
+    const std::unique_ptr<Subject> subject = subjects_[each.pipeline].beforeTraining();
+    const auto experiment = experimentFor(evidence.finding.check, *subject, *each.probes);
+    if (const Observation seen = experiment ? experiment->test() : Observation(); seen.crosses) {
+      evidence.verdict = Verdict::Confirmed;
+      evidence.explanation = seen.text;
+      options_.progress(placeOf(evidence.finding) + " is confirmed before training");
+    }
+  } catch (const NeedsTraining&) { // NOLINT(bugprone-empty-catch): the whole test is still to come
+  } catch (const Unmeasurable&) {  // NOLINT(bugprone-empty-catch): and it gives the reason
+  }
+  trials_.putOffTraining(nullptr);
+}
+
 void Campaign::testDirectly(Case& each, FindingEvidence& evidence) {
   const Subject& subject = subjects_[each.pipeline];
-  const std::vector<int>& entrances = each.probes->entrances;
   options_.progress("testing " + placeOf(evidence.finding));
   try {
     if (!subject.wasScored()) throw Unmeasurable(evidence_.pipelines[each.pipeline].problem);
     Observation seen{false, "The program reached its score and the flagged code never ran."};
-    if (entrances.empty() ||
-        std::ranges::any_of(entrances, [&](int probe) { return control_.passed(probe); })) {
+    if (hasRun(each)) {
       each.experiment = experimentFor(evidence.finding.check, subject, *each.probes);
       if (!each.experiment) throw Unmeasurable("this check has no direct test");
       seen = each.experiment->test();
@@ -182,7 +211,9 @@ void Campaign::testDirectly(Case& each, FindingEvidence& evidence) {
     evidence.explanation =
         seen.text + (seen.crosses ? "" : " This holds for these arguments only.");
   } catch (const Unmeasurable& reason) {
+    evidence.verdict = Verdict::Inconclusive;
     evidence.explanation = fmt::format("It could not be tested: {}.", reason.what());
+    if (!subject.isRepeatable()) testBeforeTraining(each, evidence);
   }
 }
 
@@ -237,7 +268,10 @@ void Campaign::measureEffect(const Case& each, FindingEvidence& evidence) {
   extend<Pair>(
       evidence.pairs, mostPairs, evidence.problem,
       [&] { return testEffect(evidence.pairs, pipeline.task, pipeline.overlap).needs; },
-      [&](std::size_t trial) { return each.experiment->measure(trial); });
+      [&](std::size_t trial) {
+        subjects_[each.pipeline].requireRepeatable();
+        return each.experiment->measure(trial);
+      });
 }
 
 void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
@@ -258,6 +292,9 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
 
   try {
     trials_.remember(evidence_.memo, [this] { keep(); });
+    if (trials_.hasBudget() || trials_.controlTime() > longTraining)
+      for (std::size_t i = 0; i < cases_.size(); ++i)
+        testBeforeTraining(cases_[i], evidence_.findings[i]);
     repeatControl(everything);
     for (std::size_t i = 0; i < cases_.size(); ++i) testDirectly(cases_[i], evidence_.findings[i]);
     for (Subject& subject : subjects_)

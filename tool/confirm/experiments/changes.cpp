@@ -9,22 +9,6 @@ namespace {
 /// Enough to upset a model for good, and well within single precision.
 constexpr double farSteps = 1e4;
 
-/// The row that each place gets. One without a label stays where it is.
-Indices dealt(const Subject& subject, const Numbers& classes, std::size_t trial) {
-  std::map<double, Indices> groups;
-  for (std::size_t row = 0; row < classes.size(); ++row)
-    if (!std::isnan(classes[row]))
-      groups[subject.scoring().task() == Task::Regression ? 0 : classes[row]].push_back(row);
-  Random random = subject.random(Stream::Rearrange, trial);
-  Indices sources = upTo(classes.size());
-  for (const auto& [label, places] : groups) {
-    Indices rows = places;
-    random.shuffle(rows);
-    for (std::size_t i = 0; i < rows.size(); ++i) sources[places[i]] = rows[i];
-  }
-  return sources;
-}
-
 /// The value with this place by frequency, from 0, or the rarest.
 double commonest(const Numbers& values, std::size_t place) {
   std::map<double, std::ptrdiff_t> counts;
@@ -62,6 +46,19 @@ Orders rearrangedBetween(const Subject& subject, const Site& site, const Site& o
   return orders;
 }
 
+/// The series starts at another reading, and goes on from its end to its old start.
+Orders turned(const Subject& subject, const Site& site, std::size_t trial) {
+  if (site.rows <= subject.heldOutCount())
+    throw Unmeasurable("no place was found that has the whole series, so there is only one split "
+                       "to measure it on");
+  Indices sources = upTo(site.rows);
+  const auto start = subject.random(Stream::Rearrange, trial).below(site.rows - 1) + 1;
+  std::ranges::rotate(sources, sources.begin() + static_cast<std::ptrdiff_t>(start));
+  Orders orders;
+  site.move(orders, site.all, upTo(site.rows), sources);
+  return orders;
+}
+
 } // namespace
 
 std::optional<Orders> pushed(const Subject& subject, const Site& site, const Indices& rows,
@@ -86,13 +83,17 @@ std::optional<Orders> pushed(const Subject& subject, const Site& site, const Ind
                          (push == Push::Down || push == Push::Far);
       const double vote = votes ? commonest(control.column(column), push == Push::Down ? 1 : 2) : 0;
       pushedAny |= isPushed || votes;
+      // Neighbours stay neighbours if all columns are squeezed alike.
+      const double reach = push == Push::Far    ? farSteps
+                           : push == Push::Down ? std::pow(100, random.uniform())
+                                                : 1;
       for (std::size_t i = 0; i < rows.size(); ++i) {
         double& cell = changed.at(rows[i], column) = votes ? vote : control.at(sources[i], column);
         if (!isPushed) continue;
-        const double step = (values.back() - values.front() + 1) * (1 + random.uniform());
+        const double step = reach * (values.back() - values.front() + 1) * (1 + random.uniform());
         cell = push == Push::Down     ? values.front() - step
                : push == Push::Middle ? values[values.size() / 2]
-                                      : values.back() + (push == Push::Far ? farSteps : 1) * step;
+                                      : values.back() + step;
       }
     }
   if (!pushedAny) return std::nullopt;
@@ -101,14 +102,28 @@ std::optional<Orders> pushed(const Subject& subject, const Site& site, const Ind
   return orders;
 }
 
+Indices dealt(const Subject& subject, const Numbers& classes, std::size_t trial) {
+  std::map<double, Indices> groups;
+  for (std::size_t row = 0; row < classes.size(); ++row)
+    if (!std::isnan(classes[row]))
+      groups[subject.scoring().task() == Task::Regression ? 0 : classes[row]].push_back(row);
+  Random random = subject.random(Stream::Rearrange, trial);
+  Indices sources = upTo(classes.size());
+  for (const auto& [label, places] : groups) {
+    Indices rows = places;
+    random.shuffle(rows);
+    for (std::size_t i = 0; i < rows.size(); ++i) sources[places[i]] = rows[i];
+  }
+  return sources;
+}
+
 Orders rearranged(const Subject& subject, std::size_t trial) {
   const Site loaded = subject.siteOf(subject.probes().rows);
   return rearranged(subject, loaded ? loaded : subject.inputFile(), trial);
 }
 
 Orders rearranged(const Subject& subject, const Site& site, std::size_t trial) {
-  if (subject.probes().isSeries)
-    throw Unmeasurable("the rows form a series, so there is only one split to measure it on");
+  if (subject.probes().isSeries) return turned(subject, site, trial);
   if (!site || isEmpty(site.labels) || isEmpty(site.features))
     throw Unmeasurable("no place was found that has both the features and the labels of all rows");
   // A small table may also be drawn up to a larger one.
@@ -118,11 +133,19 @@ Orders rearranged(const Subject& subject, const Site& site, std::size_t trial) {
       subject.heldOutCount()) {
     const bool isAsLoaded = site.point == &subject.probes().rows;
     return rearrangedBetween(
-        subject, site, isAsLoaded ? subject.siteOf(subject.probes().otherRows) : Site(), trial);
+        subject, withoutNames(site),
+        isAsLoaded ? withoutNames(subject.siteOf(subject.probes().otherRows)) : Site(), trial);
   }
   Orders orders;
   site.move(orders, site.all, upTo(site.rows), dealt(subject, site.classes(), trial));
   return orders;
+}
+
+Indices standInsFor(const Subject& subject, std::size_t count, Indices rows, std::size_t trial) {
+  subject.random(Stream::Close, trial).shuffle(rows);
+  for (std::size_t i = 0; rows.size() < count; ++i) rows.push_back(rows[i]);
+  rows.resize(count);
+  return rows;
 }
 
 Indices alikeOf(const Subject& subject, const Indices& rows, const Indices& among,

@@ -16,12 +16,18 @@ enum class Push : std::uint8_t { Up, Down, Middle, Far, WholeNumbers };
 std::optional<Orders> pushed(const Subject& subject, const Site& site, const Indices& rows,
                              Push push, bool withLabels);
 
-/// Deals the rows out anew, each to the place of one of its class, also between two files. The same
-/// places are then held out, however the split is made. Throws Unmeasurable where that would not
-/// give a new split.
+/// The row that each place gets: one of its class. One without a label stays where it is.
+Indices dealt(const Subject& subject, const Numbers& classes, std::size_t trial);
+
+/// Deals the rows out anew, also between two files. The same places are then held out, however the
+/// split is made. A series keeps its order, and starts elsewhere. Throws Unmeasurable where that
+/// would not give a new split.
 Orders rearranged(const Subject& subject, std::size_t trial);
 /// The same at another site than that of the loaded rows.
 Orders rearranged(const Subject& subject, const Site& site, std::size_t trial);
+
+/// `count` of the rows, each once as far as they last.
+Indices standInsFor(const Subject& subject, std::size_t count, Indices rows, std::size_t trial);
 
 /// For each of `rows`, one of `among` with its class, where there is one and the labels are
 /// classes.

@@ -10,6 +10,10 @@
 
 namespace leakproof::confirm {
 
+Round Experiment::runRound(const Orders& orders, std::size_t round) const {
+  return roundOf(subject, run(subject.untilRound(orders, round)), round);
+}
+
 Pair Experiment::scoresOf(const Records& leaky, const Records& closed) const {
   const Run first = subject.heldOutPart(subject.reported(leaky));
   const Run second = subject.heldOutPart(subject.reported(closed));
@@ -18,11 +22,18 @@ Pair Experiment::scoresOf(const Records& leaky, const Records& closed) const {
                                ? pooled(first).truth.size() == pooled(second).truth.size()
                                : hasSameTruths(first, second);
   if (!isSameSplit) throw Unmeasurable("closing the leak changes which rows are held out");
+  // Rows that were dealt out within their classes give the same truths on any split.
+  const Run control = subject.heldOutPart(subject.reported(subject.control()));
+  if (subject.scoring().task() == Task::Regression
+          ? hasSameTruths(first, control)
+          : subject.probes().isSeries && pooled(first).truth == pooled(control).truth)
+    throw Unmeasurable("the same rows are held out in whatever order they are loaded, so there is "
+                       "only one split to measure it on");
   return {scoreOf(leaky), scoreOf(closed)};
 }
 
-double Experiment::scoreOf(const Records& records) const {
-  const double score = subject.scoring().score(subject.heldOutPart(subject.reported(records)));
+double Experiment::scoreOf(const Run& rounds) const {
+  const double score = subject.scoring().score(rounds);
   if (!std::isfinite(score)) throw Unmeasurable("on changed data some predictions are not numbers");
   return score;
 }
@@ -43,7 +54,7 @@ Observation Experiment::testInfluenceOfLabels() const {
     if (attempt > 0) std::ranges::fill(sources, std::size_t{sources[attempt % sources.size()]});
     Orders orders;
     origin.move(orders, origin.labels, rows, sources);
-    const Round changed = roundOf(subject, run(orders), round);
+    const Round changed = runRound(orders, round);
     if (changed.truth.size() != control.truth.size())
       throw Unmeasurable("on changed labels the program did not score the same rows");
     return !hasSamePredictions(changed, control);
@@ -86,7 +97,7 @@ std::optional<Observation> Experiment::testFarLabels(const Indices& scored,
       std::ranges::fill(labels.cells, label);
       Orders orders;
       origin.write(orders, origin.labels, half, labels);
-      const Round changed = roundOf(subject, run(orders), round);
+      const Round changed = runRound(orders, round);
       if (changed.truth.size() != scored.size()) continue;
       Indices moved = upTo(scored.size());
       std::erase_if(moved, [&](std::size_t i) { return isSamePrediction(changed, control, i); });
@@ -114,7 +125,7 @@ std::optional<Observation> Experiment::testInfluenceOfRows(const Site& site,
   for (const Push push : {Push::Up, Push::Down, Push::Far}) {
     const std::optional<Orders> orders = pushed(subject, site, half, push, false);
     if (!orders) continue;
-    const Round changed = roundOf(subject, run(*orders), round);
+    const Round changed = runRound(*orders, round);
     if (changed.truth.size() != control.truth.size()) continue;
     Numbers truths, oldTruths;
     std::size_t count = 0;

@@ -23,15 +23,23 @@ public:
   virtual ~Experiment() = default;
 
   virtual Observation test() = 0;
-  /// The scores on split number `trial`. Comes after `test`, and on several threads at once.
+  /// The scores on split number `trial`. Comes after `test`, on several threads at once,
+  /// and only if runs are repeatable.
   virtual Pair measure(std::size_t trial) const = 0;
 
 protected:
   Records run(const Orders& orders) const { return subject.trials().run(orders); }
+  /// Only as far as `scoreOf` needs.
+  Records runToScore(const Orders& orders) const { return run(subject.untilReported(orders)); }
+  /// Only as far as this round of the first run, whose pairs it gives.
+  Round runRound(const Orders& orders, std::size_t round) const;
   /// Throws if the two did not score the same rows.
   Pair scoresOf(const Records& leaky, const Records& closed) const;
   /// Of the held-out rounds. Throws if it is no number.
-  double scoreOf(const Records& records) const;
+  double scoreOf(const Records& records) const {
+    return scoreOf(subject.heldOutPart(subject.reported(records)));
+  }
+  double scoreOf(const Run& rounds) const;
   /// Whether held-out labels reach their own predictions, whatever the way.
   Observation testInfluenceOfLabels() const;
   /// Whether held-out rows reach each other's predictions. Any leak of rows would show in this, so

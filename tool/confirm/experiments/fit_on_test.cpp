@@ -11,7 +11,8 @@ namespace {
 class FitOnHeldOutRows : public Experiment {
 public:
   FitOnHeldOutRows(const Subject& subject, const probes::FindingProbes& probes)
-      : Experiment(subject, probes), side_(subject.siteOf(subject.probes().heldOut)) {}
+      : Experiment(subject, probes), side_(withoutNames(subject.siteOf(subject.probes().heldOut))) {
+  }
 
   Observation test() override;
   Pair measure(std::size_t trial) const override;
@@ -89,7 +90,7 @@ Pair FitOnHeldOutRows::measureInPool(std::size_t trial) const {
   const Site raw = subject.siteOf(subject.probes().rows),
              pool = subject.siteOf(subject.probes().pool);
   Orders orders = rearranged(subject, trial);
-  const Records leaky = run(Orders(orders).record(raw.probe()).record(pool.probe()));
+  const Records leaky = runToScore(Orders(orders).record(raw.probe()).record(pool.probe()));
   const Table input = raw.gather(leaky, raw.features);
   const auto mapped =
       applyObservedMap(input, pool.gather(leaky, pool.features), allBut(inPool_, pool.rows), input);
@@ -97,27 +98,27 @@ Pair FitOnHeldOutRows::measureInPool(std::size_t trial) const {
   requireAlike(rowsOf(input, inPool_), rowsOf(pool.gather(leaky, pool.features), inPool_),
                rowsOf(*mapped, inPool_));
   pool.write(orders, pool.features, inPool_, *mapped);
-  return scoresOf(leaky, run(orders));
+  return scoresOf(leaky, runToScore(orders));
 }
 
 Pair FitOnHeldOutRows::measure(std::size_t trial) const {
   if (!inPool_.empty()) return measureInPool(trial);
-  const Site rawTraining = subject.siteOf(subject.probes().trainingCut);
-  const Site training = subject.siteOf(subject.probes().training);
-  const Site raw = subject.siteOf(subject.probes().heldOutCut);
+  const Site rawTraining = withoutNames(subject.siteOf(subject.probes().trainingCut));
+  const Site training = withoutNames(subject.siteOf(subject.probes().training));
+  const Site raw = withoutNames(subject.siteOf(subject.probes().heldOutCut));
   Orders orders = rearranged(subject, trial);
-  const Records leaky = run(Orders(orders)
-                                .record(rawTraining.probe())
-                                .record(training.probe())
-                                .record(raw.probe())
-                                .record(side_.probe()));
+  const Records leaky = runToScore(Orders(orders)
+                                       .record(rawTraining.probe())
+                                       .record(training.probe())
+                                       .record(raw.probe())
+                                       .record(side_.probe()));
   const auto mapped = applyObservedMap(rawTraining.gather(leaky, rawTraining.features),
                                        training.gather(leaky, training.features),
                                        upTo(training.rows), raw.gather(leaky, raw.features));
   if (!mapped) throw cannotReplay();
   requireAlike(raw.gather(leaky, raw.features), side_.gather(leaky, side_.features), *mapped);
   side_.write(orders, side_.features, upTo(side_.rows), *mapped);
-  return scoresOf(leaky, run(orders));
+  return scoresOf(leaky, runToScore(orders));
 }
 
 } // namespace

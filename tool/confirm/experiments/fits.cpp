@@ -2,12 +2,12 @@
 #include "tool/confirm/experiments/fits.h"
 
 #include "runtime/confirm/row_map.h"
+#include "tool/confirm/experiments/filter.h"
 #include "tool/confirm/experiments/following.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace leakproof::confirm {
 namespace {
@@ -33,15 +33,22 @@ private:
                               isAtTheFit() ? "at this fit's input" : "ahead of this fit", changed)};
   }
 
+  bool showsInTraining() const { return std::ranges::count(probes.showsIn, training_.probe()) > 0; }
   bool canWatchTraining() const {
-    return (training_ && probes.showsInTraining) || (applied_ && !others_.empty());
+    return (showsInTraining()) || (applied_ && !others_.empty());
   }
   /// What changed of all that reaches training, or nothing.
   std::optional<std::string> watch(Orders orders) const;
 
   /// The columns after the fit in which a row other than the held-out ones differs.
   Columns columnsThatDiffer(const Records& first, const Records& second) const;
-  Orders hide(Orders orders, const Columns& columns, std::size_t trial) const;
+  Orders hide(Orders orders, const Site& site, const Columns& columns, std::size_t trial) const;
+  Orders dealtAnew(std::size_t trial) const {
+    return isAtTheFit() ? rearranged(subject, trial) : rearranged(subject, before_, trial);
+  }
+  /// Hides the held-out rows from `first` to `second`, between which the program leaves them alone.
+  Pair measureBetween(const Site& first, const Site& second, std::size_t trial) const;
+  Pair measureByReplay(std::size_t trial) const;
   Pair measureWithoutLabels(const Orders& dealt, const Records& leaky, std::size_t trial) const;
   Pair measureBetweenFiles(std::size_t trial) const;
 
@@ -52,6 +59,9 @@ private:
   bool canPutBack_ = false;
   /// The fit is applied later.
   bool leavesRows_ = false;
+  /// Where it is not: around the inner statements that only make it.
+  Site learning_, learned_;
+  std::unique_ptr<Filter> filter_;
   Indices heldOut_, others_;
 };
 
@@ -60,11 +70,18 @@ void FitOnAllRows::aimAt(const Site& site) {
   after_ = siteLike(subject, isAtTheFit() ? probes.after : probes.fitted, site);
   applied_ = isAtTheFit() ? siteLike(subject, probes.applied, site) : after_;
   canPutBack_ = after_ && (isAtTheFit() ? probes.isContained : probes.isAllFitted);
-  leavesRows_ = after_ && isAtTheFit() &&
-                isSame(site.gather(subject.control(), site.all).cells,
-                       after_.gather(subject.control(), after_.all).cells);
+  const auto areSame = [&](const Site& first, const Site& second) {
+    return isAtTheFit() && first && second &&
+           isSame(first.gather(subject.control(), first.all).cells,
+                  second.gather(subject.control(), second.all).cells);
+  };
+  leavesRows_ = areSame(site, after_);
+  learning_ = siteLike(subject, probes.learning, site);
+  learned_ = siteLike(subject, probes.learned, site);
+  if (!areSame(learning_, learned_)) learning_ = learned_ = {};
   heldOut_ = heldOutRowsOf(subject, site);
   others_ = allBut(heldOut_, site.rows);
+  filter_ = Filter::find(subject, site, subject.siteOf(probes.fitted), heldOut_);
   // The rows may have been shuffled on the way from an earlier site.
   if (!isAtTheFit() && after_ && !risesAlike(site.classes(), after_.classes()) &&
       !(site.classes().size() == after_.classes().size() &&
@@ -97,7 +114,7 @@ std::optional<std::string> FitOnAllRows::watch(Orders orders) const {
         !records.tables(training_.probe()).empty())
       return "which rows reach training";
     if (!transformed) throw Unmeasurable("changing the held-out rows also moved the split");
-  } else if (training_ && probes.showsInTraining) {
+  } else if (showsInTraining()) {
     return std::nullopt;
   }
   if (transformed) return transformed;
@@ -125,38 +142,11 @@ std::optional<Observation> FitOnAllRows::testRows() const {
   return std::nullopt;
 }
 
-/// A fit may decide which rows are kept, and leave those as they are.
 std::optional<Observation> FitOnAllRows::testFilter() const {
-  const Records& control = subject.control();
-  const Table input = before_.gather(control, before_.features);
-  std::vector<Site> outputs{subject.siteOf(probes.fitted)};
-  if (!outputs[0] || outputs[0].rows > before_.rows)
-    outputs = {subject.siteOf(subject.probes().pool)};
-  if (!outputs[0]) outputs = {training_, subject.siteOf(subject.probes().heldOut)};
-  const auto keptIn = [&](const Records& records) {
-    std::unordered_set<std::string> seen;
-    for (const Site& site : outputs)
-      for (const Table table = site.gatherAny(records, site.features);
-           const std::size_t row : upTo(table.rows))
-        seen.emplace(table.bytesOf(row));
-    Indices kept = others_;
-    std::erase_if(kept,
-                  [&](std::size_t row) { return !seen.contains(std::string(input.bytesOf(row))); });
-    return kept;
-  };
-  if (input.rows == 0 || !std::ranges::all_of(outputs, &Site::operator bool)) return std::nullopt;
-  const Indices kept = keptIn(control);
-  if (2 * kept.size() <= others_.size()) return std::nullopt;
-  for (const Push push : {Push::Middle, Push::Up}) {
-    std::optional<Orders> orders = pushed(subject, before_, heldOut_, push, true);
-    if (!orders) continue;
-    for (const Site& site : outputs) orders->record(site.probe());
-    const Indices now = keptIn(run(orders->stopOnceRecorded()));
-    if (now != kept && 2 * now.size() > kept.size())
-      return crossing(fmt::format("which of the other rows are kept: {} rather than {}", now.size(),
-                                  kept.size()));
-  }
-  return std::nullopt;
+  const auto counts = filter_ ? filter_->test() : std::nullopt;
+  if (!counts) return std::nullopt;
+  return crossing(fmt::format("which of the other rows are kept: {} rather than {}", counts->first,
+                              counts->second));
 }
 
 Observation FitOnAllRows::refute() const {
@@ -199,12 +189,10 @@ Observation FitOnAllRows::test() {
                            "a statement of its own, with its rows in a named container");
 }
 
-/// Puts training rows in the place of the held-out ones, each once as far as they last.
-Orders FitOnAllRows::hide(Orders orders, const Columns& columns, std::size_t trial) const {
-  Indices sources = others_;
-  subject.random(Stream::Close, trial).shuffle(sources);
-  for (std::size_t i = 0; sources.size() < heldOut_.size(); ++i) sources.push_back(sources[i]);
-  before_.move(orders, columns, heldOut_, sources);
+/// Puts training rows in the place of the held-out ones.
+Orders FitOnAllRows::hide(Orders orders, const Site& site, const Columns& columns,
+                          std::size_t trial) const {
+  site.move(orders, columns, heldOut_, standInsFor(subject, heldOut_.size(), others_, trial));
   return orders;
 }
 
@@ -230,20 +218,33 @@ Columns FitOnAllRows::columnsThatDiffer(const Records& first, const Records& sec
 }
 
 Pair FitOnAllRows::measure(std::size_t trial) const {
-  if (!canPutBack_)
-    throw Unmeasurable("no probe could put the held-out rows back after the fit; give the fit a "
-                       "statement of its own that keeps every row, apart from the split");
-  if (others_.empty()) return measureBetweenFiles(trial);
-  const Orders dealt =
-      isAtTheFit() ? rearranged(subject, trial) : rearranged(subject, before_, trial);
-  const Records leaky =
-      run(Orders(dealt).record(leavesRows_ ? 0 : before_.probe()).record(after_.probe()));
-  const Orders hidden = hide(dealt, before_.all, trial);
+  if (filter_ && filter_->dropsRows()) {
+    const auto [leaky, closed] = filter_->runPair(trial);
+    return {scoreOf(leaky), scoreOf(closed)};
+  }
+  if (canPutBack_ && others_.empty()) return measureBetweenFiles(trial);
+  if (canPutBack_ && leavesRows_) return measureBetween(before_, after_, trial);
+  if (learning_ && !others_.empty()) return measureBetween(learning_, learned_, trial);
+  if (canPutBack_) return measureByReplay(trial);
+  throw Unmeasurable("no probe could put the held-out rows back after the fit; give the fit a "
+                     "statement of its own, apart from the split");
+}
+
+Pair FitOnAllRows::measureBetween(const Site& first, const Site& second, std::size_t trial) const {
+  const Orders dealt = dealtAnew(trial);
+  const Records leaky = runToScore(Orders(dealt).record(second.probe()));
+  Orders closed = hide(dealt, first, first.all, trial);
+  second.write(closed, second.all, heldOut_, second.gather(leaky, second.all));
+  return scoresOf(leaky, runToScore(closed));
+}
+
+/// Where the fit is applied in the same breath, the hidden rows have yet to go through it.
+Pair FitOnAllRows::measureByReplay(std::size_t trial) const {
+  const Orders dealt = dealtAnew(trial);
+  const Records leaky = runToScore(Orders(dealt).record(before_.probe()).record(after_.probe()));
+  const Orders hidden = hide(dealt, before_, before_.all, trial);
   Orders closed = hidden;
   after_.write(closed, after_.all, heldOut_, after_.gather(leaky, after_.all));
-  if (leavesRows_) return scoresOf(leaky, run(closed));
-
-  // Where the fit is applied in the same breath, the hidden rows have yet to go through it.
   const Records shown = run(Orders(hidden).record(after_.probe()).stopOnceRecorded());
   if (const Columns fitted = columnsThatDiffer(leaky, shown); !isEmpty(fitted)) {
     const Table input = before_.gather(leaky, before_.all);
@@ -251,15 +252,15 @@ Pair FitOnAllRows::measure(std::size_t trial) const {
     if (!mapped) return measureWithoutLabels(dealt, leaky, trial);
     after_.write(closed, fitted, heldOut_, *mapped);
   }
-  return scoresOf(leaky, run(closed));
+  return scoresOf(leaky, runToScore(closed));
 }
 
 /// The fit still sees the held-out rows, but with the labels of training rows.
 Pair FitOnAllRows::measureWithoutLabels(const Orders& dealt, const Records& leaky,
                                         std::size_t trial) const {
-  Orders orders = hide(dealt, before_.labels, trial);
+  Orders orders = hide(dealt, before_, before_.labels, trial);
   after_.write(orders, after_.labels, heldOut_, after_.gather(leaky, after_.labels));
-  const Records closed = run(orders.record(after_.probe()));
+  const Records closed = runToScore(orders.record(after_.probe()));
   if (changedRows(after_.gather(leaky, after_.features), after_.gather(closed, after_.features))
           .empty())
     throw cannotReplay();
@@ -271,19 +272,16 @@ Pair FitOnAllRows::measureBetweenFiles(std::size_t trial) const {
   const Site own = subject.siteOf(subject.probes().rows),
              other = subject.siteOf(subject.probes().otherRows);
   Orders orders = rearranged(subject, trial);
-  const Records leaky = run(Orders(orders)
-                                .record(own.probe())
-                                .record(other.probe())
-                                .record(before_.probe())
-                                .record(after_.probe()));
+  const Records leaky = runToScore(Orders(orders)
+                                       .record(own.probe())
+                                       .record(other.probe())
+                                       .record(before_.probe())
+                                       .record(after_.probe()));
   const Table input = before_.gather(leaky, before_.features);
   if (input.rows == 0 || !isSame(input.cells, own.gather(leaky, own.features).cells))
     throw Unmeasurable("the fit reads the held-out rows in another form than they were loaded in, "
                        "so no training rows could take their place");
-  Indices sources = upTo(other.rows);
-  subject.random(Stream::Close, trial).shuffle(sources);
-  for (std::size_t i = 0; sources.size() < before_.rows; ++i) sources.push_back(sources[i]);
-  sources.resize(before_.rows);
+  const Indices sources = standInsFor(subject, before_.rows, upTo(other.rows), trial);
   const Table standIns = rowsOf(other.gather(leaky, other.features), sources);
   before_.write(orders, before_.features, heldOut_, standIns);
   if (const Table labels = rowsOf(other.gather(leaky, other.labels), sources);
@@ -295,7 +293,7 @@ Pair FitOnAllRows::measureBetweenFiles(std::size_t trial) const {
   if (!mapped) throw cannotReplay();
   after_.write(orders, after_.features, heldOut_, *mapped);
   after_.write(orders, after_.labels, heldOut_, after_.gather(leaky, after_.labels));
-  return scoresOf(leaky, run(orders));
+  return scoresOf(leaky, runToScore(orders));
 }
 
 } // namespace

@@ -23,20 +23,22 @@ Columns taggable(const Site& site) {
 }
 
 std::optional<Descent> descentOf(const Table& training, const Table& heldOut,
-                                 const Indices& columns, std::size_t rows, double share) {
+                                 const Indices& columns, const Indices& order, double share) {
   Numbers values;
   for (const Table* side : {&training, &heldOut})
     for (std::size_t row = 0; row < side->rows; ++row)
       for (const std::size_t column : columns) values.push_back(side->at(row, column));
-  const auto tags = readTags(values, rows, share);
+  const auto tags = readTags(values, order.size(), share);
   if (!tags) return std::nullopt;
   Descent descent;
   descent.training.resize(training.rows);
   descent.heldOut.resize(heldOut.rows);
+  descent.isExact.resize(heldOut.rows);
   for (std::size_t i = 0; i < tags->size(); ++i) {
     const std::size_t row = i / columns.size();
     (row < training.rows ? descent.training[row] : descent.heldOut[row - training.rows])
-        .insert((*tags)[i].row);
+        .insert(order[(*tags)[i].row]);
+    if (row >= training.rows) descent.isExact[row - training.rows] = (*tags)[i].isExact;
   }
   return descent;
 }
@@ -74,7 +76,7 @@ bool shareAColumn(const Table& first, const Table& second) {
     const Numbers values = first.column(a);
     if (first.rows != second.rows || 4 * distinct(values).size() < first.rows) continue;
     for (std::size_t b = 0; b < second.columns(); ++b)
-      if (isSame(values[0], second.at(0, b)) && isSame(values, second.column(b))) return true;
+      if (risesAlike(values, second.column(b))) return true;
   }
   return false;
 }
@@ -89,6 +91,13 @@ Indices relatedTo(const Sources& other, const Sources& side) {
     return std::ranges::none_of(side[row], [&](std::size_t each) { return all.contains(each); });
   });
   return rows;
+}
+
+bool accountsFor(const Descent& descent, std::size_t rows) {
+  std::set<std::size_t> all;
+  for (const Sources* side : {&descent.training, &descent.heldOut})
+    for (const auto& sources : *side) all.insert(sources.begin(), sources.end());
+  return 20 * all.size() >= 19 * rows;
 }
 
 std::optional<Descent> followTags(const Subject& subject, const Site& site, const Site& training,
@@ -129,10 +138,10 @@ std::optional<Descent> followTags(const Subject& subject, const Site& site, cons
   const Indices shared = upTo(std::min(first.columns(), second.columns()));
   const double share = areCopied ? 0.3 : 1;
   if (isSeries && areCopied)
-    if (auto descent = descentOf(first, second, shared, site.rows, share)) return descent;
+    if (auto descent = descentOf(first, second, shared, order, share)) return descent;
   if (areWindows) return std::nullopt;
   for (const std::size_t column : shared)
-    if (auto descent = descentOf(first, second, {column}, site.rows, share)) return descent;
+    if (auto descent = descentOf(first, second, {column}, order, share)) return descent;
   return std::nullopt;
 }
 
@@ -175,7 +184,8 @@ Indices rowsScoredIn(const Subject& subject, const Site& site, std::size_t round
       sources.push_back(both[codeOf(row) >> bit & 1]);
     Orders orders;
     site.move(orders, site.labels, upTo(site.rows), sources);
-    truths[bit] = roundOf(subject, subject.trials().run(orders), round).truth;
+    truths[bit] =
+        roundOf(subject, subject.trials().run(subject.untilRound(orders, round)), round).truth;
     if (truths[bit].size() != control.size()) throw lost();
   });
 
@@ -217,11 +227,17 @@ Indices heldOutRowsOf(const Subject& subject, const Site& site) {
   try {
     return sortedSet(rowsScoredIn(subject, site));
   } catch (const Unmeasurable&) {
-    // The labels may be elsewhere, with the same rows in the same order.
-    for (const Site& loaded : {subject.siteOf(subject.probes().rows), subject.inputFile()})
-      if (loaded.point != site.point && shareAColumn(site.gather(subject.control(), site.all),
-                                                     loaded.gather(subject.control(), loaded.all)))
-        return sortedSet(rowsScoredIn(subject, loaded));
+    // The labels may be elsewhere, with the same rows in the same order. Those of the pool can be
+    // changed without moving a split by class.
+    for (const Site& other : {subject.siteOf(subject.probes().pool),
+                              subject.siteOf(subject.probes().rows), subject.inputFile()})
+      if (other.point != site.point && !isEmpty(other.labels) &&
+          shareAColumn(site.gather(subject.control(), site.all),
+                       other.gather(subject.control(), other.all)))
+        try {
+          return sortedSet(rowsScoredIn(subject, other));
+        } catch (const Unmeasurable&) { // NOLINT(bugprone-empty-catch): the first reason is given
+        }
     throw;
   }
 }

@@ -10,9 +10,6 @@ namespace leakproof::confirm {
 /// The rows of `site` that are scored in the subject's held-out rounds. Throws Unmeasurable.
 Indices heldOutRowsOf(const Subject& subject, const Site& site);
 
-/// Stands for the rounds that are taken as the held-out rows.
-inline constexpr std::size_t heldOutRounds = SIZE_MAX;
-
 /// The pairs of one round of the first run, as the program compared them. Empty if there is none.
 Round roundOf(const Subject& subject, const Records& records, std::size_t round);
 
@@ -27,14 +24,19 @@ Indices sortedSet(const Indices& rows);
 using Sources = std::vector<std::set<std::size_t>>;
 struct Descent {
   Sources training, heldOut;
+  /// For each held-out row: it is its source, or a copy, and was not drawn between two rows.
+  std::vector<bool> isExact;
 };
 
 /// The rows of one side that share a source with the other.
 Indices relatedTo(const Sources& other, const Sources& side);
 
+/// Whether nearly all of `rows` rows turned up on one side or the other. If not, some may reach
+/// training where no probe sees them.
+bool accountsFor(const Descent& descent, std::size_t rows);
+
 /// Nothing where a side has no table, or the tags do not survive the way there. With `areCopied`,
-/// rows that were interpolated count as the nearest row of their class, and rows are numbered by
-/// class; with `areWindows`, each column may be of another row.
+/// rows that were interpolated count as the nearest row of their class; with `areWindows`, each column may be of another row.
 std::optional<Descent> followTags(const Subject& subject, const Site& site, const Site& training,
                                   const Site& heldOut, bool areCopied, bool areWindows = false);
 

@@ -112,7 +112,7 @@ Observation LabelInFeatures::test() {
   Orders orders;
   blank(orders, heldOut_, 0);
   const Round control = roundOf(subject, subject.control(), heldOutRounds);
-  const Round changed = roundOf(subject, run(orders), heldOutRounds);
+  const Round changed = runRound(orders, heldOutRounds);
   // In a table that is trained on, the label itself changes the predictions.
   const bool isOnlyAFeature = training_ || isSame(changed.truth, control.truth);
   if (changed.truth.empty() || hasSamePredictions(changed, control) || !isOnlyAFeature) {
@@ -133,10 +133,10 @@ Pair LabelInFeatures::measure(std::size_t trial) const {
     throw Unmeasurable("no probe could blank the feature and leave the label; keep the labels of "
                        "each side in a container of their own");
   Orders orders = rearranged(subject, trial);
-  const Records leaky = run(orders);
+  const Records leaky = runToScore(orders);
   blank(orders, training_, trial);
   blank(orders, heldOut_, trial + mostPairs);
-  return scoresOf(leaky, run(orders));
+  return scoresOf(leaky, runToScore(orders));
 }
 
 class Selection : public Experiment {
@@ -147,16 +147,28 @@ public:
   Pair measure(std::size_t trial) const override;
 
 private:
+  std::vector<Run> candidatesIn(const Records& records) const;
   Numbers outcomesOf(const Records& records) const;
   Indices rowsThatFavour(const Run& candidate, const Site& site) const;
 };
 
+std::vector<Run> Selection::candidatesIn(const Records& records) const {
+  std::vector<Run> runs = subject.runs(records);
+  if (subject.picksInEachFold())
+    for (Run& each : runs) each.resize(1);
+  return runs;
+}
+
 /// Where the program's own comparison gives no number, the best of its scores is its winner.
 Numbers Selection::outcomesOf(const Records& records) const {
   Numbers outcomes;
-  for (const Event& event : records.events())
+  for (const Event& event : records.events()) {
+    // The rows that one fold holds out are trained on in the next.
+    if (event.probe == subject.probes().score + leakproof_probe::FoldStarts && !outcomes.empty())
+      break;
     if (probes.decision && event.probe == probes.decision)
       outcomes.insert(outcomes.end(), event.numbers.begin(), event.numbers.end());
+  }
   if (!outcomes.empty()) return outcomes;
   const std::vector<Run> runs = subject.runs(records);
   return {static_cast<double>(&subject.scoring().best(runs) - runs.data())};
@@ -188,7 +200,7 @@ Observation Selection::test() {
     site = subject.origin();
     rows = heldOutRowsOf(subject, site);
   }
-  const std::vector<Run> runs = subject.runs(subject.control());
+  const std::vector<Run> runs = candidatesIn(subject.control());
   const std::size_t candidates = runs.size();
   const Numbers control = outcomesOf(subject.control());
   for (std::size_t attempt = 0; attempt < attempts; ++attempt) {
@@ -200,6 +212,7 @@ Observation Selection::test() {
       sources = biased;
     Orders orders;
     site.move(orders, site.labels, rows, sources);
+    if (subject.picksInEachFold()) orders.stopAfter(probes.decision, control.size());
     // With one candidate, a comparison against a starting value says nothing of a choice.
     if (!isSame(outcomesOf(run(orders)), control) && (candidates > 1 || control.size() == 1))
       return {true,
@@ -213,7 +226,7 @@ Observation Selection::test() {
 }
 
 Pair Selection::measure(std::size_t trial) const {
-  const std::vector<Run> runs = subject.runs(run(rearranged(subject, trial)));
+  const std::vector<Run> runs = candidatesIn(run(rearranged(subject, trial)));
   const bool areComparable = std::ranges::all_of(
       runs, [&](const Run& each) { return pooled(each).truth == pooled(runs[0]).truth; });
   if (runs.size() < 2 || !areComparable)

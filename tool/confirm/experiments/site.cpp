@@ -1,5 +1,7 @@
 #include "tool/confirm/experiments/site.h"
 
+#include "runtime/confirm/scoring.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -58,6 +60,17 @@ void Site::write(Orders& orders, const Columns& columns, const Indices& written,
     orders.write({probe(), part, rows}, columns[part], written, values, next);
     next += columns[part].size();
   }
+}
+
+Site withoutNames(Site site) {
+  Columns rest = site.features;
+  for (std::size_t part = 0; part < rest.size(); ++part)
+    std::erase_if(rest[part], [&, &table = (*site.tables)[part]](std::size_t column) {
+      return table.kinds[column] == CellKind::Text &&
+             distinct(table.column(column)).size() == table.rows;
+    });
+  if (!isEmpty(rest)) site.features = rest;
+  return site;
 }
 
 Indices othersOf(const Indices& rows, const Indices& among, const Numbers& classes,

@@ -38,6 +38,9 @@ struct Site {
 
 bool isEmpty(const Columns& columns);
 
+/// A text that no two rows share, beside other features, only names its row and is none of them.
+Site withoutNames(Site site);
+
 /// For each of `rows`, one of `among` with another class, where there is one.
 Indices othersOf(const Indices& rows, const Indices& among, const Numbers& classes, Random& random);
 

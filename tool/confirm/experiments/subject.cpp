@@ -1,5 +1,7 @@
 #include "tool/confirm/experiments/subject.h"
 
+#include "tool/confirm/experiments/sides.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -36,6 +38,17 @@ void splitOffLabels(Site& site, bool isSeries) {
         isSeries ? site.all[part] : allBut(site.labels[part], site.all[part].size());
 }
 
+bool decidesInFirstFold(const probes::PipelineProbes& probes, const Records& control) {
+  int folds = 0;
+  for (const Event& event : control.events()) {
+    folds += event.probe == probes.score + leakproof_probe::FoldStarts;
+    if (event.probe &&
+        std::ranges::count(probes.findings, event.probe, &probes::FindingProbes::decision))
+      return folds == 1;
+  }
+  return false;
+}
+
 } // namespace
 
 Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& control,
@@ -48,6 +61,9 @@ Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& c
   if (probes_.origins.empty()) probes_.origins.emplace_back();
   probes_.origins[0].insert(probes_.origins[0].begin(), manualLabels);
   if (!wasScored()) return;
+  picksInEachFold_ = picksBest_ && decidesInFirstFold(probes_, control);
+  picksBest_ |= control.passed(probes_.score + leakproof_probe::SearchStarts);
+  settleSides(probes_, control, rawRuns(control)[0][0].truth);
   const Run last = rawRuns(control_).back();
   scoring_ = Scoring(pooled(last), probes_.comparison == probes::Comparison::Equality);
   hidesFolds_ = probes_.isCrossValidated && last.size() == 1 &&
@@ -73,6 +89,7 @@ std::vector<Run> Subject::runs(const Records& records) const {
 
 Run Subject::reported(const Records& records) const {
   const std::vector<Run> all = runs(records);
+  if (picksInEachFold_) return scoring_.bestOfEachFold(all);
   return picksBest_ ? scoring_.best(all) : all.back();
 }
 
@@ -94,6 +111,25 @@ Run Subject::heldOutPart(Run run) const {
   return run;
 }
 
+Orders Subject::until(Orders orders, const Run& run, std::size_t round) const {
+  if (round == confirm::heldOutRounds) round = heldOutRounds() - 1;
+  if (keepsOrder_ && round < run.size() && run[round].end < rawRuns(control_).back().back().end)
+    orders.stopAfter(probes_.score, run[round].end);
+  return orders;
+}
+
+Orders Subject::untilRound(Orders orders, std::size_t round) const {
+  return until(std::move(orders), rawRuns(control_).front(), round);
+}
+
+Orders Subject::untilReported(Orders orders) const {
+  // A search may end sooner or later on other rows.
+  const std::vector<Run> all = rawRuns(control_);
+  return probes_.isCrossValidated && all.size() == 1
+             ? until(std::move(orders), all[0], confirm::heldOutRounds)
+             : orders;
+}
+
 double Subject::overlap() const {
   const std::size_t heldOut = heldOutCount();
   const std::size_t all = bareSiteOf(probes_.rows).rows;
@@ -104,16 +140,22 @@ double Subject::overlap() const {
 }
 
 void Subject::compareWith(const Records& repeated, const std::string& failure) {
-  repeatProblem_ = !failure.empty()
-                       ? failure
-                       : "two runs on the same data differ, even with the clock and random_device "
-                         "pinned; give the program a fixed seed";
+  repeatProblem_ = !failure.empty() ? failure
+                                    : "two runs on the same data differ, even with the usual seeds "
+                                      "pinned; give the program a fixed seed";
   const std::vector<Run> first = rawRuns(control_), second = rawRuns(repeated);
   isRepeatable_ =
       control_.hasSameTables(repeated) && std::ranges::equal(first, second, hasSamePairs);
   keepsOrder_ = std::ranges::equal(first, second, [](const Run& a, const Run& b) {
     return isSame(pooled(a).truth, pooled(b).truth) && hasSamePredictions(pooled(a), pooled(b));
   });
+}
+
+std::unique_ptr<Subject> Subject::beforeTraining() const {
+  auto early = std::make_unique<Subject>(trials_, probes_, control_, picksBest_);
+  early->isBeforeTraining_ = early->isRepeatable_ = true;
+  if (!early->assumeLabels()) early->findLabels();
+  return early;
 }
 
 void Subject::requireRepeatable() const {
@@ -125,12 +167,6 @@ Site Subject::bareSiteOf(const Point& point) const {
   if (site.tables->size() != point.parts.size()) return {};
   for (const Table& table : *site.tables)
     if (site.rows == 0) site.rows = table.rows;
-  // The analysis may be wrong about which table is the held-out one; the control run knows its
-  // size.
-  for (const Point* side :
-       {&probes_.heldOutCut, &probes_.heldOut, &probes_.heldOutLabels, &probes_.scored})
-    if (side == &point && site.rows && rawRuns(control_).at(0)[0].truth.size() % site.rows != 0)
-      return {};
   for (std::size_t part = 0; part < point.parts.size(); ++part) {
     const Table& table = (*site.tables)[part];
     site.all.push_back(upTo(table.rows == site.rows ? table.columns() : 0));
@@ -239,19 +275,43 @@ bool Subject::assumeLabels() {
   return !origins_.empty();
 }
 
+Site Subject::truthsAsCut() const {
+  const Numbers truths = rawRuns(control_)[0][0].truth;
+  for (const Point* point : {&probes_.heldOutLabels, &probes_.heldOutCut}) {
+    Site site = bareSiteOf(*point);
+    for (std::size_t part = 0; part < site.all.size() && distinct(truths).size() > 1; ++part)
+      for (const std::size_t column : likeliestFirst(site.all[part].size()))
+        if (risesAlike((*site.tables)[part].column(column), truths)) {
+          site.labels.assign(site.all.size(), {});
+          site.labels[part] = {column};
+          return site;
+        }
+  }
+  return {};
+}
+
+bool Subject::movesTruths(const Site& guess, bool isSure) const {
+  Orders orders = shuffle({guess}, 0);
+  if (const Site cut = isBeforeTraining_ ? truthsAsCut() : Site()) {
+    const Records records = trials_.run(orders.record(cut.probe()).stopOnceRecorded());
+    const Columns& watched = isSure ? cut.all : cut.labels;
+    return !isSame(cut.gather(records, watched).cells, cut.gather(control_, watched).cells);
+  }
+  const Round control = pooled(reported(control_)), changed = pooled(reported(trials_.run(orders)));
+  return (keepsOrder_ ? !isSame(changed.truth, control.truth)
+                      : !hasSameTruths({changed}, {control})) ||
+         (isSure && !hasSamePairs({changed}, {control}));
+}
+
 Site Subject::tryOut(const std::vector<Point>& points) {
-  const Round control = pooled(reported(control_));
+  const std::size_t kinds = distinct(pooled(reported(control_)).truth).size();
   for (const Point& point : points) {
     const std::vector<Site> guesses = guessesAt(point);
     for (std::size_t i = 0; i < guesses.size(); ++i) try {
-        const Round changed = pooled(reported(trials_.run(shuffle({guesses[i]}, 0))));
         // A split by class can give the same truths in the same order, but then for other rows.
-        const bool isSure =
-            distinct(guesses[i].classes()).size() == distinct(control.truth).size() && i == 0 &&
-            (&points != &inputFiles || !bareSiteOf(probes_.otherRows));
-        const bool shows = keepsOrder_ ? !isSame(changed.truth, control.truth)
-                                       : !hasSameTruths({changed}, {control});
-        if (shows || (isSure && !hasSamePairs({changed}, {control}))) return guesses[i];
+        const bool isSure = distinct(guesses[i].classes()).size() == kinds && i == 0 &&
+                            (&points != &inputFiles || !bareSiteOf(probes_.otherRows));
+        if (movesTruths(guesses[i], isSure)) return guesses[i];
       } catch (const Unmeasurable& failure) {
         if (i == 0) labelProblem_ = failure.what();
       }
@@ -309,8 +369,11 @@ void recordAll(const probes::PipelineProbes& probes, Orders& orders) {
                              &probes.heldOutCut, &probes.heldOut, &probes.heldOutLabels,
                              &probes.scored, &probes.pool, &probes.poolAfterTraining})
     orders.record(point->probe);
+  for (const std::vector<Point>* candidates : {&probes.usedInTraining, &probes.usedLater})
+    for (const Point& candidate : *candidates) orders.record(candidate.probe);
   for (const probes::FindingProbes& finding : probes.findings)
-    for (const Point* point : {&finding.before, &finding.after, &finding.applied, &finding.fitted})
+    for (const Point* point : {&finding.before, &finding.after, &finding.applied, &finding.fitted,
+                               &finding.learning, &finding.learned})
       orders.record(point->probe);
   if (probes.readsFiles)
     for (const Point& file : inputFiles) orders.record(file.probe);

@@ -6,10 +6,15 @@
 #include "tool/confirm/experiments/site.h"
 #include "tool/confirm/experiments/trials.h"
 
+#include <memory>
+
 namespace leakproof::confirm {
 
 /// Keeps the random numbers of one experiment apart from those of another.
 enum class Stream : std::uint8_t { Shuffle, Rearrange, Change, Close };
+
+/// Stands for the rounds that are taken as the held-out rows.
+inline constexpr std::size_t heldOutRounds = SIZE_MAX;
 
 class Subject {
 public:
@@ -26,6 +31,8 @@ public:
   std::vector<Run> runs(const Records& records) const;
   /// The run whose score the program reports. Throws Unmeasurable if there is none.
   Run reported(const Records& records) const;
+  /// Each fold has a winner of its own.
+  bool picksInEachFold() const { return picksInEachFold_; }
   bool wasScored() const { return !rawRuns(control_).empty(); }
 
   /// Experiments on a cross-validation take its first folds as the held-out rows.
@@ -33,12 +40,19 @@ public:
   /// Where all rows are scored in one go, no fold is known. Any of them may then stand for one.
   bool hidesFolds() const { return hidesFolds_; }
   Run heldOutPart(Run run) const;
+  /// Ends the trial once this round of the first run is scored.
+  Orders untilRound(Orders orders, std::size_t round) const;
+  /// Ends the trial once the held-out part of what is reported is known.
+  Orders untilReported(Orders orders) const;
   std::size_t heldOutCount() const { return pooled(heldOutPart(reported(control_))).truth.size(); }
   /// The number of held-out rows over that of training rows.
   double overlap() const;
 
   /// Compares a second run on unchanged data with the control. `failure` says why it gave nothing.
   void compareWith(const Records& repeated, const std::string& failure);
+  /// A copy for the time in which training is put off. It has found its labels, and takes runs to
+  /// be repeatable, which the trials then check for themselves. Throws NeedsTraining.
+  std::unique_ptr<Subject> beforeTraining() const;
   bool isRepeatable() const { return isRepeatable_; }
   /// Throws Unmeasurable if a difference between two runs would mean nothing.
   void requireRepeatable() const;
@@ -73,6 +87,11 @@ private:
   std::vector<Site> guessesAt(const Point& point) const;
   /// The first guess at the points whose shuffling shows in the truths.
   Site tryOut(const std::vector<Point>& points);
+  /// A held-out table that has the truths as its label, if one has.
+  Site truthsAsCut() const;
+  /// Whether shuffling the guess changes the truths. With `isSure` any change to their rows counts.
+  bool movesTruths(const Site& guess, bool isSure) const;
+  Orders until(Orders orders, const Run& run, std::size_t round) const;
   /// The files that are as wide as `file`, with its columns as their labels.
   std::vector<Site> filesLike(const Site& file) const;
   void addCopiesOfLabels(Site& site) const;
@@ -82,6 +101,8 @@ private:
   probes::PipelineProbes probes_;
   const Records& control_;
   bool picksBest_;
+  bool picksInEachFold_ = false;
+  bool isBeforeTraining_ = false;
   Scoring scoring_;
   bool isRepeatable_ = false;
   bool keepsOrder_ = false;

@@ -80,7 +80,14 @@ void Trials::remember(Memo& memo, std::function<void()> added) {
   added_ = std::move(added);
 }
 
-Records Trials::run(const Orders& orders) { return Records(recordsOf(orders, nullptr)); }
+Records Trials::run(const Orders& orders) {
+  if (mustRepeat_) {
+    const std::optional<Orders> plain = orders.onlyRecords();
+    if (!plain || !Records(recordsOf(*plain, nullptr)).hasSameTables(*mustRepeat_))
+      throw NeedsTraining();
+  }
+  return Records(recordsOf(orders, nullptr));
+}
 
 std::optional<Records> Trials::repeat(const Orders& orders) {
   const std::string bytes = recordsOf(orders, [&](std::string& records) {
@@ -96,7 +103,7 @@ std::string Trials::recordsOf(const Orders& orders,
   if (const std::scoped_lock lock(memoLock_); memo_ && memo_->contains(key)) return memo_->at(key);
   sandbox::Limits limits = options_.job.limits;
   const Seconds left = options_.budget - (std::chrono::steady_clock::now() - start_);
-  const bool isLast = options_.budget.count() > 0 && left < limits.time;
+  const bool isLast = hasBudget() && left < limits.time;
   if (isLast && left.count() <= 0) throw OutOfTime();
   if (isLast) limits.time = left;
   sandbox::Outcome outcome = launch(std::move(bytes), limits);

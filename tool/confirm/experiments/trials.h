@@ -20,6 +20,9 @@ struct Unmeasurable : std::runtime_error {
 /// The budget is spent. What was measured before stands.
 struct OutOfTime : std::exception {};
 
+/// A trial was asked for that would have to go through training, while those are put off.
+struct NeedsTraining : std::exception {};
+
 struct TrialOptions {
   /// The program's arguments and standard input.
   sandbox::Job job;
@@ -46,12 +49,16 @@ public:
   /// From now on a trial that is in `memo` is not run again. Each new one is added and `added` is
   /// called, until this is called without it.
   void remember(Memo& memo, std::function<void()> added);
+  /// Until this is called with null, a trial throws NeedsTraining unless it ends once it has
+  /// recorded its tables, and those repeat the control's when nothing is changed.
+  void putOffTraining(const Records* control) { mustRepeat_ = control; }
   /// Calls `work` for 0 up to `count`, several at once.
   void forEach(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
   std::uint64_t seed() const { return options_.seed; }
   unsigned jobs() const { return options_.jobs; }
   sandbox::Seconds controlTime() const { return controlTime_; }
+  bool hasBudget() const { return options_.budget.count() > 0; }
   std::size_t count() const { return count_; }
 
 private:
@@ -66,6 +73,7 @@ private:
   std::chrono::steady_clock::time_point start_;
   std::atomic<std::size_t> count_ = 0;
   std::uint64_t controlHash_ = 0;
+  const Records* mustRepeat_ = nullptr;
   std::mutex memoLock_;
   Memo* memo_ = nullptr;
   std::function<void()> added_;

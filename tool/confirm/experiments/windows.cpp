@@ -76,11 +76,21 @@ void ShuffledWindows::findSides() {
 }
 
 bool ShuffledWindows::areAlike() const {
-  const auto fieldOf = [](const probes::Part& part) {
-    return part.name.substr(part.name.rfind(']') + 1);
+  const auto fieldsOf = [](const Site& site) {
+    std::vector<std::pair<std::string, std::size_t>> fields;
+    for (std::size_t part = 0; part < site.all.size(); ++part)
+      if (const std::string& name = site.point->parts[part].name; !site.all[part].empty())
+        fields.emplace_back(name.substr(std::min(name.rfind(']'), name.size())),
+                            site.all[part].size());
+    return fields;
   };
-  return !isEmpty(heldOut_.labels) && training_.all == heldOut_.all &&
-         std::ranges::equal(training_.point->parts, heldOut_.point->parts, {}, fieldOf, fieldOf);
+  const Table all = heldOut_.gather(subject.control(), heldOut_.all);
+  const Numbers truths = roundOf(subject, subject.control(), 0).truth;
+  const bool hasLabels = !isEmpty(heldOut_.labels) ||
+                         std::ranges::any_of(upTo(all.columns()), [&](std::size_t column) {
+                           return risesAlike(all.column(column), truths);
+                         });
+  return hasLabels && fieldsOf(training_) == fieldsOf(heldOut_);
 }
 
 Table ShuffledWindows::windowsIn(const Records& records) const {
@@ -121,6 +131,8 @@ std::optional<Observation> ShuffledWindows::followByTags() {
   for (const std::size_t place : heldOutPlaces_) heldOut.push_back(all[place]);
   for (const auto& window : all) times_.push_back(*window.begin());
   const std::size_t related = relatedTo(training, heldOut).size(), later = trainingAfterHeldOut();
+  if ((related == 0 || later == 0) && !accountsFor({training, heldOut}, series_.rows))
+    throw cannotFollow();
   return Observation{
       related > 0 && later > 0,
       fmt::format("Every reading was tagged as it was loaded. {} of the {} held-out "
@@ -201,7 +213,6 @@ Orders ShuffledWindows::deal(const Indices& order) const {
 
 /// The same windows are dealt out twice: at random, and with one stretch of time held out.
 Pair ShuffledWindows::measure(std::size_t trial) const {
-  subject.requireRepeatable();
   if (times_.empty()) throw cannotDeal();
   Random random = subject.random(Stream::Close, trial);
   Indices atRandom = upTo(times_.size()), byTime = atRandom;
@@ -218,7 +229,7 @@ Pair ShuffledWindows::measure(std::size_t trial) const {
   // A learner that goes through its rows once would otherwise end on the latest ones.
   random.shuffle(byTime);
   for (std::size_t i = 0; i < byTime.size(); ++i) order[trainingPlaces_[i]] = byTime[i];
-  return {scoreOf(run(deal(atRandom))), scoreOf(run(deal(order)))};
+  return {scoreOf(runToScore(deal(atRandom))), scoreOf(runToScore(deal(order)))};
 }
 
 } // namespace
