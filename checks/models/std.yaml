@@ -267,5 +267,6 @@ calls:
   - {function: [stod, stof, stold, stoi, stol, stoll, stoul, stoull, atof, atoi, atol, atoll],
      args: "text, ...", returns: parse(text)}
   - {function: [strtod, strtof, strtol, strtoul], args: "text, ...", returns: parse(token(text))}
-  - {function: from_chars, args: "first, last, target, ...", does: target = parse(token(first))}
+  - {function: from_chars, args: "first, last, target, ...",
+     does: [target = parse(token(first)), let result = nothing(), result.ptr = first, result.ec = 0], returns: result}
   - {function: to_string, args: x, returns: x}

@@ -103,7 +103,8 @@ std::optional<Repair> includeStandardHeaders(const Symptoms& symptoms) {
 /// Microsoft's checked functions do the same to the data as the standard ones.
 std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
   static const llvm::Regex microsoft(
-      "'((f|s)?scanf_s|fopen_s|strtok_s|f?printf_s|errno_t|__int(32|64)|_TCHAR|__forceinline)'|"
+      "'((f|s)?scanf_s|fopen_s|strtok_s|(f|s)?printf_s|(strn?cpy|strcat|memcpy|fread)_s|errno_t|__"
+      "int(32|64)|_TCHAR|__forceinline)'|"
       "__declspec|extra qualification");
   if (!anyMessage(symptoms, microsoft)) return std::nullopt;
   return Repair{{"-fms-extensions", "-includestdio.h", "-includestring.h"}, R"(
@@ -114,6 +115,12 @@ std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
     #define fprintf_s fprintf
     #define strtok_s strtok_r
     #define fopen_s(file, name, mode) ((*(file) = fopen(name, mode)) == 0)
+    #define sprintf_s(to, ...) (*(to) = 0)
+    #define strncpy_s(to, room, from, size) strncpy(to, from, size)
+    #define strcpy_s(to, ...) strcpy(to, (__VA_ARGS__))
+    #define strcat_s(to, ...) strcat(to, (__VA_ARGS__))
+    #define memcpy_s(to, room, from, size) memcpy(to, from, size)
+    #define fread_s(to, room, size, count, file) fread(to, size, count, file)
     #define _tmain main
     typedef int errno_t;
     typedef char _TCHAR;

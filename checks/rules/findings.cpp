@@ -152,6 +152,24 @@ Pipeline pipelineOf(const std::shared_ptr<const Facts>& facts, std::size_t index
   return pipeline;
 }
 
+SiteId anchorOfLeak(const Leak& leak, const Facts& facts) {
+  const Evaluation& evaluation = facts.evaluations[leak.evaluation];
+  std::vector<SiteId> cuts = evaluation.split;
+  if (evaluation.trainingCut) cuts.push_back(evaluation.trainingCut);
+  return anchorOf(leak.faults[0], cuts);
+}
+
+/// Several scores may show one fault from different functions. The innermost of those speaks.
+void dropOuterTwins(std::vector<Leak>& leaks, const Facts& facts) {
+  const auto depthOf = [&](const Leak& leak) { return pathTo(anchorOfLeak(leak, facts)).size(); };
+  std::erase_if(leaks, [&, all = leaks](const Leak& leak) {
+    return std::ranges::any_of(all, [&](const Leak& other) {
+      return other.check == leak.check && other.faults[0] == leak.faults[0] &&
+             depthOf(other) > depthOf(leak);
+    });
+  });
+}
+
 } // namespace
 
 Span spanOf(SiteId site) {
@@ -176,6 +194,7 @@ std::vector<Leak> findLeaks(const Facts& facts) {
       }
     }
   }
+  dropOuterTwins(leaks, facts);
   return leaks;
 }
 
@@ -198,9 +217,7 @@ void report(const std::shared_ptr<const Facts>& facts, Analysis& analysis) {
   for (std::size_t i = 0; i < facts->leaks.size(); ++i) {
     const Leak& leak = facts->leaks[i];
     const Evaluation& evaluation = facts->evaluations[leak.evaluation];
-    std::vector<SiteId> cuts = evaluation.split;
-    if (evaluation.trainingCut) cuts.push_back(evaluation.trainingCut);
-    const SiteId anchor = anchorOf(leak.faults[0], cuts);
+    const SiteId anchor = anchorOfLeak(leak, *facts);
     const Span where = spanOf(anchor);
     auto finding = std::ranges::find_if(analysis.findings, [&](const Finding& each) {
       return each.check == leak.check && each.where.file == where.file &&

@@ -1,5 +1,7 @@
 #include "checks/rules/fits.h"
 
+#include "checks/flow/domain/summaries.h"
+
 #include <algorithm>
 
 namespace leakproof::rules {
@@ -216,7 +218,7 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
 std::vector<const Lesson*> undecidedFits(const Question& question) {
   std::vector<const Lesson*> fits;
   for (const Lesson& lesson : question.evaluation.others)
-    if (lesson.overlap.relation == Relation::Unknown &&
+    if (lesson.overlap.relation == Relation::Unknown && !knowsComparison(lesson.input) &&
         isPreprocessing(lesson, question.evaluation) &&
         !isHarmless({&lesson, applicationsOf(lesson)}, question))
       fits.push_back(&lesson);

@@ -26,6 +26,14 @@ ValuePtr handOn(ValuePtr value, const Atom* variable) {
   });
 }
 
+/// Whether an empty element is added only so that the iteration has one at its own position.
+bool growsOnDemand(const Value& array, const std::vector<Segment>& added, const Atom* variable) {
+  return added.size() == 1 && !(added[0].value && added[0].value->hasCells) &&
+         std::ranges::any_of(array.segments, [&](const Segment& segment) {
+           return segment.role == Segment::Settled && segment.low == formulaOf(variable);
+         });
+}
+
 } // namespace
 
 Formula chosenIteration(Formula formula, const Atom* variable) {
@@ -337,7 +345,9 @@ ValuePtr Closing::closeArray(ValuePtr array) const {
       result.segments.push_back(kept);
     }
   }
-  if (!added.empty())
+  if (growsOnDemand(*array, added, variable))
+    result.formula = orVague(loopOf(variable).count);
+  else if (!added.empty())
     closeAppended(result, std::move(added), earlier ? &*earlier : nullptr);
   else if (earlier)
     result.formula = earlier->low;

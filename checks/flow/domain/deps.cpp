@@ -40,8 +40,13 @@ void mergeVariants(std::vector<Cell>& cells) {
 
 /// Random weights are read in ever more ways as a network runs. The first few say all there is.
 void dropExcess(std::vector<Cell>& cells) {
-  constexpr int mostRandom = 6;
-  constexpr int mostVarying = 48;
+  // A large network would use up all the steps, so less is kept once a tenth of them is gone.
+  const bool isStrained = store().isInterpreting && store().work > 3'000'000;
+  const bool hasData = isStrained && std::ranges::any_of(cells, [](const Cell& cell) {
+                         return !trace().sources[cell.source].isGenerated;
+                       });
+  const int mostRandom = hasData ? 0 : isStrained ? 1 : 6;
+  const int mostVarying = isStrained ? 4 : 48;
   SourceId source = 0;
   int count = 0;
   std::erase_if(cells, [&](const Cell& cell) {
@@ -52,9 +57,29 @@ void dropExcess(std::vector<Cell>& cells) {
   });
 }
 
+bool foldsPosition(const Term& term) {
+  return term.atom->kind >= AtomKind::Divide && term.atom->kind <= AtomKind::Minor;
+}
+
+/// Each layer of a convolution folds the columns of the one before, until they are beyond listing.
+/// They are then one column that the table does not have, and so no label.
+void blurPixels(Cell& cell) {
+  constexpr double pixels = -3;
+  const bool isFoldedTwice = cell.column.known() && cell.column->depth > 2 &&
+                             std::ranges::any_of(cell.column->terms, [](const Term& term) {
+                               const Formula inner = term.atom->arguments[0];
+                               return foldsPosition(term) && inner->terms.size() > 1 &&
+                                      std::ranges::any_of(inner->terms, foldsPosition);
+                             });
+  if (!isFoldedTwice && !cell.column.is(pixels)) return;
+  cell.when = conditionOnRow(cell);
+  cell.column = pixels;
+}
+
 const InternedSet<Cell>* internCells(std::vector<Cell> cells) {
   std::erase_if(cells, [](const Cell& cell) { return cell.when.is(0); });
   if (cells.empty()) return nullptr;
+  for (Cell& cell : cells) blurPixels(cell);
   // An unconditional cell comes first, and takes in its conditional twins.
   std::ranges::sort(cells, {}, [](const Cell& cell) {
     return std::tuple(placeOf(cell), !cell.when.is(1), cell.when.id(), cell.trail);
@@ -127,7 +152,7 @@ bool readsData(Formula condition) {
 }
 
 bool shareLoop(Formula first, Formula second) {
-  const std::vector<const Atom*> atoms = freeAtomsOf(first);
+  const std::vector<const Atom*>& atoms = freeAtomsOf(first);
   return first.has(Lost) || std::ranges::find_first_of(atoms, freeAtomsOf(second)) != atoms.end();
 }
 

@@ -174,6 +174,11 @@ Deps reduce(Deps deps, const Atom* variable, const Reduction& how) {
   std::vector<Cell> read;
   for (const Cell& cell : deps.cells())
     (mentions(cell.row, variable) && !isWindow(cell.row, variable) ? read : kept).push_back(cell);
+  // What is given from outside, and lies along the columns of a row, is weights.
+  if (std::ranges::any_of(kept, [&](const Cell& cell) {
+        return cell.isCurrent() && mentions(cell.column, variable);
+      }))
+    std::erase_if(read, [](const Cell& cell) { return trace().sources[cell.source].isForeign; });
   // In which iterations a cell was taken no longer matters, unless that tells which column it is.
   for (Cell& cell : kept)
     if (!mentions(cell.column, variable) && !mentions(cell.row, variable) &&

@@ -30,6 +30,10 @@ struct Source {
   bool isGenerated = false;
   /// A constant that the code gives to each row, such as the label of all rows of one file.
   bool isGiven = false;
+  /// Handed in by code that cannot be seen, or written out as literals.
+  bool isForeign = false;
+  /// Held by the object whose method is the entry: as likely what it has learned as data.
+  bool isState = false;
   /// Loaded whole by a library.
   bool isFile = false;
   /// The words of one line that stands before the rows.

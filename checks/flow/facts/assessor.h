@@ -46,6 +46,7 @@ private:
   void findFolds();
   Lessons properTrainers(const std::vector<Lesson>& all);
   Lessons improperTrainers(const std::vector<Lesson>& all, const Lessons& proper) const;
+  bool makeAModel(const Lessons& trainers) const;
   void findSides();
 
   const Candidate& candidate_;

@@ -45,6 +45,30 @@ bool isInnerStep(const Candidate& candidate, const std::vector<Candidate>& all, 
   });
 }
 
+/// An error that the model goes on to learn from is a step of its training, and what has been
+/// trained is no label.
+bool isTrainingStep(const Candidate& candidate) {
+  return candidate.prediction.knows(candidate.meeting->mark) ||
+         (knowsComparison(candidate.truth) && (!isPlain(candidate.meeting->contact) ||
+                                               sourceOf(candidate.truth.cells()[0]).isGenerated));
+}
+
+/// Short of equality or a difference, a meeting is a score only if one side looks like a label: it
+/// is not noise beside real features, nor several of the very cells that the prediction is made of.
+bool lacksLabel(const Candidate& candidate, RowOracle& rows) {
+  if (isPlain(candidate.meeting->contact)) return false;
+  const auto labels = candidate.truth.cells();
+  const auto features = candidate.prediction.cells();
+  const auto isDrawn = [](const Cell& cell) {
+    return sourceOf(cell).isGenerated && !sourceOf(cell).isGiven;
+  };
+  if (std::ranges::all_of(labels, isDrawn) && std::ranges::none_of(features, isDrawn)) return true;
+  return !candidate.truth.learned().empty() && std::ranges::all_of(labels, [&](const Cell& label) {
+    return label.strength == Strength::Content &&
+           std::ranges::count(features, label.source, &Cell::source) && !rows.isOneColumn(label);
+  });
+}
+
 /// A meeting that is not plain counts only for rows that have no score yet.
 bool isCovered(const Candidate& candidate, const std::vector<Evaluation>& found, RowOracle& rows) {
   return !isPlain(candidate.meeting->contact) &&
@@ -81,14 +105,14 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
   });
   std::vector<Evaluation> found;
   for (const Candidate& candidate : all) {
-    if (isError(candidate, all, found) || isInnerStep(candidate, all, rows) ||
+    if (isTrainingStep(candidate) || lacksLabel(candidate, rows) ||
+        isError(candidate, all, found) || isInnerStep(candidate, all, rows) ||
         isCovered(candidate, found, rows))
       continue;
     Assessor assessor(candidate, found, rows);
     if (auto evaluation = assessor.assess()) {
       found.push_back(std::move(*evaluation));
-    } else if (isPlain(candidate.meeting->contact) &&
-               !candidate.prediction.knows(candidate.meeting->mark)) {
+    } else if (isPlain(candidate.meeting->contact)) {
       std::ranges::copy(assessor.undecided(), std::back_inserter(undecided));
       for (const Candidate& part : byCounter(candidate))
         if (auto counted = Assessor(part, found, rows).assess(); counted && !counted->overlaps) {

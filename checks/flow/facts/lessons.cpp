@@ -11,7 +11,7 @@ Deps withoutLags(Deps deps) {
   std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
   for (Cell& cell : cells) {
     const Formula mask = conditionOnRow(cell);
-    const std::vector<const Atom*> masked = freeAtomsOf(mask.has(Random) ? mask : Formula());
+    const std::vector<const Atom*>& masked = freeAtomsOf(mask.has(Random) ? mask : Formula());
     for (const Term& term : cell.row->terms)
       if (term.atom->kind == AtomKind::Shuffle || term.atom->kind == AtomKind::Pick ||
           std::ranges::count(masked, term.atom))
@@ -34,7 +34,9 @@ bool Assessor::isRelevant(const Cell& cell) const {
   const Source& source = sourceOf(cell);
   return isOwn(cell) || std::ranges::any_of(result_.heldOut.cells(), [&](const Cell& own) {
            const Source& other = sourceOf(own);
-           if (source.axis != other.axis || source.isGenerated != other.isGenerated) return false;
+           if (source.isState || source.axis != other.axis ||
+               source.isGenerated != other.isGenerated)
+             return false;
            if (!source.isGenerated) return true;
            constexpr double fewestSamples = 20;
            if (source.loop &&

@@ -159,10 +159,17 @@ const RowOracle::Numbers* RowOracle::numbers(const Cell& cell, bool isRow, int n
                                              : cell.row);
   for (const auto& [loop, iteration] : bound) key = hashOf(key, loop, iteration);
   const auto [entry, isNew] = numbers_.try_emplace(key);
-  if (isNew)
+  if (isNew) {
+    // A program that has raised many hard questions gets less for each further one.
+    constexpr std::int64_t generous = 50 * World::usualSteps;
+    World& imagined = world(number, size, isRow);
     entry->second =
-        world(number, size, isRow)
-            .values(formula, isRow ? conditionOnRow(cell) : conditionOnColumn(cell), bound);
+        imagined.values(formula, isRow ? conditionOnRow(cell) : conditionOnColumn(cell), bound,
+                        World::usualSteps / (spent_ < generous       ? 1
+                                             : spent_ < 2 * generous ? 10
+                                                                     : 100));
+    spent_ += imagined.steps();
+  }
   return entry->second ? &*entry->second : nullptr;
 }
 

@@ -69,6 +69,7 @@ private:
 
   /// Some cell of the comparison under way could not be evaluated.
   bool isIncomplete_ = false;
+  std::int64_t spent_ = 0;
   std::map<std::tuple<int, double, double>, World> worlds_;
   std::unordered_map<std::uint64_t, std::optional<Numbers>> numbers_;
   std::unordered_map<std::uint64_t, Overlap> overlaps_;

@@ -147,6 +147,29 @@ Lessons Assessor::improperTrainers(const std::vector<Lesson>& all, const Lessons
   return improper;
 }
 
+bool Assessor::makeAModel(const Lessons& trainers) const {
+  // A lone column from elsewhere is a vector of weights, not the labels of other rows.
+  const bool isWeights = !result_.isSeries && std::ranges::all_of(trainers, [](const Lesson* each) {
+    return each->overlap.relation == Relation::Elsewhere && !each->readsFeatures &&
+           each->kind != SummaryKind::Training;
+  });
+  // Nested branches and flags that are looked up score nothing, unless the outcomes are counted or
+  // the rows lie apart.
+  const Contact contact = candidate_.meeting->contact;
+  const auto isWhole = [](const Lesson* each) {
+    return trace().summaries[each->summaries[0]].isWholeNumber;
+  };
+  const bool isControlFlow =
+      (contact == Contact::Logic ||
+       (contact == Contact::Lookup && std::ranges::all_of(trainers, isWhole))) &&
+      std::ranges::none_of(trainers, [&](const Lesson* each) { return isApart(*each); }) &&
+      std::ranges::none_of(trace().summaries, [&](const Summary& summary) {
+        return (summary.kind == SummaryKind::Tally || summary.kind == SummaryKind::Count) &&
+               summary.input.knows(result_.mark);
+      });
+  return !isWeights && !isControlFlow;
+}
+
 /// How the two sides lie to each other, and where they part.
 void Assessor::findSides() {
   findFolds();
@@ -227,7 +250,8 @@ std::optional<Evaluation> Assessor::assess() {
   const Contact how = candidate_.meeting->contact;
   const bool isWeak = how == Contact::Ranking || (!isPlain(how) && how != Contact::Scaling &&
                                                   sourceOf(result_.truth.cells()[0]).isGenerated);
-  if (trainers.empty() || (isWeak && !improper.empty())) return std::nullopt;
+  if (trainers.empty() || (isWeak && !improper.empty()) || !makeAModel(trainers))
+    return std::nullopt;
 
   for (const Lesson& lesson : all) {
     const bool trains = std::ranges::count(trainers, &lesson);

@@ -64,6 +64,14 @@ bool isDatum(Formula number) {
          });
 }
 
+/// An unknown real setting that multiplies a size is a share of it.
+ValuePtr shareOf(ValuePtr factor, ValuePtr size) {
+  const bool isShare = isScalar(factor) && factor->isReal && !factor->hasDeps &&
+                       !factor->formula.known() && numberOf(size).has(OnCount) &&
+                       !numberOf(size).mask() && store().loops.empty();
+  return isShare ? scalar(symbolFor(store().site, SymbolKind::Ratio), {}, true) : factor;
+}
+
 /// A test of how many fields a line has is meant to pass: it has as many as asked, or enough.
 Formula withWellFormedLines(Formula condition) {
   if (!condition.known() || condition.mask() || condition->terms.size() != 1) return condition;
@@ -126,6 +134,10 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
     if (isReference(a)) a = contents(a);
     if (isReference(b)) b = contents(b);
     if (isArray(a) || isArray(b)) return combine(operation, a, b, result);
+    if (operation == Operator::Multiply) {
+      a = shareOf(a, b);
+      b = shareOf(b, a);
+    }
     // Where one condition settles the answer, the other is not looked at.
     const auto mattersWhere = [&](ValuePtr other) {
       if (operation != Operator::And && operation != Operator::Or) return Formula(1);

@@ -95,6 +95,8 @@ void Interpreter::run(Definition entry) {
     type.reference = false;
     const bool isCommandLine = entry.function->key == ir::mainKey && i > 0;
     arguments.push_back(isCommandLine ? scalar() : foreign(type));
+    if (i == 0 && entry.function->isMethod)
+      for (Source& source : trace().sources) source.isState = source.site == store().site;
   }
   frames_.pop_back();
   enterFunction({entry.unit, entry.function}, arguments);

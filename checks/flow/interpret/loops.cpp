@@ -86,6 +86,7 @@ LoopRun::Outcome LoopRun::pass(State start) {
   in_.resume(outcome.start);
   Formula& count = loopOf(variable_).count;
   count = {};
+  ++formulas().countsSet;
 
   const std::size_t decisions = trace().decisions.size();
   const bool isTested = node_.parts[0].op != ir::Op::Nothing;
@@ -102,6 +103,7 @@ LoopRun::Outcome LoopRun::pass(State start) {
   if (const Formula rows = in_.inputs_.rowsReadBy(variable_);
       rows.known() && (!count.known() || readsInTest))
     count = rows;
+  ++formulas().countsSet;
   testDeps_ =
       count.known() && !fork.deps.hasCurrentRow() ? Deps() : fork.deps.atMost(Strength::Control);
   outcome.isSkipped = fork.condition.is(0) || count.constant().value_or(1) <= 0;
@@ -120,6 +122,8 @@ LoopRun::Outcome LoopRun::pass(State start) {
   if (!count.known()) count = in_.inputs_.rowsReadBy(variable_);
   if (!count.known()) count = iterationsByTrying(fork.condition, variable_);
   if (!count.known()) count = symbolFor(site_, SymbolKind::Small);
+
+  ++formulas().countsSet;
 
   outcome.end = std::move(in_.state_);
   outcome.exit = outcome.end;

@@ -47,16 +47,22 @@ unsigned LoopRun::findPeriod() {
   in_.resume(entry_);
   in_.evaluate(node_.parts[0]);
   while (in_.state_.isLive && (period == 1 ? turns.size() : period) <= longestPeriod &&
-         (period == 1 || turns.size() < 3 * period)) {
+         (period == 1 || turns.size() < 4 * period)) {
     in_.turns_ = 0;
     turns.empty() ? runBody() : runAgain();
     turns.push_back(in_.turns_);
     if (in_.turns_ == 0) break;
-    while (!std::equal(turns.begin() + std::ptrdiff_t(period), turns.end(), turns.begin()))
+    // The first row may go its own way, as when it sets the extremes.
+    while (2 * period < turns.size() &&
+           !std::equal(turns.begin() + std::ptrdiff_t(2 * period), turns.end(),
+                       turns.begin() + std::ptrdiff_t(period)))
       ++period;
   }
   in_.passes_.pop_back();
-  return turns.size() >= 3 * period ? period : 1;
+  const bool varies = turns.size() >= 4 * period &&
+                      std::adjacent_find(turns.begin() + std::ptrdiff_t(period), turns.end(),
+                                         std::not_equal_to()) != turns.end();
+  return varies ? period : 1;
 }
 
 } // namespace leakproof::flow

@@ -29,6 +29,14 @@ ValuePtr asNumber(ValuePtr value, const ir::Type& type) {
   });
 }
 
+/// An option that was lost on its way, as in a map of settings, is one unknown from here on.
+ValuePtr namedIfSetting(ValuePtr value, const ir::Type& type) {
+  if (!isScalar(value) || value->formula.known() || value->hasDeps || value->isStream ||
+      !type.tag.empty() || !store().loops.empty())
+    return value;
+  return scalar(symbolFor(hashOf(store().site, value->id), SymbolKind::Small));
+}
+
 /// A row is turned where the type holds a column, and the other way round.
 ValuePtr oriented(ValuePtr matrix, const ir::Type& type) {
   if (!isArray(matrix)) return matrix;
@@ -99,7 +107,7 @@ ValuePtr Interpreter::coerce(ValuePtr value, const ir::Type& type) {
   const bool wasPlace = isLvalue(value);
   value = settle(load(value));
   switch (type.kind) {
-  case TypeKind::Integer:
+  case TypeKind::Integer: return asNumber(namedIfSetting(contents(value), type), type);
   case TypeKind::Real: return asNumber(contents(value), type);
   case TypeKind::Text: return isScalar(value) || !value ? value : asText(value);
   case TypeKind::Matrix: {
@@ -174,7 +182,7 @@ ValuePtr Interpreter::foreign(const ir::Type& type) {
                         if (cell.source)
                           inner.column = cell.column + index;
                         else
-                          inner = {inputs_.newSource(key, {}, key), index, 0, 1};
+                          inner = {inputs_.newSource(key, {.isForeign = true}, key), index, 0, 1};
                         return self(self, element, inner, depth + 1);
                       });
     };

@@ -201,7 +201,10 @@ ValuePtr contains(const Use& use) {
     // Whether a draw came up earlier in this loop is left to chance.
     if (isFilling ||
         (store().loops.size() > 1 && (sizeOf(array).is(0) || numberOf(key).has(Random))))
-      found = either(found, unknowable(store().site, 2));
+      found = either(found, less(makeAtom(AtomKind::Noise, store().site,
+                                          {formulaOf(store().loops.back().variable), 0, 0},
+                                          Random | Fractional),
+                                 0.5));
   } else if (sizeOf(array).is(0) && store().loops.size() == 1) {
     found = 0;
   }

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 namespace leakproof::flow {
 
@@ -169,6 +170,9 @@ struct Formulas {
   std::array<const Linear*, 66> smallNumbers{};
   Memo<Formula> substitutions;
   Memo<Formula> sumsOfTwo;
+  /// Goes up whenever the count of a loop changes, which outdates the free atoms.
+  std::uint64_t countsSet = 0;
+  std::unordered_map<const Linear*, std::pair<std::uint64_t, std::vector<const Atom*>>> freeAtoms;
 };
 inline Formulas& formulas() { return *Using<Formulas>::current; }
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace leakproof::flow {
 namespace {
 
-/// Evaluations of atoms for one question. Past it the answer is "cannot be told".
-constexpr std::int64_t mostSteps = 2'000'000;
+/// A carried number may be defined by itself, and then has no value.
+constexpr std::size_t deepestTotals = 64;
 constexpr double widestWindow = 400;
 constexpr double longestTable = 2e6;
 
@@ -83,17 +84,14 @@ double skewed(std::uint64_t hash, int world) {
 
 } // namespace
 
-std::vector<const Atom*> freeAtomsOf(Formula formula) {
-  std::vector<const Atom*> found;
-  std::unordered_set<const Atom*> seen;
-  addFreeAtoms(formula, true, found, seen);
-  return found;
-}
-
-const std::vector<const Atom*>& World::freeAtoms(Formula formula) {
-  const auto [entry, isNew] = free_.try_emplace(formula.get());
-  if (isNew) entry->second = freeAtomsOf(formula);
-  return entry->second;
+const std::vector<const Atom*>& freeAtomsOf(Formula formula) {
+  const auto [entry, isNew] = formulas().freeAtoms.try_emplace(formula.get());
+  if (std::exchange(entry->second.first, formulas().countsSet) != formulas().countsSet || isNew) {
+    std::unordered_set<const Atom*> seen;
+    entry->second.second.clear();
+    addFreeAtoms(formula, true, entry->second.second, seen);
+  }
+  return entry->second.second;
 }
 
 const double* World::boundTo(const Atom* atom) const {
@@ -107,7 +105,7 @@ std::uint64_t World::situation(Formula formula, const Atom* variable) {
   const auto [entry, isNew] = fixedParts_.try_emplace({formula.id(), variable->id});
   const auto collect = [&, &parts = entry->second](const auto& self, Formula sum) -> void {
     for (const Term& term : sum->terms) {
-      const std::vector<const Atom*>& atoms = freeAtoms(formulaOf(term.atom));
+      const std::vector<const Atom*>& atoms = freeAtomsOf(formulaOf(term.atom));
       const bool isOuter =
           std::ranges::none_of(atoms, [&](const Atom* atom) { return atom == variable; });
       if (isOuter && !atoms.empty()) parts.push_back(term.atom);
@@ -178,7 +176,7 @@ double World::member(const Atom& atom) {
   const auto wanted = static_cast<std::int64_t>(evaluate(number));
   std::uint64_t key = hashOf(set.id(), when.id());
   for (const Formula part : {set, when})
-    for (const Atom* each : freeAtoms(part))
+    for (const Atom* each : freeAtomsOf(part))
       if (const double* value = each->kind == AtomKind::Any ? nullptr : boundTo(each))
         key = hashOf(key, *value);
   if (!tables_.contains(key)) {
@@ -192,6 +190,7 @@ double World::member(const Atom& atom) {
 /// Running totals of `term`, grown until they cover `count` iterations or pass `goal`.
 const std::vector<double>& World::totals(Formula term, const Atom* variable, double count,
                                          double goal) {
+  lost_ |= ++openTotals_ > deepestTotals;
   std::vector<double>& sums = totals_[situation(term, variable)];
   if (sums.empty()) sums.push_back(0);
   while (static_cast<double>(sums.size()) <= count && sums.back() <= goal && !lost_) {
@@ -200,8 +199,9 @@ const std::vector<double>& World::totals(Formula term, const Atom* variable, dou
     const double step = evaluate(term);
     bindings_.pop_back();
     if (!lost_ && sums.size() == known) sums.push_back(sums.back() + step);
-    lost_ |= ++steps_ > mostSteps;
+    lost_ |= ++steps_ > mostSteps_;
   }
+  --openTotals_;
   return sums;
 }
 
@@ -212,7 +212,7 @@ double World::unbound(const Atom& atom) {
 }
 
 double World::evaluate(const Atom& atom) {
-  lost_ |= ++steps_ > mostSteps;
+  lost_ |= ++steps_ > mostSteps_;
   if (lost_) return 0;
   const auto argument = [&](int i) { return evaluate(atom.arguments[i]); };
   const auto divisor = [&] {
@@ -288,7 +288,7 @@ double World::recall(const Atom& atom) {
     const Formula whole = formulaOf(&atom);
     // A carried number depends on loops that it does not name.
     if (!anyAtom(whole, [](const Atom* part) { return part->kind == AtomKind::Carried; }))
-      last.inputs = &freeAtoms(whole);
+      last.inputs = &freeAtomsOf(whole);
   }
   if (!last.inputs) return evaluate(atom);
   std::uint64_t key = 1;
@@ -341,10 +341,16 @@ void World::enumerate(const std::vector<const Atom*>& atoms, std::size_t next, F
       });
   const double stride = slides ? (count - 1) / 2 : 1;
   bindings_.emplace_back(atoms[next], 0);
+  std::int64_t afterFirst = 0;
   for (std::int64_t i = 0; static_cast<double>(i) * stride < count && !lost_; ++i) {
     bindings_.back().second = std::floor(static_cast<double>(i) * stride);
-    lost_ |= ++steps_ > mostSteps;
+    lost_ |= ++steps_ > mostSteps_;
     enumerate(atoms, next + 1, formula, when, out);
+    // The first iteration also fills tables. The next ones show whether the rest can be afforded.
+    if (i == 0) afterFirst = steps_;
+    const auto spent = static_cast<double>(steps_ - afterFirst);
+    lost_ |= spent > static_cast<double>(mostSteps_) / 100 &&
+             spent * count / stride > 2.0 * static_cast<double>(mostSteps_ * i);
   }
   bindings_.pop_back();
 }
@@ -352,7 +358,7 @@ void World::enumerate(const std::vector<const Atom*>& atoms, std::size_t next, F
 std::vector<std::int64_t> World::collect(Formula formula, Formula when, bool rebindAny) {
   std::vector<const Atom*> atoms;
   for (const Formula part : {formula, when})
-    for (const Atom* atom : freeAtoms(part)) {
+    for (const Atom* atom : freeAtomsOf(part)) {
       const bool isOpen = atom->kind == AtomKind::Any
                               ? rebindAny || !boundTo(atom)
                               : atom->kind == AtomKind::Variable && !rebindAny && !boundTo(atom);
@@ -364,10 +370,11 @@ std::vector<std::int64_t> World::collect(Formula formula, Formula when, bool reb
   return out;
 }
 
-std::optional<std::vector<std::int64_t>> World::values(Formula formula, Formula when,
-                                                       const Bindings& bound) {
+std::optional<std::vector<std::int64_t>>
+World::values(Formula formula, Formula when, const Bindings& bound, std::int64_t mostSteps) {
   bindings_ = bound;
   steps_ = 0;
+  mostSteps_ = mostSteps;
   lost_ = formula.has(Lost) || when.has(Lost);
   std::vector<std::int64_t> out = collect(formula, when, false);
   return lost_ ? std::nullopt : std::optional(std::move(out));

@@ -12,6 +12,8 @@ namespace leakproof::flow {
 class World {
 public:
   static constexpr int count = 3;
+  /// Evaluations of atoms for one question. Past them the answer is "cannot be told".
+  static constexpr std::int64_t usualSteps = 2'000'000;
 
   /// `size` and `width` are the rows and columns to imagine where the program does not say.
   World(int number, double size, double width) : number_(number), size_(size), width_(width) {}
@@ -21,8 +23,10 @@ public:
 
   /// The values of `formula` wherever `when` holds, over all iterations of the loops that are not
   /// bound. Sorted, with repeats. Nothing when it cannot be told.
-  std::optional<std::vector<std::int64_t>> values(Formula formula, Formula when,
-                                                  const Bindings& bound);
+  std::optional<std::vector<std::int64_t>>
+  values(Formula formula, Formula when, const Bindings& bound, std::int64_t mostSteps = usualSteps);
+  /// What the last question took.
+  std::int64_t steps() const { return steps_; }
   std::optional<double> value(Formula formula, const Bindings& bound);
 
 private:
@@ -35,7 +39,7 @@ private:
   double member(const Atom& atom);
   double unbound(const Atom& atom);
   const std::vector<double>& totals(Formula term, const Atom* variable, double count, double goal);
-  const std::vector<const Atom*>& freeAtoms(Formula formula);
+
   std::uint64_t situation(Formula formula, const Atom* variable);
   void enumerate(const std::vector<const Atom*>& atoms, std::size_t next, Formula formula,
                  Formula when, std::vector<std::int64_t>& out);
@@ -53,15 +57,17 @@ private:
   double width_;
   Bindings bindings_;
   std::int64_t steps_ = 0;
+  std::int64_t mostSteps_ = usualSteps;
+  std::size_t openTotals_ = 0;
   bool lost_ = false;
   std::unordered_map<const Atom*, Last> last_;
-  std::unordered_map<const Linear*, std::vector<const Atom*>> free_;
+
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<const Atom*>> fixedParts_;
   std::unordered_map<std::uint64_t, std::vector<double>> totals_;
   std::unordered_map<std::uint64_t, std::vector<std::int64_t>> tables_;
 };
 
 /// The loop variables and Any atoms that the formula depends on, each after those in its count.
-std::vector<const Atom*> freeAtomsOf(Formula formula);
+const std::vector<const Atom*>& freeAtomsOf(Formula formula);
 
 } // namespace leakproof::flow
