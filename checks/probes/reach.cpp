@@ -115,6 +115,7 @@ private:
   const Root* root_ = nullptr;
   std::vector<Level> levels_;
   std::size_t depth_ = 0;
+  std::size_t rawPointers_ = 0;
   std::vector<Reachable> found_;
 };
 
@@ -255,7 +256,8 @@ void Explorer::found(const std::string& name, ValuePtr value,
     order = substitute(order, each, 0);
   }
   found_.push_back({name, code, root_->variable, name.find('.') != std::string::npos,
-                    cells | all.onlyLearned(), order, trace().sources[plainest->source].table});
+                    cells | all.onlyLearned(), order, trace().sources[plainest->source].table,
+                    rawPointers_ > 0});
 }
 
 void Explorer::walkElements(const std::string& expression, const std::string& name, ValuePtr array,
@@ -332,11 +334,13 @@ void Explorer::walkPointer(const std::string& expression, const std::string& nam
   const Place& place = pointer->places[0];
   const Formula offset = offsetOf(pointer);
   levels_.push_back({fmt::format("if ({})", expression)});
+  rawPointers_ += type.name.empty();
   if (offset.is(0) && !place.path.empty())
     walkElements(expression, name, resolve(valueAt(place, place.path.size() - 1)),
                  typeAt(type.element), true);
   else
     walk("(*" + expression + ")", name, valueAt(place, place.path.size()), typeAt(type.element));
+  rawPointers_ -= type.name.empty();
   levels_.pop_back();
 }
 

@@ -19,6 +19,8 @@ struct Reachable {
   /// Equal for two that have the same row at each position.
   flow::Formula order;
   std::uint32_t table = 0;
+  /// The program may have freed it, unless it goes on to use it.
+  bool isBehindPointer = false;
 };
 
 /// Only cells of these tables count as rows.

@@ -177,7 +177,7 @@ void Placer::placeCandidates(PipelineProbes& probes) {
       const bool isNew = std::ranges::none_of(
           placed, [&](const Holder& each) { return each.cells == leader.cells && isBeside(each); });
       if (!hasStarted || !isNew || points.size() == mostCandidates || !hasFeatures(leader) ||
-          !isUsedIn(stop.seam, leader))
+          !isUsedIn(stop.seam, leader) || (leader.isBehindPointer && !leader.variable))
         continue;
       // Which value follows a window is seldom known. Tables of another length are passed over.
       Holders parts = probes.isSeries
@@ -185,6 +185,9 @@ void Placer::placeCandidates(PipelineProbes& probes) {
                           : those(inLineWith(leader, stop.holders), [&](const Holder& each) {
                               return !isBeside(each) && each.content == Content::Labels;
                             });
+      std::erase_if(parts, [&](const Holder& each) {
+        return each.isBehindPointer && !(each.variable && isUsedIn(stop.seam, each));
+      });
       const Holders own = inOrder(those(stop.holders, isBeside));
       parts.insert(parts.begin(), own.begin(), own.end());
       placed.insert(placed.end(), own.begin(), own.end());

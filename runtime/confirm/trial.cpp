@@ -166,10 +166,13 @@ bool Records::passed(int probe) const {
 }
 
 bool Records::hasSameTables(const Records& other) const {
-  return std::ranges::all_of(tables_, [&](const auto& entry) {
-    return std::ranges::equal(
-        entry.second, other.tables(entry.first),
-        [](const Table& a, const Table& b) { return isSame(a.cells, b.cells); });
+  return std::ranges::all_of(tables_,
+                             [&](const auto& entry) { return hasSameTables(other, entry.first); });
+}
+
+bool Records::hasSameTables(const Records& other, int probe) const {
+  return std::ranges::equal(tables(probe), other.tables(probe), [](const Table& a, const Table& b) {
+    return isSame(a.cells, b.cells);
   });
 }
 

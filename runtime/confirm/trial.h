@@ -99,7 +99,9 @@ public:
   /// The texts that were scored, by their hashes.
   const std::map<double, std::string>& names() const { return names_; }
   bool passed(int probe) const;
+  /// Of every probe that recorded any here.
   bool hasSameTables(const Records& other) const;
+  bool hasSameTables(const Records& other, int probe) const;
 
 private:
   std::map<int, Tables> tables_;

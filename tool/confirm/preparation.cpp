@@ -135,6 +135,14 @@ void dump(const probes::Plan& plan) {
   for (const auto& [file, text] : plan.sources) fmt::print(stderr, "// {}\n{}", file, text);
 }
 
+/// Empty unless the build names its C++ library.
+Flags compilerWithLibrary(const sandbox::Built& built) {
+  for (const sandbox::UnitCommand& unit : built.units)
+    for (const std::string& flag : unit.arguments)
+      if (flag.starts_with("-stdlib=")) return {unit.arguments.front(), flag};
+  return {};
+}
+
 /// Adds the lines that a compiler's message names. A probe stays on the line where it is put.
 bool barLines(llvm::StringRef message, const probes::Plan& plan, probes::Lines& barred) {
   const std::size_t known = barred.size();
@@ -184,7 +192,8 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
                   .compileFlags = std::move(flags),
                   .supportSource = std::string(probeSupport) + (readsFiles ? probeFiles : ""),
                   .linkFlags = {"-ldl"},
-                  .preloadSource = probePins},
+                  .preloadSource = probePins,
+                  .compiler = compilerWithLibrary(analysed.plainBuild)},
                  options);
   };
   constexpr int mostAttempts = 4;
@@ -195,7 +204,8 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
     if (std::getenv("LEAKPROOF_DUMP_PROBES")) dump(plan);
     llvm::Expected<sandbox::Built> built =
         attempt(plan, plan.namesFields ? Flags{"-fno-access-control"} : Flags());
-    if (built || !planOptions.withTables) return {std::move(plan), orThrow(std::move(built)).program};
+    if (built || !planOptions.withTables)
+      return {std::move(plan), orThrow(std::move(built)).program};
 
     const std::string failure = llvm::toString(built.takeError());
     // If the program does not build as it is, that is the error to show.

@@ -133,6 +133,16 @@ TEST_F(Confirm, ProbesCanBePlacedByHand) {
   EXPECT_EQ(run("c++ -fsyntax-only by_hand.cpp -I" LEAKPROOF_INCLUDE).status, 0);
 }
 
+TEST_F(Confirm, TheProbesUseTheProgramsOwnLibrary) {
+  const std::string flags = " -stdlib=libc++ -I" LEAKPROOF_INCLUDE;
+  for (const std::string& build :
+       {"by_hand.cpp --" + flags, "--run ./a.out --build 'clang++-19 by_hand.cpp" + flags + "'"}) {
+    const Confirmed result =
+        confirm(build, build.starts_with("--") ? "leakproof" : "CXX=clang++-19 leakproof");
+    EXPECT_EQ(result.beatsChance(), true) << result.err;
+  }
+}
+
 TEST_F(Confirm, AModelFileLeadsTheProbesIntoALibrary) {
   const Confirmed result = confirm("in_house.cpp --models acme/models.yaml");
   EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed harmless")) << result.err;

@@ -59,6 +59,7 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"class_by_class", "-O1", {"resample-before-split confirmed inflated"}, true},
         Case{"by_class", "", {"fit-before-cv confirmed harmless"}, false, true},
         Case{"stopped_early", "", {"test-set-selection confirmed harmless"}, false, true},
+        Case{"freed", "", {"fit-before-split confirmed harmless"}, false},
         Case{"frame", "", {"fit-before-split confirmed harmless"}, false},
         Case{"optional_cells", "", {"fit-before-split confirmed harmless"}, false},
         Case{"scaled_series", "", {"fit-before-split confirmed harmless"}, false, true},

@@ -63,6 +63,9 @@ struct Instrumentation {
   std::vector<std::string> linkFlags;
   /// If not empty, C++ that is built into a shared library and put in `Program::preload`.
   std::string preloadSource;
+  /// Compiles both of those, if the one that the recipe would choose has another C++ library than
+  /// the program.
+  std::vector<std::string> compiler;
 };
 
 struct BuildOptions {

@@ -49,7 +49,11 @@ public:
   }
 
   Built run() {
-    workshop_.prepareProbes(compiler_);
+    Command withLibrary = compiler_;
+    llvm::copy_if(llvm::concat<std::string>(unitLinkFlags_, flags_),
+                  std::back_inserter(withLibrary),
+                  [](const std::string& flag) { return flag.starts_with("-stdlib="); });
+    workshop_.prepareProbes(withLibrary);
     compile();
     const std::string executable = workshop_.folder() + "/program";
     link(executable);

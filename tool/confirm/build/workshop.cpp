@@ -53,7 +53,7 @@ void Workshop::prepareProbes(const Command& compiler) {
     const std::string source = temporary_ + "/" + name + ".cpp";
     const std::string output = folder_ + "/" + name;
     writeFile(source, text);
-    Command command = compiler;
+    Command command = instrumentation_.compiler.empty() ? compiler : instrumentation_.compiler;
     llvm::append_range(command, Command{mode, "-fPIC", "-O2", "-w", source, "-o", output});
     perform({.name = "compiling " + what, .command = command, .traced = false});
     return output;

@@ -38,6 +38,24 @@ void splitOffLabels(Site& site, bool isSeries) {
         isSeries ? site.all[part] : allBut(site.labels[part], site.all[part].size());
 }
 
+/// A candidate for a side that was not taken may hold anything, such as cells that were never set.
+std::vector<int> probesInUse(const probes::PipelineProbes& probes) {
+  std::vector<int> all{manualLabels.probe};
+  for (const std::vector<Point>& origins : probes.origins)
+    for (const Point& origin : origins) all.push_back(origin.probe);
+  for (const Point* point : {&probes.rows, &probes.otherRows, &probes.trainingCut, &probes.training,
+                             &probes.heldOutCut, &probes.heldOut, &probes.heldOutLabels,
+                             &probes.scored, &probes.pool, &probes.poolAfterTraining})
+    all.push_back(point->probe);
+  for (const probes::FindingProbes& finding : probes.findings)
+    for (const Point* point : {&finding.before, &finding.after, &finding.applied, &finding.fitted,
+                               &finding.learning, &finding.learned})
+      all.push_back(point->probe);
+  if (probes.readsFiles)
+    for (const Point& file : inputFiles) all.push_back(file.probe);
+  return all;
+}
+
 bool decidesInFirstFold(const probes::PipelineProbes& probes, const Records& control) {
   int folds = 0;
   for (const Event& event : control.events()) {
@@ -145,7 +163,9 @@ void Subject::compareWith(const Records& repeated, const std::string& failure) {
                                       "pinned; give the program a fixed seed";
   const std::vector<Run> first = rawRuns(control_), second = rawRuns(repeated);
   isRepeatable_ =
-      control_.hasSameTables(repeated) && std::ranges::equal(first, second, hasSamePairs);
+      std::ranges::all_of(probesInUse(probes_),
+                          [&](int probe) { return control_.hasSameTables(repeated, probe); }) &&
+      std::ranges::equal(first, second, hasSamePairs);
   keepsOrder_ = std::ranges::equal(first, second, [](const Run& a, const Run& b) {
     return isSame(pooled(a).truth, pooled(b).truth) && hasSamePredictions(pooled(a), pooled(b));
   });
@@ -362,21 +382,9 @@ Orders Subject::shuffleLabels(std::size_t trial) const {
 }
 
 void recordAll(const probes::PipelineProbes& probes, Orders& orders) {
-  orders.record(manualLabels.probe);
-  for (const std::vector<Point>& origins : probes.origins)
-    for (const Point& origin : origins) orders.record(origin.probe);
-  for (const Point* point : {&probes.rows, &probes.otherRows, &probes.trainingCut, &probes.training,
-                             &probes.heldOutCut, &probes.heldOut, &probes.heldOutLabels,
-                             &probes.scored, &probes.pool, &probes.poolAfterTraining})
-    orders.record(point->probe);
+  for (const int probe : probesInUse(probes)) orders.record(probe);
   for (const std::vector<Point>* candidates : {&probes.usedInTraining, &probes.usedLater})
     for (const Point& candidate : *candidates) orders.record(candidate.probe);
-  for (const probes::FindingProbes& finding : probes.findings)
-    for (const Point* point : {&finding.before, &finding.after, &finding.applied, &finding.fitted,
-                               &finding.learning, &finding.learned})
-      orders.record(point->probe);
-  if (probes.readsFiles)
-    for (const Point& file : inputFiles) orders.record(file.probe);
 }
 
 } // namespace leakproof::confirm
