@@ -264,6 +264,7 @@ Node FunctionLowering::call(const CallExpr& source) {
     object = receiver->IgnoreParenImpCasts()->getType();
     if (receiver->getType()->isPointerType()) {
       nodes = parts(make(Op::Dereference, *receiver, std::move(nodes)));
+      nodes[0].type = context_.typeOf(receiver->getType()->getPointeeType());
       object = (object->isPointerType() ? object : receiver->getType())->getPointeeType();
     }
     const auto* named = dyn_cast<MemberExpr>(source.getCallee()->IgnoreParens());

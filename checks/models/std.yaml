@@ -6,7 +6,7 @@ namespaces: [std, __gnu_cxx]
 classes:
   - {class: [vector, deque, list, forward_list, initializer_list, queue, stack, priority_queue, span],
      is: sequence, element: template 0}
-  - {class: [valarray, _Expr], is: sequence, tag: valarray, element: template 0}
+  - {class: [valarray, _Expr, __val_expr], is: sequence, tag: valarray, element: template 0}
   - {class: array, is: sequence, element: template 0, rows: template 1}
   - {class: bitset, is: sequence, rows: template 0}
   - {class: [map, unordered_map], is: map, element: template 1}
@@ -19,8 +19,13 @@ classes:
   - {class: [__normal_iterator, reverse_iterator, move_iterator, _Deque_iterator, _List_iterator,
              _List_const_iterator, _Rb_tree_iterator, _Rb_tree_const_iterator, _Node_iterator,
              _Node_const_iterator, _Node_iterator_base, _Bit_iterator_base, back_insert_iterator,
-             insert_iterator, istream_iterator, istreambuf_iterator, ostream_iterator], is: pointer}
-  - {class: [_Bit_reference, reference, reference_wrapper], is: view}
+             insert_iterator, istreambuf_iterator, ostream_iterator], is: pointer}
+  # The same in libc++.
+  - {class: [__wrap_iter, __deque_iterator, __list_iterator, __list_const_iterator, __tree_iterator,
+             __tree_const_iterator, __map_iterator, __map_const_iterator, __hash_iterator, __hash_const_iterator,
+             __hash_map_iterator, __hash_map_const_iterator, __bit_iterator], is: pointer}
+  - {class: istream_iterator, is: pointer, element: template 0}
+  - {class: [_Bit_reference, __bit_reference, __bit_const_reference, reference, reference_wrapper], is: view}
   - {class: [basic_stringstream, basic_istringstream, basic_ostringstream], is: stream, tag: string-stream}
   - {class: [basic_ifstream, basic_ofstream, basic_fstream], is: stream, tag: file-stream}
   - {class: [basic_istream, basic_ostream, basic_ios], is: stream}
@@ -254,6 +259,8 @@ calls:
   - {function: [fgetc, getc], args: file, returns: read_byte(file)}
   - {function: [scanf, scanf_s], args: "format, ...", returns: "read_into(open(), rest)"}
   - {function: [fscanf, fscanf_s, sscanf, sscanf_s], args: "in, format, ...", returns: "read_into(in, rest)"}
+  - {method: tellg, of: stream, returns: many()}
+  - {function: [ftell, file_size], args: ..., returns: many()}
   - {method: [is_open, good], of: stream, returns: succeeded()}
   - {method: [eof, fail, bad], of: stream, returns: "!succeeded()"}
   - {function: [feof, ferror], args: file, returns: "!succeeded()"}
@@ -266,7 +273,8 @@ calls:
   - {function: [strtok, strtok_r, strsep], args: "text, ...", returns: next_token(text)}
   - {function: [stod, stof, stold, stoi, stol, stoll, stoul, stoull, atof, atoi, atol, atoll],
      args: "text, ...", returns: parse(text)}
-  - {function: [strtod, strtof, strtol, strtoul], args: "text, ...", returns: parse(token(text))}
+  - {function: [strtod, strtof, strtold, strtol, strtoll, strtoul, strtoull], args: "text, rest_of_text, ...",
+     does: [let number = parse(token(text)), "*rest_of_text = text"], returns: number}
   - {function: from_chars, args: "first, last, target, ...",
      does: [target = parse(token(first)), let result = nothing(), result.ptr = first, result.ec = 0], returns: result}
   - {function: to_string, args: x, returns: x}

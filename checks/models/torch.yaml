@@ -197,7 +197,11 @@ calls:
   - {constructor: Example, args: "data, target = 0", does: [this.data = copy(data), this.target = copy(target)]}
   - {constructor: MNIST, args: ...,
      does: [let all = nothing(), "load(all, unknown(), 0)", "this.every_target = select(all, 1, 0)", "this.every_row = slice(all, 1, 1, 784)"]}
+  - {method: images, of: MNIST, returns: this.every_row}
+  - {method: targets, of: MNIST, returns: this.every_target}
   - {constructor: TensorDataset, args: x, does: this.every_row = stacked(x)}
+  - {constructor: Normalize, args: "mean, deviation", returns: "mix(reduce(mean), reduce(deviation))"}
+  - {method: map, args: Normalize shift, does: [let set = this, set.shift = shift], returns: set}
   - {method: map, args: transform, returns: copy(this)}
   - {method: size, of: BatchDataset, returns: unknown()}
   - {method: value, returns: this}
@@ -205,7 +209,8 @@ calls:
      does: [let set = source, let batch = nothing(), "batch.data = filled(0, 0)", "batch.target = filled(0, 0)", let example = nothing(),
             "is_array(set.every_row) ? (batch.data = set.every_row, batch.target = set.every_target) :
              repeat(i, call_member(set.size), example = call_member(set.get, i),
-                    append(batch.data, copy(example.data)), append(batch.target, copy(example.target)))"],
+                    append(batch.data, copy(example.data)), append(batch.target, copy(example.target)))",
+            batch.data = batch.data - set.shift],
      returns: "allocate(filled(batch, 1))"}
   - {method: begin, returns: begin(this)}
   - {method: end, returns: end(this)}

@@ -62,10 +62,19 @@ bool isHarmless(const Fit& fit, const Question& question) {
                   use.meeting->time < question.evaluation.trainers.back().time &&
                   std::ranges::none_of(
                       question.evaluation.prediction.cells(),
-                      [&](const Cell& cell) {
-                        return std::ranges::any_of(trailOf(cell), [&](const Stamp* stamp) {
-                          return stamp->learned.knows(lesson.summaries[0]);
-                        });
+                      [&](const Cell& cell) { // A column that a model picks out of the whole row
+                                              // only seems to be the label's.
+                        const bool isPicked =
+                            cell.strength < Strength::Content &&
+                            std::ranges::any_of(
+                                question.evaluation.truth.cells(),
+                                [&](const Cell& label) {
+                                  return question.rows.shareColumn(cell, label, false);
+                                });
+                        return !isPicked &&
+                               std::ranges::any_of(trailOf(cell), [&](const Stamp* stamp) {
+                                 return stamp->learned.knows(lesson.summaries[0]);
+                               });
                       });
          });
 }

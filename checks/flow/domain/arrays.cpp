@@ -204,8 +204,11 @@ ValuePtr updateElement(ValuePtr array, Formula index, const Change& change, bool
                        bool isLeaf) {
   array = asArray(array);
   if (isLeaf && !array->isKeyed && !array->isPending) {
-    const auto stride =
-        index.mask() && isPositional(index, gathers) ? strideOf(index) : std::nullopt;
+    auto stride = index.mask() ? strideOf(index) : std::nullopt;
+    // The data may pick the column, as a label does in a one-hot row.
+    if (stride && !isPositional(index, gathers) &&
+        (gathers || !isPositional(stride->major, gathers)))
+      stride.reset();
     if (stride && stride->major.mask() && !array->width.known())
       array = asRows(array, stride->width);
     if (array->width.known() && index.mask() && !stride) array = flattened(array);

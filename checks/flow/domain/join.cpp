@@ -44,6 +44,12 @@ bool isCode(ValuePtr value) {
 }
 
 ValuePtr joinScalars(ValuePtr first, ValuePtr second, const Fork& fork) {
+  // Class by class, every row is dealt a fold in the end.
+  for (const auto& [dealt, other] : {std::pair(first, second), {second, first}})
+    if (fork.condition.has(FromData) && !dealt->hasDeps && dealt->formula.has(Random) &&
+        dealt->formula.mask() && dealt->formula.atom() &&
+        dealt->formula.atom()->kind == AtomKind::Truncate && !other->hasCells)
+      return dealt;
   Value joined = first->hasCells || first->isStream || !second->hasCells ? *first : *second;
   joined.formula = choose(fork.condition, first->formula, second->formula);
   // A word gets its old code or a new one, and either way the code is the word's.

@@ -69,6 +69,17 @@ bool lacksLabel(const Candidate& candidate, RowOracle& rows) {
   });
 }
 
+/// A product or a test that goes into a prediction which is later compared with a label.
+bool leadsToPrediction(const Candidate& candidate, const std::vector<Candidate>& all) {
+  return !isPlain(candidate.meeting->contact) &&
+         std::ranges::any_of(all, [&](const Candidate& other) {
+           return isPlain(other.meeting->contact) &&
+                  other.meeting->site != candidate.meeting->site &&
+                  other.prediction.knows(candidate.meeting->mark) &&
+                  !other.truth.knows(candidate.meeting->mark);
+         });
+}
+
 /// A meeting that is not plain counts only for rows that have no score yet.
 bool isCovered(const Candidate& candidate, const std::vector<Evaluation>& found, RowOracle& rows) {
   return !isPlain(candidate.meeting->contact) &&
@@ -106,8 +117,8 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
   std::vector<Evaluation> found;
   for (const Candidate& candidate : all) {
     if (isTrainingStep(candidate) || lacksLabel(candidate, rows) ||
-        isError(candidate, all, found) || isInnerStep(candidate, all, rows) ||
-        isCovered(candidate, found, rows))
+        leadsToPrediction(candidate, all) || isError(candidate, all, found) ||
+        isInnerStep(candidate, all, rows) || isCovered(candidate, found, rows))
       continue;
     Assessor assessor(candidate, found, rows);
     if (auto evaluation = assessor.assess()) {

@@ -20,6 +20,12 @@ Deps withoutLags(Deps deps) {
   return deps.withCells(std::move(cells));
 }
 
+/// The user's code that reads or draws the source's cells.
+const ir::Node* readerOf(const Source& source) {
+  const std::vector<SiteId> path = pathTo(source.site);
+  return path.empty() ? nullptr : trace().sites[path.back()].node;
+}
+
 } // namespace
 
 bool Assessor::isOwn(const Cell& cell) const {
@@ -42,11 +48,8 @@ bool Assessor::isRelevant(const Cell& cell) const {
            if (source.loop &&
                loopOf(source.loop).count.constant().value_or(fewestSamples) < fewestSamples)
              return false;
-           const auto node = [](const Source& each) {
-             return trace().sites[pathTo(each.site).back()].node;
-           };
            // The same generator, called again; not another guess at the axis of the scored rows.
-           return node(source) == node(other) &&
+           return readerOf(source) == readerOf(other) &&
                   std::ranges::none_of(result_.heldOut.cells(), [&](const Cell& each) {
                     return sourceOf(each).site == source.site;
                   });
@@ -61,9 +64,13 @@ bool Assessor::isLabel(const Cell& cell) {
     const Source& mine = sourceOf(cell);
     const Source& theirs = sourceOf(label);
     if (mine.isGiven || theirs.isGiven) return mine.isGiven && theirs.isGiven;
-    if (mine.isGenerated)
-      return trace().sites[pathTo(mine.site).back()].node ==
-             trace().sites[pathTo(theirs.site).back()].node;
+    if (mine.isGenerated) return readerOf(mine) == readerOf(theirs);
+    const auto isReadAlike = [&](const Cell& feature) {
+      return readerOf(sourceOf(feature)) == readerOf(mine);
+    };
+    if (readerOf(mine) != readerOf(theirs) &&
+        std::ranges::any_of(result_.prediction.cells(), isReadAlike))
+      return false;
     const bool hasOwnFile =
         std::ranges::none_of(result_.prediction.cells(), [&](const Cell& feature) {
           return sourceOf(feature).table == theirs.table;
@@ -124,7 +131,11 @@ std::vector<Lesson> Assessor::lessons() {
     const Summary& summary = trace().summaries[id];
     const Deps cells =
         cellsWhere(summary.input, [&](const Cell& cell) { return isRelevant(cell); });
-    if (cells.empty() || summary.kind == SummaryKind::Dictionary ||
+    const bool hasOnlyKeys = summary.kind == SummaryKind::Running &&
+                             std::ranges::all_of(cells.cells(), [](const Cell& cell) {
+                               return cell.strength <= Strength::Identity;
+                             });
+    if (cells.empty() || hasOnlyKeys || summary.kind == SummaryKind::Dictionary ||
         summary.kind == SummaryKind::Opaque)
       continue;
     const bool isLibrary =
@@ -154,6 +165,14 @@ std::vector<Lesson> Assessor::lessons() {
     measure(lesson);
     all.push_back(std::move(lesson));
   }
+  // What the data picks out of rows that hold some of the scored ones cannot hold them all.
+  const bool sidesOverlap = std::ranges::any_of(all, [](const Lesson& each) {
+    return each.readsLabels && each.overlap.relation == Relation::Partial &&
+           !each.overlap.firstIsFiltered && !each.overlap.secondIsFiltered;
+  });
+  for (Lesson& lesson : all)
+    if (sidesOverlap && lesson.overlap.firstIsFiltered && lesson.overlap.overlaps())
+      lesson.overlap.relation = Relation::Partial;
   std::ranges::sort(
       all, {}, [](const Lesson& lesson) { return std::pair(lesson.time, lesson.summaries[0]); });
   return all;

@@ -42,6 +42,17 @@ bool isCount(const Term& term) {
          formulas().symbols[term.atom->key] == SymbolKind::Count;
 }
 
+/// How far a position goes that starts at a fixed row and takes a fixed number of steps.
+double endOf(Formula position) {
+  double end = position->constant;
+  for (const auto& [atom, factor] : position->terms)
+    if (factor == 1 && (atom->kind == AtomKind::Variable || atom->kind == AtomKind::Any))
+      end += (atom->kind == AtomKind::Any ? atom->arguments[0] : loopOf(atom).count)
+                 .constant()
+                 .value_or(0);
+  return end;
+}
+
 /// Unknown sizes must be at least as large as the numbers that the program uses with them.
 double sizeFor(std::initializer_list<std::span<const Cell>> groups, bool isRow) {
   double largest = 0;
@@ -54,6 +65,8 @@ double sizeFor(std::initializer_list<std::span<const Cell>> groups, bool isRow) 
             [&](Formula sum, const Atom* parent) {
               const bool isSize =
                   !parent || (parent->kind != AtomKind::Zero && parent->kind != AtomKind::Datum);
+              if (isSize && isRow && sum->constant > 0 && endOf(sum) <= mostRows)
+                largest = std::max(largest, endOf(sum));
               if (isSize && std::abs(sum->constant) <= mostRows)
                 largest =
                     std::max(largest, std::abs(sum->constant) *
@@ -120,6 +133,22 @@ Deps withoutLostConditions(Deps deps) {
   std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
   for (Cell& cell : cells)
     if (cell.when.has(Lost)) cell.when = 1;
+  return deps.withCells(std::move(cells));
+}
+
+/// The rows before any test on the data thinned them out.
+Deps unfiltered(Deps deps) {
+  const auto widen = [](const auto& self, Formula row) -> Formula {
+    return rewrite(row, 0, [&](const Atom* atom) -> std::optional<Formula> {
+      if (atom->kind != AtomKind::Pick || !atom->arguments[0].has(FromData)) return std::nullopt;
+      return makeAtom(AtomKind::Any, atom->key, {orVague(self(self, atom->arguments[2]))});
+    });
+  };
+  std::vector<Cell> cells(deps.cells().begin(), deps.cells().end());
+  for (Cell& cell : cells) {
+    cell.row = orVague(widen(widen, cell.row));
+    if (cell.when.has(FromData | Lost)) cell.when = 1;
+  }
   return deps.withCells(std::move(cells));
 }
 
@@ -338,11 +367,12 @@ Overlap RowOracle::ask(Deps first, Deps second, const Atom* live, bool bindsSeco
   for (const Atom* loop : shared) key = hashOf(key, loop);
   if (const auto known = overlaps_.find(key); known != overlaps_.end()) return known->second;
   Overlap overlap = measure(first, second, shared, bindsSecond);
-  // Without a condition that was lost there are only more rows, and even those may lie apart.
-  if (overlap.gaveUp)
-    if (const Overlap wider = measure(withoutLostConditions(first), second, shared, bindsSecond);
-        wider.isApart())
-      overlap = wider;
+  // Without a condition that is lost or too costly there are only more rows, and even those may lie
+  // apart.
+  for (const auto widen : {withoutLostConditions, unfiltered})
+    if (overlap.gaveUp)
+      if (const Overlap wider = measure(widen(first), second, shared, bindsSecond); wider.isApart())
+        overlap = wider;
   return overlaps_[key] = overlap;
 }
 

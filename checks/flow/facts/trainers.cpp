@@ -156,17 +156,19 @@ bool Assessor::makeAModel(const Lessons& trainers) const {
   // Nested branches and flags that are looked up score nothing, unless the outcomes are counted or
   // the rows lie apart.
   const Contact contact = candidate_.meeting->contact;
-  const auto isWhole = [](const Lesson* each) {
-    return trace().summaries[each->summaries[0]].isWholeNumber;
+  const auto sumsUp = [&](const Summary& summary) {
+    const bool isMeasure = summary.kind == SummaryKind::Statistic &&
+                           (!summary.isWholeNumber || trace().sites[summary.site].inModel) &&
+                           !std::ranges::count(trainers, summary.site, &Lesson::site);
+    return (isMeasure || summary.kind == SummaryKind::Tally ||
+            summary.kind == SummaryKind::Count) &&
+           summary.input.knows(result_.mark);
   };
   const bool isControlFlow =
-      (contact == Contact::Logic ||
-       (contact == Contact::Lookup && std::ranges::all_of(trainers, isWhole))) &&
+      (contact == Contact::Logic || contact == Contact::Lookup) &&
+
       std::ranges::none_of(trainers, [&](const Lesson* each) { return isApart(*each); }) &&
-      std::ranges::none_of(trace().summaries, [&](const Summary& summary) {
-        return (summary.kind == SummaryKind::Tally || summary.kind == SummaryKind::Count) &&
-               summary.input.knows(result_.mark);
-      });
+      std::ranges::none_of(trace().summaries, sumsUp);
   return !isWeights && !isControlFlow;
 }
 
@@ -176,7 +178,7 @@ void Assessor::findSides() {
   if (const Stamp* copies = findCopies(result_.trainingRows, result_.heldOut, rows_)) {
     // The copying may hang on an option, and so happen in some runs only.
     const Overlap shared = rows_.compare(result_.trainingRows, result_.heldOut, result_.loop);
-    if (shared.overlaps() || (!shared.isApart() && shared.share >= 0.1)) result_.copies = copies;
+    if (shared.overlaps() || (!shared.isApart() && shared.share >= 0.03)) result_.copies = copies;
   }
   // Predictions that were gathered from all folds no longer show which rows each was made without.
   for (Lesson& trainer : result_.trainers)

@@ -64,6 +64,25 @@ bool isDatum(Formula number) {
          });
 }
 
+/// Whether it numbers the rows of each class. Taken modulo k, that deals them to folds as evenly as
+/// chance would, and tells nothing of their labels.
+bool countsWithinClass(ValuePtr number) {
+  if (!isScalar(number) || number->isReal || number->deps.learned().empty()) return false;
+  return std::ranges::none_of(
+             number->deps.cells(),
+             [](const Cell& cell) { return cell.strength == Strength::Content; }) &&
+         std::ranges::all_of(number->deps.learned(),
+                             [](SummaryId id) {
+                               const Summary& summary = trace().summaries[id];
+                               return summary.isWholeNumber &&
+                                      std::ranges::none_of(
+                                          summary.input.cells(), [](const Cell& cell) {
+                                            return cell.strength == Strength::Content;
+                                          });
+                             }) &&
+         number->isTally;
+}
+
 /// An unknown real setting that multiplies a size is a share of it.
 ValuePtr shareOf(ValuePtr factor, ValuePtr size) {
   const bool isShare = isScalar(factor) && factor->isReal && !factor->hasDeps &&
@@ -138,6 +157,11 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
       a = shareOf(a, b);
       b = shareOf(b, a);
     }
+    if (operation == Operator::Remainder && countsWithinClass(a) && numberOf(b).known() &&
+        programLoop())
+      return scalar(truncate(makeAtom(AtomKind::Noise, store().site,
+                                      {formulaOf(programLoop()), 0, 0}, Random | Fractional) *
+                             numberOf(b)));
     // Where one condition settles the answer, the other is not looked at.
     const auto mattersWhere = [&](ValuePtr other) {
       if (operation != Operator::And && operation != Operator::Or) return Formula(1);

@@ -218,6 +218,8 @@ private:
     std::vector<Counter> counters;
     /// How many of its iterations read one row, and are taken as one. 0 until that is looked for.
     unsigned period = 0;
+    /// Its counter picks from a short list of unlike things, such as the layers of a network.
+    bool picksFromList = false;
   };
   /// What following a function cost, if it never touched data.
   struct Cost {
@@ -259,6 +261,11 @@ Formula offsetOf(ValuePtr pointer);
 
 /// The array that a pointer points into, as a place.
 ValuePtr arrayAround(ValuePtr pointer);
+
+inline constexpr double longestList = 16;
+/// Whether the array holds a few objects, each put there by a statement of its own; with `ofNames`,
+/// or containers or names.
+bool isShortList(ValuePtr array, bool ofNames);
 
 /// What an index lends to the element that it picks.
 Deps choiceOf(ValuePtr index);

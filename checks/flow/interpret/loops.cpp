@@ -13,7 +13,7 @@ namespace {
 
 constexpr int mostRevisions = 6;
 constexpr double mostFiles = 3;
-constexpr double longestUnrolled = 6;
+
 constexpr std::size_t mostNames = 16;
 
 } // namespace
@@ -43,15 +43,8 @@ bool LoopRun::walksShortList() {
     });
     return true;
   }
-  const double size = sizeOf(array).constant().value_or(0);
-  if (size < 1 || size > longestUnrolled || size != static_cast<double>(array->segments.size()) ||
-      !std::ranges::all_of(array->segments, [](const Segment& segment) {
-        const ValuePtr each = segment.value;
-        return isReference(each) || isArray(each) || (isScalar(each) && each->name) ||
-               (isRecord(each) && each->hasCells);
-      }))
-    return false;
-  runOneByOne(static_cast<int>(size));
+  if (!isShortList(array, true)) return false;
+  runOneByOne(static_cast<int>(array->segments.size()));
   return true;
 }
 
@@ -61,7 +54,10 @@ void LoopRun::runOneByOne(int size, const std::function<void(int)>& prepare) {
   in_.passes_.push_back({.start = in_.clock_, .branches = entry_.path.size()});
   for (int i = 0; i < size && in_.state_.isLive; ++i) {
     in_.frames_.back().round = hashOf(round, site_, i);
-    if (prepare) prepare(i);
+    if (prepare)
+      prepare(i);
+    else
+      in_.evaluate(node_.parts[0]);
     in_.execute(node_.parts[1]);
     State next = std::move(in_.state_);
     for (const State& each : std::exchange(in_.passes_.back().continues, {}))
@@ -263,14 +259,6 @@ void LoopRun::run() {
   store().loops.push_back({variable_, variable_});
   const std::uint64_t opens = in_.inputs_.opens();
   Outcome outcome = pass(entry_);
-  // A loop over a few files reads other data each time.
-  if (const double files = loopOf(variable_).count.constant().value_or(0);
-      in_.inputs_.opens() != opens && files >= 2 && files <= mostFiles) {
-    store().loops.pop_back();
-    in_.frames_.back().returns.resize(returns_);
-    in_.resume(entry_);
-    return runOneByOne(static_cast<int>(files));
-  }
   if (known_->period == 0 && in_.inputs_.readsOneRun(variable_)) {
     known_->period = findPeriod();
     if (known_->period > 1) {
@@ -283,6 +271,16 @@ void LoopRun::run() {
        ++revisions) {
     forgetMeetings();
     outcome = pass(entry_);
+  }
+  // A loop over a few files reads other data each time.
+  const double few = loopOf(variable_).count.constant().value_or(0);
+  if ((in_.inputs_.opens() != opens && few >= 2 && few <= mostFiles) ||
+      (known_->picksFromList && few >= 2 && few <= longestList)) {
+    forgetMeetings();
+    store().loops.pop_back();
+    in_.frames_.back().returns.resize(returns_);
+    in_.resume(entry_);
+    return runOneByOne(static_cast<int>(few));
   }
   if (outcome.end.isLive && !outcome.isSkipped && !loopOf(variable_).count.is(1)) {
     const bool readsOwnWork = std::ranges::any_of(outcome.exposed, [&](Slot slot) {

@@ -69,6 +69,20 @@ ValuePtr arrayAround(ValuePtr pointer) {
   });
 }
 
+bool isShortList(ValuePtr array, bool ofNames) {
+  constexpr double longestOfValues = 6;
+  const double size = sizeOf(array).constant().value_or(0);
+  if (size < 1 || size > longestList || size != static_cast<double>(array->segments.size()))
+    return false;
+  return std::ranges::all_of(array->segments, [&](const Segment& segment) {
+    const ValuePtr each = segment.value;
+    if (isReference(each) ||
+        (isRecord(each) && (each->hasCells || (each->hasDeps && each->height > 1))))
+      return true;
+    return ofNames && size <= longestOfValues && (isArray(each) || (isScalar(each) && each->name));
+  });
+}
+
 Deps choiceOf(ValuePtr index) {
   if (!index || !index->hasDeps) return {};
   if (!isScalar(index)) return contentsOf(index).atMost(Strength::Control);
@@ -179,6 +193,13 @@ ValuePtr Interpreter::indexed(ValuePtr whole, ValuePtr index) {
   // A pointer to characters points at the whole text, which may turn out to be a mask.
   if (isPointer(whole) && !whole->appends && !offsetOf(whole).known() && !number.is(0))
     whole = dereference(whole);
+  if (number.mask() && number->terms.size() == 1 &&
+      number->terms[0].atom->kind == AtomKind::Variable)
+    if (const Atom* loop = number->terms[0].atom;
+        loopOf(loop).isProgramLoop &&
+        loopOf(loop).count.constant().value_or(longestList + 1) <= longestList &&
+        isShortList(peek(isPointer(whole) ? arrayAround(whole) : whole), false))
+      loops_[trace().loops[loop->key]].picksFromList = true;
   if (isPointer(whole)) return dereference(advance(whole, number, choiceOf(index)));
   return partOf(whole, indexStep(number), choiceOf(index));
 }

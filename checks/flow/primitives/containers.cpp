@@ -50,7 +50,13 @@ ValuePtr endOf(const Use& use, bool isEnd) {
 ValuePtr range(const Use& use) {
   const ValuePtr first = use.value(0);
   const ValuePtr last = use.value(1);
-  if (isScalar(first) && first->isStream) return use.in.inputs().readAll(first);
+  if (isScalar(first) && first->isStream) {
+    // A record that its own operator>> reads is a row.
+    const ir::TypeId element = use.type(0).element;
+    return use.in.typeAt(element).kind == ir::TypeKind::Record && !first->hasCells
+               ? use.in.foreign({.kind = ir::TypeKind::Sequence, .element = element})
+               : use.in.inputs().readAll(first);
+  }
   if (!isPointer(first))
     return filled(symbolFor(store().site, SymbolKind::Small), elementAt(first, 0));
   const Formula length = isPointer(last) ? offsetOf(last) - offsetOf(first) : use.size(1);

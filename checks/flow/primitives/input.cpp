@@ -146,10 +146,16 @@ ValuePtr readWhole(const Use& use, Formula size, unsigned item) {
     return false;
   });
   std::ranges::sort(symbols);
+  // As many items as a header says there are rows are one for each row.
+  const bool isByRow =
+      symbols.size() == 1 && size.atom() && formulas().symbols[symbols[0]] == SymbolKind::Small;
   for (const std::uint32_t key : symbols)
     if (SymbolKind& kind = formulas().symbols[key]; kind == SymbolKind::Small)
       kind = key == symbols[0] ? SymbolKind::Count : SymbolKind::Width;
-  return use.in.inputs().readAll(streamOf(use));
+  const ValuePtr all = use.in.inputs().readAll(streamOf(use));
+  if (isByRow)
+    for (const Cell& cell : contentsOf(all).cells()) trace().sources[cell.source].isFlat = false;
+  return all;
 }
 
 /// As much from a binary stream as fills `old`: a column for each field and element.

@@ -144,7 +144,11 @@ ValuePtr reshaped(const Use& use) {
   const bool isLine = productOf(old, 1).is(1) || (old.size() == 2 && old[0].is(1));
   if (wanted.size() == 1) return asVector(value, 1);
   if (wanted[0].is(1)) return old[0].is(1) ? value : filled(1, asVector(value, 1));
-  const bool keepsRows = wanted[0] == old[0] || (wanted[0].is(-1) && (!isLine || width.is(1)));
+  // A loader's one batch stands for all, so its size is not the one that the program asks for.
+  const bool isBatch =
+      !isLine && old[0].has(OnCount) && !wanted[0].has(OnCount) && !wanted[0].is(-1);
+  const bool keepsRows =
+      wanted[0] == old[0] || isBatch || (wanted[0].is(-1) && (!isLine || width.is(1)));
   if (keepsRows && !old[0].is(1)) return old.size() == 1 ? withAxis(value, 1) : value;
   const Formula total = productOf(old, 0);
   Formula rows = wanted[0].is(-1) ? divide(total, width) : wanted[0];

@@ -79,7 +79,7 @@ double uniform(std::uint64_t hash) { return static_cast<double>(hash >> 11) * 0x
 /// A test on the data passes half the time in one world, seldom in one and mostly in one, so that
 /// some world has rows left after a chain of such tests.
 double skewed(std::uint64_t hash, int world) {
-  return std::pow(uniform(hash), std::array{1.0, 0.15, 6.5}[world]);
+  return std::pow(uniform(hash), std::array{1.0, 0.35, 6.5}[world]);
 }
 
 } // namespace
