@@ -11,7 +11,11 @@ using Leaks = std::vector<const flow::Leak*>;
 Holders those(const Holders& holders, const Test& test);
 /// `leader` first, and those that have its rows in its order.
 Holders inLineWith(const Holder& leader, const Holders& holders);
-inline bool hasLabels(const Holder& holder) { return holder.content != Content::Features; }
+/// In cells of their own. A line that has yet to be parsed moves its features with its label.
+inline bool hasLabels(const Holder& holder) {
+  return holder.content == Content::Labels ||
+         (holder.content == Content::Mixed && !holder.isOneText);
+}
 
 /// The statements that hold the fault and neither the split nor the score, outermost first.
 std::vector<Seam> statementsOf(flow::SiteId fault, const flow::Evaluation& evaluation);

@@ -77,6 +77,8 @@ struct PipelineProbes {
   bool leaksWhileLoading = false;
   /// The probes in the source come too late or not at all, so the input files are probed too.
   bool readsFiles = false;
+  /// Rows that are to be copied are often sorted by class as they are read, which only a run shows.
+  bool mayReadFiles() const { return readsFiles || copiesRows; }
   /// Each side's features as they were cut, and as the model gets them.
   Point trainingCut, training, heldOutCut, heldOut;
   Point heldOutLabels;

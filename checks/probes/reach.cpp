@@ -116,6 +116,8 @@ private:
   std::vector<Level> levels_;
   std::size_t depth_ = 0;
   std::size_t rawPointers_ = 0;
+  /// Of the cells that are about to be found.
+  bool isText_ = false;
   std::vector<Reachable> found_;
 };
 
@@ -257,7 +259,8 @@ void Explorer::found(const std::string& name, ValuePtr value,
   }
   found_.push_back({name, code, root_->variable, name.find('.') != std::string::npos,
                     cells | all.onlyLearned(), order, trace().sources[plainest->source].table,
-                    rawPointers_ > 0});
+                    rawPointers_ > 0,
+                    isText_ && std::ssize(axes) - std::ranges::count(axes, nullptr) == 1});
 }
 
 void Explorer::walkElements(const std::string& expression, const std::string& name, ValuePtr array,
@@ -301,6 +304,7 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
   const CellLoop loop(size);
   const ValuePtr each = elementAt(array, loop.index());
   if (isPlain(element.kind)) {
+    isText_ = element.kind == TypeKind::Text;
     found(name, each,
           [&](int axis) {
             if (isFlat && axis >= 0)
@@ -349,6 +353,7 @@ void Explorer::walk(const std::string& expression, const std::string& name, Valu
   value = resolve(value);
   if (!value || (!value->hasCells && !value->hasReferences) || depth_ > deepestPath) return;
   ++depth_;
+  isText_ = type.kind == TypeKind::Text;
   switch (type.kind) {
   case TypeKind::Record:
     for (const ir::Field& field : type.fields)

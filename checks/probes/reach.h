@@ -21,6 +21,8 @@ struct Reachable {
   std::uint32_t table = 0;
   /// The program may have freed it, unless it goes on to use it.
   bool isBehindPointer = false;
+  /// Each row has one text here, and nothing else.
+  bool isOneText = false;
 };
 
 /// Only cells of these tables count as rows.

@@ -96,6 +96,11 @@ Orders& Orders::write(const Target& target, const Indices& columns, const Indice
   return *this;
 }
 
+Orders& Orders::add(const Orders& changes) {
+  numbers_.insert(numbers_.end(), changes.numbers_.begin(), changes.numbers_.end());
+  return *this;
+}
+
 Orders& Orders::stopOnceRecorded() {
   add(Order::Stop, 0, {});
   stops_ = true;

@@ -63,6 +63,8 @@ public:
   /// The rows take the cells that they have in `values`, from its column `first` on.
   Orders& write(const Target& target, const Indices& columns, const Indices& rows,
                 const Table& values, std::size_t first = 0);
+  /// Those of `changes`, which records nothing, follow.
+  Orders& add(const Orders& changes);
   Orders& stopOnceRecorded();
   /// Once the probe has reported this many pairs, or outcomes.
   Orders& stopAfter(int probe, std::size_t count);

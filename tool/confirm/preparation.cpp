@@ -185,7 +185,7 @@ Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed
                              const sandbox::BuildOptions& options) {
   const auto attempt = [&](const probes::Plan& plan, Flags flags) {
     const bool readsFiles =
-        llvm::any_of(plan.pipelines, [](const auto& each) { return each.readsFiles; });
+        llvm::any_of(plan.pipelines, [](const auto& each) { return each.mayReadFiles(); });
     return build(sandbox, analysed.recipe,
                  {.sources = plan.sources,
                   .probeHeader = probeHeader + plan.readers,

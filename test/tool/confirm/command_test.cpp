@@ -51,6 +51,11 @@ TEST_F(Confirm, RowsThatTrainingSkipsDoNotCross) {
               ElementsAre("train-test-overlap confirmed"));
 }
 
+TEST_F(Confirm, AFilterThatDropsNothingIsNotRefuted) {
+  edit("fence.cpp", "1.5 *", "5 *");
+  EXPECT_THAT(confirm("fence.cpp --no-effect").verdicts, ElementsAre("fit-before-split confirmed"));
+}
+
 TEST_F(Confirm, AFitIsTestedOnTheScoreThatRuns) {
   edit("switched.cpp", "  std::printf(",
        "  if (argc > 2) {\n"

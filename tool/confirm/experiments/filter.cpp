@@ -3,6 +3,8 @@
 #include "tool/confirm/experiments/changes.h"
 #include "tool/confirm/experiments/following.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -50,15 +52,30 @@ Orders Filter::recordingOutputs(Orders orders) const {
   return orders;
 }
 
-std::optional<std::pair<std::size_t, std::size_t>> Filter::test() const {
+/// Where no row is near the bound, one is put past it.
+bool Filter::sparesAnOutlier() const {
+  const std::optional<Orders> outlier = pushed(subject_, input_, {others_[0]}, Push::Up, true),
+                              spread = pushed(subject_, input_, heldOut_, Push::Far, true);
+  if (!outlier || !spread) return false;
+  const auto keepsIt = [&](Orders orders) {
+    const Records records =
+        subject_.trials().run(recordingOutputs(orders.record(input_.probe())).stopOnceRecorded());
+    const Table input = input_.gather(records, input_.features);
+    return input.rows > 0 && contentsOfOutputs(records).contains(std::string(input.bytesOf(others_[0])));
+  };
+  return !keepsIt(*outlier) && keepsIt(Orders(*outlier).add(*spread));
+}
+
+std::optional<std::string> Filter::test() const {
   const Indices kept = keptIn(subject_.control(), others_);
   for (const Push push : {Push::Middle, Push::Up}) {
     const std::optional<Orders> orders = pushed(subject_, input_, heldOut_, push, true);
     if (!orders) continue;
     const Indices now =
         keptIn(subject_.trials().run(recordingOutputs(*orders).stopOnceRecorded()), others_);
-    if (now != kept && 2 * now.size() > kept.size()) return std::pair(now.size(), kept.size());
+    if (now != kept && 2 * now.size() > kept.size()) return fmt::format("which of the other rows are kept: {} rather than {}", now.size(), kept.size());
   }
+  if (sparesAnOutlier()) return "whether another row is dropped once it is made an outlier";
   return std::nullopt;
 }
 

@@ -13,9 +13,8 @@ public:
   static std::unique_ptr<Filter> find(const Subject& subject, const Site& input, const Site& fitted,
                                       const Indices& heldOut);
 
-  /// How many of the other rows are kept once the held-out ones are changed, and how many were
-  /// before. Nothing if they are the same rows.
-  std::optional<std::pair<std::size_t, std::size_t>> test() const;
+  /// What changing the held-out rows changes for the others, if anything.
+  std::optional<std::string> test() const;
   bool dropsRows() const;
   /// One split with the filter as it is; and with one that learns from the training rows and drops
   /// only those.
@@ -28,6 +27,7 @@ private:
   Contents contentsOfOutputs(const Records& records) const;
   Indices keptIn(const Records& records, Indices rows) const;
   Orders recordingOutputs(Orders orders) const;
+  bool sparesAnOutlier() const;
   /// The places of the last output that are held out.
   const Indices& heldOutPlaces() const;
   void dropTrainingRows(Orders& closed, const Records& leaky, Random& random,

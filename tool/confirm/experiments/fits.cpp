@@ -143,10 +143,8 @@ std::optional<Observation> FitOnAllRows::testRows() const {
 }
 
 std::optional<Observation> FitOnAllRows::testFilter() const {
-  const auto counts = filter_ ? filter_->test() : std::nullopt;
-  if (!counts) return std::nullopt;
-  return crossing(fmt::format("which of the other rows are kept: {} rather than {}", counts->first,
-                              counts->second));
+  const auto changed = filter_ ? filter_->test() : std::nullopt;
+  return changed ? std::optional(crossing(*changed)) : std::nullopt;
 }
 
 Observation FitOnAllRows::refute() const {
@@ -233,9 +231,19 @@ Pair FitOnAllRows::measure(std::size_t trial) const {
 Pair FitOnAllRows::measureBetween(const Site& first, const Site& second, std::size_t trial) const {
   const Orders dealt = dealtAnew(trial);
   const Records leaky = runToScore(Orders(dealt).record(second.probe()));
-  Orders closed = hide(dealt, first, first.all, trial);
-  second.write(closed, second.all, heldOut_, second.gather(leaky, second.all));
-  return scoresOf(leaky, runToScore(closed));
+  const auto hiding = [&](const Columns& columns) {
+    Orders closed = hide(dealt, first, columns, trial);
+    second.write(closed, second.all, heldOut_, second.gather(leaky, second.all));
+    return runToScore(closed);
+  };
+  try {
+    return scoresOf(leaky, hiding(first.all));
+  } catch (const Unmeasurable&) {
+    // A fit by category may have no answer for one that it has not met.
+    const Records closed = hiding(first.labels);
+    if (hasSamePairs(subject.reported(leaky), subject.reported(closed))) throw;
+    return scoresOf(leaky, closed);
+  }
 }
 
 /// Where the fit is applied in the same breath, the hidden rows have yet to go through it.

@@ -187,13 +187,6 @@ public:
 private:
   Pair measureInTraining(std::size_t trial) const;
 
-  /// Writes the held-out rows as `records` has them, as they may be cut from the table that is
-  /// trained on, or be a view of it.
-  Orders keepingHeldOut(Orders orders, const Records& records) const {
-    for (const Site* side : {&heldOut, &scored_})
-      side->write(orders, side->all, upTo(side->rows), side->gather(records, side->all));
-    return orders;
-  }
   bool shapePredictions(const Indices& trainingRows) const;
   Observation testWholeTable() const;
 
@@ -249,7 +242,12 @@ Pair SharedRows::measureInTraining(std::size_t trial) const {
   Orders orders = rearranged(subject, subject.earliestRows(), trial);
   const Records leaky = runToScore(Orders(orders).record(heldOut.probe()).record(scored_.probe()));
   training.move(orders, training.all, relatives, sources);
-  return scoresOf(leaky, runToScore(keepingHeldOut(orders, leaky)));
+  // The held-out rows may be cut from the very table that is trained on. If they are a view of it,
+  // putting them back before training would undo the change.
+  scored_.write(orders, scored_.all, upTo(scored_.rows), scored_.gather(leaky, scored_.all));
+  if (isEmpty(scored_.features))
+    heldOut.write(orders, heldOut.all, upTo(heldOut.rows), heldOut.gather(leaky, heldOut.all));
+  return scoresOf(leaky, runToScore(orders));
 }
 
 bool SharedRows::shapePredictions(const Indices& trainingRows) const {
@@ -267,7 +265,10 @@ bool SharedRows::shapePredictions(const Indices& trainingRows) const {
       }
   const Round control = roundOf(subject, subject.control(), 0);
   return std::ranges::any_of(changes, [&](const Orders& orders) {
-    return !hasSamePredictions(runRound(keepingHeldOut(orders, subject.control()), 0), control);
+    const Round changed = runRound(orders, 0);
+    if (!isSame(changed.truth, control.truth))
+      throw Unmeasurable("the held-out rows change with the table that is trained on");
+    return !hasSamePredictions(changed, control);
   });
 }
 
@@ -275,13 +276,16 @@ bool SharedRows::shapePredictions(const Indices& trainingRows) const {
 Observation SharedRows::testWholeTable() const {
   if (heldOut.rows >= training.rows || !subject.keepsOrder()) return testInfluenceOfLabels();
   const Indices relatives = relatedTo(descent.heldOut, descent.training);
-  if (relatives.empty() || shapePredictions(relatives)) return observation();
   const Indices others = allBut(relatives, training.rows);
-  if (others.empty() ||
-      !shapePredictions(sortedSet(standInsFor(subject, relatives.size(), others, 0))))
-    return testInfluenceOfLabels();
-  return {false, "Training is handed the held-out rows, but changing them there left every "
-                 "prediction as it was, while changing as many other rows did not."};
+  try {
+    if (relatives.empty() || shapePredictions(relatives)) return observation();
+    if (!others.empty() &&
+        shapePredictions(sortedSet(standInsFor(subject, relatives.size(), others, 0))))
+      return {false, "Training is handed the held-out rows, but changing them there left every "
+                     "prediction as it was, while changing as many other rows did not."};
+  } catch (const Unmeasurable&) { // NOLINT(bugprone-empty-catch): the labels still tell
+  }
+  return testInfluenceOfLabels();
 }
 
 } // namespace

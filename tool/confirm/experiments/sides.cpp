@@ -87,8 +87,14 @@ void settleSides(probes::PipelineProbes& probes, const Records& control, const N
   const Judge judge(control, truths);
   for (Point* side : {&probes.heldOutCut, &probes.heldOut, &probes.heldOutLabels, &probes.scored})
     if (!judge.mayBeHeldOut(*side)) *side = {};
-  // Where a library hides its folds, all rows are scored at once.
-  if (probes.isCrossValidated && truths.size() >= judge.rowsAt(probes.rows) && probes.rows) return;
+  const std::size_t loaded = judge.rowsAt(probes.rows);
+  // The predictions of all folds may be scored at once, and a table of all rows is no side.
+  if (probes.isCrossValidated && loaded > 0 && truths.size() >= loaded) {
+    for (Point* side : {&probes.heldOutCut, &probes.heldOut, &probes.heldOutLabels,
+                        &probes.trainingCut, &probes.training})
+      if (judge.rowsAt(*side) == truths.size()) *side = {};
+    return;
+  }
 
   if (!probes.heldOut)
     for (const std::vector<Point>* candidates : {&probes.usedInTraining, &probes.usedLater})
@@ -101,7 +107,7 @@ void settleSides(probes::PipelineProbes& probes, const Records& control, const N
         if (probes.isSeries && judge.extends(candidate, *side)) *side = candidate;
   if (!probes.heldOut || probes.sharesRows) return;
 
-  const std::size_t loaded = judge.rowsAt(probes.rows), heldOut = judge.rowsAt(probes.heldOut);
+  const std::size_t heldOut = judge.rowsAt(probes.heldOut);
   // Where the data has its rows twice, a true training side can have all of the held-out ones.
   const auto isOtherTable = [&](const Point& point) {
     const std::size_t rows = judge.rowsAt(point);

@@ -51,7 +51,7 @@ std::vector<int> probesInUse(const probes::PipelineProbes& probes) {
     for (const Point* point : {&finding.before, &finding.after, &finding.applied, &finding.fitted,
                                &finding.learning, &finding.learned})
       all.push_back(point->probe);
-  if (probes.readsFiles)
+  if (probes.mayReadFiles())
     for (const Point& file : inputFiles) all.push_back(file.probe);
   return all;
 }
@@ -82,6 +82,8 @@ Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& c
   picksInEachFold_ = picksBest_ && decidesInFirstFold(probes_, control);
   picksBest_ |= control.passed(probes_.score + leakproof_probe::SearchStarts);
   settleSides(probes_, control, rawRuns(control)[0][0].truth);
+  if (probes_.copiesRows && distinct(bareSiteOf(probes_.rows).classes()).size() == 1)
+    probes_.readsFiles = probes_.leaksWhileLoading = true;
   const Run last = rawRuns(control_).back();
   scoring_ = Scoring(pooled(last), probes_.comparison == probes::Comparison::Equality);
   hidesFolds_ = probes_.isCrossValidated && last.size() == 1 &&
@@ -237,6 +239,11 @@ Site Subject::siteOf(const Point& point) const {
 std::vector<Site> Subject::guessesAt(const Point& point) const {
   const Site bare = bareSiteOf(point);
   if (!bare) return {};
+  // Texts that are nearly all different, with nothing beside them, are whole lines.
+  if (const Table& first = bare.tables->front(); bare.all.size() == 1 &&
+                                                 first.kinds == std::vector{CellKind::Text} &&
+                                                 2 * distinct(first.cells).size() > first.rows)
+    return {};
   std::vector<std::pair<int, Site>> ranked;
   if (!isEmpty(bare.labels)) ranked.emplace_back(0, bare);
   const Numbers truths = distinct(pooled(reported(control_)).truth);
@@ -362,7 +369,7 @@ void Subject::findLabels() {
         origins_.push_back(site);
         break;
       }
-  if (const Site file = tryOut(inputFiles)) files_ = filesLike(file);
+  if (const Site file = probes_.readsFiles ? tryOut(inputFiles) : Site()) files_ = filesLike(file);
 }
 
 Site Subject::inputFile() const { return files_.empty() ? Site() : files_[0]; }
