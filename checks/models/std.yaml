@@ -251,6 +251,8 @@ calls:
   - {function: fprintf, args: "file, ...", does: "print(file, rest)"}
   - {function: getline, args: "stream in, target", does: target = read_line(in), returns: in}
   - {function: getline, args: "stream in, target, separator", does: target = read(in), returns: in}
+  - {function: getline, args: "pointer target, pointer room, file", does: "*target = read_line(file)", returns: many()}
+  - {function: [strdup, strndup, _strdup], args: "text, ...", returns: as_text(text)}
   - {method: getline, of: stream, args: "target, n, ...", does: "*target = read_line(this)", returns: this}
   - {method: get, of: stream, args: target, does: target = read_byte(this), returns: this}
   - {method: read, of: stream, args: "target, n", does: "read_bytes(this, target, n)", returns: this}

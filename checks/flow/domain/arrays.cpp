@@ -357,7 +357,9 @@ ValuePtr erase(ValuePtr array, Formula offset, Formula length, Deps choice, bool
     result = atFront ? tail : concatenate(sliceOf(array, 0, offset, store().site), tail);
   }
   if (!repeats || (!atFront && !atBack)) return result;
-  const auto earlier = std::ranges::find(array->segments, Segment::Shrinking, &Segment::role);
+  const auto earlier = std::ranges::find_if(array->segments, [](const Segment& segment) {
+    return segment.role == Segment::Shrinking && segment.loop == programLoop();
+  });
   if (earlier == array->segments.end())
     return mark(result, {!atFront, !atFront + 1, nullptr, Segment::Shrunk});
   return atBack ? result : mark(result, *earlier);

@@ -284,6 +284,21 @@ void Closing::finishAppend(Value& array, Segment all, SiteId site) const {
   array.formula = all.high;
 }
 
+/// What the whole loop cut off is cut off again in each iteration of the loop around it.
+ValuePtr Closing::shrinksInOuter(ValuePtr array, const Segment& marker) const {
+  const Atom* outer = loopOf(variable).outer;
+  const Formula length = (marker.high - marker.low) * loopOf(variable).count;
+  if (!outer || !outlivesOuter || marker.low.is(0) || !length.known() || mentions(length, outer) ||
+      std::ranges::any_of(array->segments, [&](const Segment& each) {
+        return each.loop == outer && !each.hasCells();
+      }))
+    return array;
+  return changed(array, [&](Value& copy) {
+    copy.segments.push_back(
+        {marker.low, marker.low + length, nullptr, Segment::Shrunk, outer, marker.site});
+  });
+}
+
 ValuePtr Closing::closeRemoval(ValuePtr array, const Segment& marker) const {
   const Formula iteration = formulaOf(variable);
   const Formula count = loopOf(variable).count;
@@ -300,14 +315,15 @@ ValuePtr Closing::closeRemoval(ValuePtr array, const Segment& marker) const {
                     choice);
     });
   }
-  if (marker.role == Segment::Shrinking) return substitute(array, variable, orVague(count - 1));
-  // One element is gone already.
-  const Formula more = (continues ? iteration : count) - 1;
+  if (marker.role == Segment::Shrinking)
+    return shrinksInOuter(substitute(array, variable, orVague(count - 1)), marker);
+  // One iteration's elements are gone already.
+  const Formula more = ((continues ? iteration : count) - 1) * (marker.high - marker.low);
   const ValuePtr rest =
       marker.low.is(0)
           ? sliceOf(array, more, sizeOf(array) - more, marker.site)
           : changed(array, [&](Value& copy) { copy.formula = orVague(copy.formula - more); });
-  if (!continues) return rest;
+  if (!continues) return shrinksInOuter(rest, marker);
   return changed(rest, [&](Value& copy) {
     copy.segments.push_back(
         {marker.low, marker.high, nullptr, Segment::Shrinking, variable, marker.site});
@@ -323,7 +339,9 @@ ValuePtr Closing::closeArray(ValuePtr array) const {
   for (const Segment& segment : array->segments)
     if (segment.loop == variable && !segment.hasCells()) marker = segment;
   if (marker && marker->role == Segment::Shrinking) {
-    std::ranges::copy_if(array->segments, std::back_inserter(result.segments), &Segment::hasCells);
+    std::ranges::copy_if(
+        array->segments, std::back_inserter(result.segments),
+        [&](const Segment& segment) { return segment.hasCells() || segment.loop != variable; });
     return close(closeRemoval(make(std::move(result)), *marker), true);
   }
 

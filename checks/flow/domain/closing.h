@@ -14,6 +14,8 @@ struct Closing {
   bool continues = false;
   /// Gives each iteration its own copy of the objects that were allocated in it.
   Change separate;
+  /// The value is still there in the next iteration of the loop around this one.
+  bool outlivesOuter = false;
 
   ValuePtr close(ValuePtr value) const { return close(value, false); }
 
@@ -26,6 +28,7 @@ private:
   void closeAppended(Value& array, std::vector<Segment> added, const Segment* earlier) const;
   void finishAppend(Value& array, Segment all, SiteId site) const;
   ValuePtr closeRemoval(ValuePtr array, const Segment& marker) const;
+  ValuePtr shrinksInOuter(ValuePtr array, const Segment& marker) const;
   ValuePtr perIteration(ValuePtr element) const;
 };
 

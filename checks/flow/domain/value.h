@@ -66,7 +66,7 @@ struct Segment {
     Appended, ///< Added in this iteration of `loop`.
     Earlier,  ///< Added in the iterations of `loop` before this one.
     Erased,   ///< To be erased in each iteration of `loop`. It has no cells.
-    Shrunk,   ///< One end is cut off in each iteration of `loop`: the front, if `low` is 0.
+    Shrunk,   ///< Its length is cut off in each iteration of `loop`: at the front, if `low` is 0.
     Shrinking ///< As Shrunk, and the array already allows for the earlier iterations.
   };
   Formula low;
@@ -99,6 +99,8 @@ struct Value {
   Name name = 0;
   /// The assignment that made a scalar, or where a stream or generator was made.
   SiteId site = 0;
+  /// Of a position that is drawn from a range which shrinks: the key of the draw. See `drawsLast`.
+  std::uint32_t draw = 0;
   bool isReal = false;
   /// A scalar that has only been counted up.
   bool isTally = false;

@@ -69,6 +69,17 @@ bool lacksLabel(const Candidate& candidate, RowOracle& rows) {
   });
 }
 
+/// Random weights meet other random numbers in every way. A made-up label meets its own row.
+bool meetsOtherRow(const Candidate& candidate) {
+  return std::ranges::all_of(candidate.truth.cells(), [&](const Cell& label) {
+    return sourceOf(label).isGenerated &&
+           std::ranges::all_of(candidate.prediction.cells(), [&](const Cell& cell) {
+             return sourceOf(cell).isGenerated && sourceOf(cell).table != sourceOf(label).table &&
+                    !isLag(cell, label) && (cell.row - label.row).mask();
+           });
+  });
+}
+
 /// A product or a test that goes into a prediction which is later compared with a label.
 bool leadsToPrediction(const Candidate& candidate, const std::vector<Candidate>& all) {
   return !isPlain(candidate.meeting->contact) &&
@@ -116,7 +127,7 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
   });
   std::vector<Evaluation> found;
   for (const Candidate& candidate : all) {
-    if (isTrainingStep(candidate) || lacksLabel(candidate, rows) ||
+    if (isTrainingStep(candidate) || lacksLabel(candidate, rows) || meetsOtherRow(candidate) ||
         leadsToPrediction(candidate, all) || isError(candidate, all, found) ||
         isInnerStep(candidate, all, rows) || isCovered(candidate, found, rows))
       continue;

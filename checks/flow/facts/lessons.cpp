@@ -40,7 +40,7 @@ bool Assessor::isRelevant(const Cell& cell) const {
   const Source& source = sourceOf(cell);
   return isOwn(cell) || std::ranges::any_of(result_.heldOut.cells(), [&](const Cell& own) {
            const Source& other = sourceOf(own);
-           if (source.isState || source.axis != other.axis ||
+           if (source.isState || source.isForeign != other.isForeign || source.axis != other.axis ||
                source.isGenerated != other.isGenerated)
              return false;
            if (!source.isGenerated) return true;

@@ -131,9 +131,11 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
   right = contents(right);
   for (ValuePtr* side : {&left, &right})
     if (isScalar(*side) && (*side)->isStream) *side = scalar(likely());
+
   if (isPointer(right) && operation == Operator::Add) std::swap(left, right);
   if (isPointer(left) && !isPointer(right) &&
       (operation == Operator::Add || operation == Operator::Subtract)) {
+    if (right && right->draw) shuffleFor(arrayAround(left), right);
     const Formula distance =
         numberOf(right).known() ? numberOf(right) : unknowable(store().site, 64);
     return advance(left, operation == Operator::Add ? distance : 0 - distance, choiceOf(right));

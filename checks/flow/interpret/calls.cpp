@@ -98,6 +98,8 @@ void Interpreter::run(Definition entry) {
     if (i == 0 && entry.function->isMethod)
       for (Source& source : trace().sources) source.isState = source.site == store().site;
   }
+  if (entry.function->key == ir::mainKey && !arguments.empty())
+    inputs_.argumentCount = numberOf(arguments[0]);
   frames_.pop_back();
   enterFunction({entry.unit, entry.function}, arguments);
 }

@@ -66,7 +66,8 @@ void LoopRun::guessCounters() {
     const Formula step = counted(now) - counted(fieldAt(entry_.get(counter.slot), counter.fields));
     if (!step.known() || !now->isTally) continue;
     std::erase_if(known_->counters, [&](const Counter& old) {
-      return old.slot == counter.slot && old.fields == counter.fields && old.step.known();
+      return old.slot == counter.slot && old.fields == counter.fields &&
+             (old.step.known() || formulas().carried[old.carried].step == step);
     });
     counter.step = step * std::max(1U, known_->period);
     if (std::ranges::none_of(known_->counters, [&](const Counter& old) {
@@ -132,6 +133,7 @@ bool LoopRun::reviseCounters(const Outcome& outcome) {
     const ValuePtr now = fieldAt(outcome.end.get(counter.slot), counter.fields);
     counter.step = stepOf(counter);
     if (!now->isTally || !counter.step.known() || mentions(counter.step, variable_)) carry(counter);
+    known_->countsDown |= counter.step.is(-1);
     known_->counters.push_back(counter);
     isRevised = true;
   }

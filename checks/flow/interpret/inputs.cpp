@@ -111,7 +111,10 @@ ValuePtr Inputs::read(ValuePtr stream, bool isLine, unsigned item) {
   // A file that a row names, and that is read at one go, is part of that row.
   if (const auto row = namedByRow_.find(stream->site); loops.empty() && row != namedByRow_.end())
     return scalar({}, token(row->second, item), true);
-  if (loops.empty()) return scalar();
+  if (loops.empty() ||
+      (argumentCount.atom() && mentions(loopOf(loops[0]).count, argumentCount.atom()) &&
+       !stream->isStream))
+    return scalar();
 
   // A file that is named twice and read by the same code is the same data.
   const SiteId loopSite = trace().loops[loops[0]->key];

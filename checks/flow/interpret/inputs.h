@@ -16,6 +16,8 @@ struct Layout {
 class Inputs {
 public:
   Layout layout;
+  /// Of the command line. What a loop over its words reads is no data.
+  Formula argumentCount;
 
   /// A stream that is read from here on. `name` is the file's, or null for standard input.
   ValuePtr open(ValuePtr name);

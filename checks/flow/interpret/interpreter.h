@@ -92,6 +92,12 @@ public:
   // reordering.cpp
   /// Notes that the oldest element of the array is dropped, which may make it a sliding window.
   void dropsOldest(ValuePtr place);
+  /// Notes the draws that chose what this loop removes from the array.
+  void noteRemoval(ValuePtr array, Formula position);
+  /// A position that is drawn without replacement, as the last one; any other as it is.
+  ValuePtr drawsLast(ValuePtr position);
+  /// Shuffles the array that such a position is used on.
+  void shuffleFor(ValuePtr array, ValuePtr position);
   void swapPlaces(ValuePtr first, ValuePtr second);
 
   // types.cpp
@@ -220,6 +226,8 @@ private:
     unsigned period = 0;
     /// Its counter picks from a short list of unlike things, such as the layers of a network.
     bool picksFromList = false;
+    /// Its body, and not its step, takes one off a counter.
+    bool countsDown = false;
   };
   /// What following a function cost, if it never touched data.
   struct Cost {
@@ -243,6 +251,10 @@ private:
   unsigned allocations_ = 0;
   /// Arrays that a loop under way is sorting, and what by.
   std::vector<std::pair<ValuePtr, Deps>> sorts_;
+  /// Where the draw with this key is used to swap rows.
+  std::map<std::uint32_t, SiteId> swaps_;
+  /// The keys of the draws whose rows are then removed.
+  std::unordered_set<std::uint32_t> removingDraws_;
   std::unordered_map<SiteId, KnownLoop> loops_;
   std::unordered_map<const ir::Function*, Cost> costs_;
   std::unordered_map<SiteId, std::vector<Holding>> decisionHoldings_;

@@ -192,13 +192,14 @@ State LoopRun::closed(const Outcome& outcome, const State& state, bool continues
   families_.clear();
   store().site = site_;
   store().when = when_;
-  const Closing closing{variable_, continues, [&](ValuePtr element) {
-                          return separate(element, outcome, state, result);
-                        }};
+  Closing closing{variable_, continues,
+                  [&](ValuePtr element) { return separate(element, outcome, state, result); }};
   const auto closeSlot = [&](Slot slot) {
     const ValuePtr first = entry_.get(slot);
     const ValuePtr value = state.get(slot);
     if (std::ranges::count(families_, slot)) return;
+    closing.outlivesOuter =
+        !continues && !in_.passes_.empty() && in_.access(slot).set < in_.passes_.back().start;
     ValuePtr done = closing.close(value);
     if (continues && isScalar(done) && isScalar(first) && done->formula != first->formula &&
         done->isReal)
@@ -258,7 +259,12 @@ void LoopRun::run() {
   meetings_ = trace().meetings.size();
   store().loops.push_back({variable_, variable_});
   const std::uint64_t opens = in_.inputs_.opens();
+  const std::size_t removingDraws = in_.removingDraws_.size();
   Outcome outcome = pass(entry_);
+  if (in_.removingDraws_.size() != removingDraws) {
+    forgetMeetings();
+    outcome = pass(entry_);
+  }
   if (known_->period == 0 && in_.inputs_.readsOneRun(variable_)) {
     known_->period = findPeriod();
     if (known_->period > 1) {

@@ -183,6 +183,7 @@ ValuePtr Interpreter::partOf(ValuePtr whole, const Step& step, Deps choice) {
 }
 
 ValuePtr Interpreter::indexed(ValuePtr whole, ValuePtr index) {
+  if (index && index->draw) shuffleFor(isPointer(whole) ? arrayAround(whole) : whole, index);
   Formula number = numberOf(index);
   if (!number.known() && depsOf(index).cells().size() == 1 && index->deps.hasCurrentRow() &&
       index->deps.learned().empty())

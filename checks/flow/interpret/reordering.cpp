@@ -4,8 +4,34 @@
 #include "checks/flow/symbolic/iterations.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace leakproof::flow {
+namespace {
+
+/// The key and the limit of a position that is drawn from 0 up to a limit in each iteration.
+std::pair<std::uint32_t, Formula> drawIn(Formula position, const Atom* loop) {
+  const Atom* atom = position.atom();
+  if (!atom || !(atom->traits & Random)) return {};
+  Formula number = atom->arguments[0];
+  Formula limit = atom->arguments[1];
+  if (const Atom* product = number.atom();
+      atom->kind == AtomKind::Truncate && product && product->kind == AtomKind::Multiply) {
+    const bool isFirst = product->arguments[0].has(Fractional);
+    number = product->arguments[!isFirst];
+    limit = product->arguments[isFirst];
+  } else if (atom->kind != AtomKind::Remainder) {
+    return {};
+  }
+  const Atom* noise = nullptr;
+  anyAtom(number, [&](const Atom* part) {
+    if (part->kind == AtomKind::Noise && part->arguments[0].atom() == loop) noise = part;
+    return noise != nullptr;
+  });
+  return noise ? std::pair(noise->key, limit) : std::pair<std::uint32_t, Formula>();
+}
+
+} // namespace
 
 void Interpreter::swapPlaces(ValuePtr first, ValuePtr second) {
   first = storage(first);
@@ -60,6 +86,7 @@ void Interpreter::rearrange(ValuePtr array, int axis, Formula first, Formula sec
       });
     });
   if (noise) {
+    swaps_.emplace(noise->key, store().site);
     const Formula reach = maximum(highest(first), highest(second)) + 1;
     return modify(array, [&](ValuePtr value) {
       return mapAxis(value, axis, [&](ValuePtr line) {
@@ -94,6 +121,48 @@ void Interpreter::finishSorts(std::size_t first, const Atom* loop) {
     });
   }
   sorts_.resize(first);
+}
+
+/// Drawing from the rows that are left, and closing the gap, is the same as shuffling them once and
+/// always taking the last, which leaves no gap to close.
+ValuePtr Interpreter::drawsLast(ValuePtr position) {
+  const Atom* loop = programLoop();
+  if (!loop || !numberOf(position).has(Random)) return position;
+  const auto [key, left] = drawIn(position->formula, loop);
+  const bool shrinks = factorOf(left, loop) == -1 && loops_[trace().loops[loop->key]].countsDown;
+  return left.known() && (shrinks || removingDraws_.contains(key))
+             ? make({.formula = left - 1, .draw = key})
+             : position;
+}
+
+void Interpreter::noteRemoval(ValuePtr array, Formula position) {
+  const Atom* loop = programLoop();
+  if (!loop || !isArray(array)) return;
+  if (const auto [key, left] = drawIn(position, loop); left.known()) removingDraws_.insert(key);
+  if (position != sizeOf(array) - 1) return;
+  // The last row has taken the drawn one's place, by a copy or a swap.
+  for (const Segment& segment : array->segments) {
+    if (const auto [key, left] = drawIn(segment.low, loop); left.known())
+      removingDraws_.insert(key);
+    for (const auto& [key, site] : swaps_)
+      if (site == segment.site && trace().shuffleLoops[key] == loop) removingDraws_.insert(key);
+  }
+}
+
+void Interpreter::shuffleFor(ValuePtr array, ValuePtr position) {
+  Formula size = position->formula + 1;
+  for (const LiveLoop& loop : store().loops) size = substitute(size, loop.variable, 0);
+  // The analysis goes round more than once, and the rows are shuffled only the first time.
+  const ValuePtr rows = peek(array);
+  const auto isShuffled = [&](const Cell& cell) {
+    return anyAtom(cell.row, [&](const Atom* atom) {
+      return atom->kind == AtomKind::Shuffle && atom->key == position->draw;
+    });
+  };
+  if (!isArray(rows) || std::ranges::any_of(contentsOf(rows).cells(), isShuffled)) return;
+  const SiteId site = std::exchange(store().site, trace().shuffles[position->draw]);
+  modify(array, [&](ValuePtr old) { return permute(old, 0, size, position->draw, 0, Random); });
+  store().site = site;
 }
 
 void Interpreter::dropsOldest(ValuePtr place) {

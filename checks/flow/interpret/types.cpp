@@ -107,7 +107,7 @@ ValuePtr Interpreter::coerce(ValuePtr value, const ir::Type& type) {
   const bool wasPlace = isLvalue(value);
   value = settle(load(value));
   switch (type.kind) {
-  case TypeKind::Integer: return asNumber(namedIfSetting(contents(value), type), type);
+  case TypeKind::Integer: return drawsLast(asNumber(namedIfSetting(contents(value), type), type));
   case TypeKind::Real: return asNumber(contents(value), type);
   case TypeKind::Text: return isScalar(value) || !value ? value : asText(value);
   case TypeKind::Matrix: {

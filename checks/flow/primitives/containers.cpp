@@ -119,6 +119,8 @@ ValuePtr eraseSome(const Use& use) {
   const ValuePtr at = use.value(1);
   const Formula length = use.size(2);
   if (numberOf(at).is(0) && length.is(1)) use.in.dropsOldest(use.place(0));
+  if (length.is(1) && !use.has(3) && use.in.outlivesIteration(use.place(0)))
+    use.in.noteRemoval(use.value(0), numberOf(at));
   Deps choice = depsOf(at);
   for (const Fork& fork : use.in.state().path) choice |= fork.deps;
   use.in.modify(
