@@ -70,6 +70,12 @@ Formula chosenIteration(Formula formula, const Atom* variable) {
 }
 
 ValuePtr Closing::closeLeaf(ValuePtr leaf, bool inArray) const {
+  const auto isColumnOfLoop = [&](const Cell& cell) {
+    return factorOf(cell.column, variable) == 1 && !mentions(cell.row, variable);
+  };
+  if (leaf->isToken && !inArray && std::ranges::all_of(leaf->deps.cells(), isColumnOfLoop))
+    return substitute(leaf, variable,
+                      orVague((continues ? formulaOf(variable) : loopOf(variable).count) - 1));
   // An element that only some iterations wrote holds what those iterations learned.
   if (inArray && std::ranges::none_of(leaf->deps.cells(), [&](const Cell& cell) {
         return mentions(cell.row, variable);

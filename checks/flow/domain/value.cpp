@@ -47,8 +47,8 @@ const std::string& textOf(Name name) { return store().texts[name]; }
 bool Value::operator==(const Value& other) const {
   const auto key = [](const Value& x) {
     return std::tie(x.kind, x.formula, x.deps, x.name, x.site, x.draw, x.isReal, x.isTally,
-                    x.isStream, x.isKeyed, x.isSorted, x.isReversed, x.appends, x.along, x.width,
-                    x.fields, x.segments, x.places);
+                    x.isStream, x.isToken, x.isKeyed, x.isSorted, x.isReversed, x.appends, x.along,
+                    x.width, x.fields, x.segments, x.places);
   };
   return key(*this) == key(other);
 }

@@ -105,6 +105,8 @@ struct Value {
   /// A scalar that has only been counted up.
   bool isTally = false;
   bool isStream = false;
+  /// A piece of a line, which a loop may take in one iteration and use in the next.
+  bool isToken = false;
   /// An array whose positions are keys, or a pointer into one.
   bool isKeyed = false;
   bool isSorted = false;

@@ -118,6 +118,12 @@ bool feedsModel(const Evaluation& evaluation, const std::vector<Evaluation>& all
   });
 }
 
+bool isPrinted(const Evaluation& evaluation) {
+  return std::ranges::any_of(trace().outputs, [&](const auto& output) {
+    return output.second.deps.knows(evaluation.mark);
+  });
+}
+
 } // namespace
 
 std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& undecided) {
@@ -145,6 +151,9 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
   }
   std::erase_if(
       found, [&, every = found](const Evaluation& each) { return feedsModel(each, every, rows); });
+  // Beside a score that is shown, a comparison on trained rows that nobody sees is part of a model.
+  if (std::ranges::any_of(found, isPrinted))
+    std::erase_if(found, [](const Evaluation& each) { return each.overlaps && !isPrinted(each); });
   // A loop that moves the rows round by hand shows other held-out rows on each pass.
   for (Evaluation& each : found)
     each.isCrossValidated |= std::ranges::any_of(found, [&](const Evaluation& other) {

@@ -98,7 +98,9 @@ void Assessor::findFolds() {
     result_.isCrossValidated |= sharesTable && trace().summaries[trainer.summaries[0]].isOutOfFold;
     if (!trainer.overlap.isApart()) continue;
     const Overlap overAll = rows_.compareAcross(trainer.input, result_.truth, result_.loop);
-    if (overAll.isApart() || (overAll.share < 0.2 && overAll.size > 0)) continue;
+    if (overAll.isApart() ||
+        (overAll.share < 0.2 && overAll.size > 0 && overAll.relation != Relation::Within))
+      continue;
     for (const Atom* loop = result_.loop; loop; loop = loopOf(loop).outer)
       if (rowsVaryWith(trainer.input, loop) && !result_.folds) result_.folds = loop;
   }

@@ -10,7 +10,11 @@ using ir::TypeKind;
 
 /// A number that is read outside any loop is a setting or a size, not data.
 ValuePtr orSetting(ValuePtr item, bool isReal, unsigned which) {
-  if (item && item->hasDeps) return changed(item, [&](Value& copy) { copy.isReal = isReal; });
+  if (item && item->hasDeps)
+    return changed(item, [&](Value& copy) {
+      copy.isReal = isReal;
+      copy.isToken = false;
+    });
   if (item && item->name && item->formula.constant()) {
     char* end = nullptr;
     const double number = std::strtod(textOf(item->name).c_str(), &end);
@@ -197,7 +201,8 @@ ValuePtr nextToken(const Use& use) {
   const ValuePtr kept = use.in.slotFor(1);
   if (const ValuePtr text = use.in.asText(use.arguments[0]); text && text->hasCells)
     use.in.assign(kept, text);
-  return use.in.inputs().read(use.in.inputs().streamOver(depsOf(use.in.load(kept))), false);
+  return changed(use.in.inputs().read(use.in.inputs().streamOver(depsOf(use.in.load(kept))), false),
+                 [](Value& copy) { copy.isToken = copy.hasCells; });
 }
 
 /// The array, or random numbers in its shape where an argument is a constant named rand....

@@ -92,8 +92,11 @@ bool provablyAtMost(Formula a, Formula b) {
   Formula gap = b - a;
   // A whole number above -1 is at least 0.
   if (!gap.has(Fractional)) gap = gap + almostOne;
-  int steps = longestProof;
-  return nonNegative(gap, steps);
+  return formulas().proofs.get(
+      {gap.get(), std::bit_cast<const void*>(formulas().countsSet), &formulas()}, [&] {
+        int steps = longestProof;
+        return nonNegative(gap, steps);
+      });
 }
 
 Formula unclamped(Formula formula) {

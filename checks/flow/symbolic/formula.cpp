@@ -150,20 +150,26 @@ Formula operator*(Formula a, Formula b) {
 
 Formula rewrite(Formula formula, Mask mask,
                 const std::function<std::optional<Formula>(const Atom*)>& replace) {
-  if (!formula.known() || (mask && !(formula->mask & mask))) return formula;
-  Formula result = formula;
-  for (const Term& term : formula->terms) {
-    if (mask && !(term.atom->mask & mask)) continue;
-    std::optional<Formula> replaced = replace(term.atom);
-    if (!replaced) {
-      auto arguments = term.atom->arguments;
-      for (Formula& argument : arguments) argument = rewrite(argument, mask, replace);
-      if (arguments == term.atom->arguments) continue;
-      replaced = rebuild(*term.atom, arguments);
+  // A deep atom occurs many times in one formula.
+  std::unordered_map<const Atom*, Formula> done;
+  const auto inSum = [&](const auto& self, Formula sum) -> Formula {
+    if (!sum.known() || (mask && !(sum->mask & mask))) return sum;
+    const auto inAtom = [&](const Atom* atom) {
+      if (const std::optional<Formula> replaced = replace(atom)) return *replaced;
+      auto arguments = atom->arguments;
+      for (Formula& argument : arguments) argument = self(self, argument);
+      return arguments == atom->arguments ? formulaOf(atom) : rebuild(*atom, arguments);
+    };
+    Formula result = sum;
+    for (const auto& [atom, factor] : sum->terms) {
+      if (mask && !(atom->mask & mask)) continue;
+      const Formula replaced = done.contains(atom) ? done.at(atom) : inAtom(atom);
+      if (atom->depth > 2) done.emplace(atom, replaced);
+      result = addMultiple(result, replaced - formulaOf(atom), factor);
     }
-    result = addMultiple(result, *replaced - formulaOf(term.atom), term.factor);
-  }
-  return result;
+    return result;
+  };
+  return inSum(inSum, formula);
 }
 
 Formula substitute(Formula formula, const Atom* target, Formula with) {

@@ -170,7 +170,8 @@ struct Formulas {
   std::array<const Linear*, 66> smallNumbers{};
   Memo<Formula> substitutions;
   Memo<Formula> sumsOfTwo;
-  /// Goes up whenever the count of a loop changes, which outdates the free atoms.
+  Memo<bool> proofs;
+  /// Goes up whenever the count of a loop changes, which outdates proofs and free atoms.
   std::uint64_t countsSet = 0;
   std::unordered_map<const Linear*, std::pair<std::uint64_t, std::vector<const Atom*>>> freeAtoms;
 };
