@@ -23,9 +23,37 @@ bool isPlainAssignment(const Node& node) {
   return node.op == Op::Assign && node.operation == ir::Operator::None;
 }
 
+bool isMemcpy(const Node& node) {
+  return node.op == Op::Model && node.name == "memcpy" && node.parts.size() == 3;
+}
+
+/// What a pointer into an array, or to an object, stands for as a whole.
+const Node& pointee(const Node& pointer) {
+  const Node& bare = unconverted(pointer);
+  return bare.op == Op::Decay || bare.op == Op::Address ? bare.parts[0] : bare;
+}
+
+/// Three calls of memcpy that exchange two rows through a buffer.
+void recogniseCopiedSwaps(std::vector<Node>& statements) {
+  for (std::size_t i = 2; i < statements.size(); ++i) {
+    const Node& save = unconverted(statements[i - 2]);
+    const Node& move = unconverted(statements[i - 1]);
+    const Node& restore = unconverted(statements[i]);
+    if (!isMemcpy(save) || !isMemcpy(move) || !isMemcpy(restore) ||
+        !same(save.parts[1], move.parts[0]) || !same(move.parts[1], restore.parts[0]) ||
+        !same(save.parts[0], restore.parts[1]))
+      continue;
+    statements[i - 1] = {.op = Op::Swap,
+                         .where = move.where,
+                         .parts = {pointee(move.parts[0]), pointee(move.parts[1])}};
+    statements[i] = {};
+  }
+}
+
 } // namespace
 
 void recogniseSwaps(Node& block) {
+  recogniseCopiedSwaps(block.parts);
   // The statements of several swaps may be interleaved, so each is looked for a little way ahead.
   constexpr std::ptrdiff_t reach = 8;
   const auto end = block.parts.end();

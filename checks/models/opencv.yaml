@@ -10,6 +10,7 @@ classes:
   - {class: Ptr, is: pointer, tag: owner, element: template 0}
   - {class: [MatIterator_, MatConstIterator], is: pointer}
   - {class: RNG, is: engine}
+  - {class: Vec, is: sequence, tag: vec, element: template 0, rows: template 1}
 
 calls:
   - {function: operator>>, args: "FileNode node, cells target", does: "load(target, unknown(), 0)"}
@@ -27,6 +28,8 @@ calls:
   - {constructor: shared, args: "sequence items, ...", returns: column(items)}
   - {constructor: shared, args: "x, Rect_ box", returns: "slice(slice(x, 0, box.y, box.height), 1, box.x, box.width)"}
   - {constructor: shared, args: "x, Range rows, columns = 0", returns: "subscript(x, rows, columns.last ? columns : nothing())"}
+  - {constructor: vec, args: "number first, ...", does: ["this = filled(first, 1)", "append_each(this, rest)"]}
+  - {method: ["operator[]", operator()], of: vec, args: i, returns: "this[i]"}
   - {constructor: Scalar_, args: "value, ...", returns: value}
   - {function: all, of: Scalar_, args: value, returns: value}
   - {constructor: Size_, args: "width, height", does: [this.width = width, this.height = height]}

@@ -7,8 +7,9 @@ Leaks shuffledTimeSeries(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
   if (!evaluation.isSeries || evaluation.copies) return {};
   // A split by time shares a few rows at its edge; a random one shares most.
-  const Overlap shared =
-      question.rows.compare(evaluation.trainingRows, evaluation.heldOut, evaluation.loop);
+  Deps trained = evaluation.trainingRows;
+  for (const Lesson& trainer : evaluation.trainers) trained |= trainer.input.onlyCells();
+  const Overlap shared = question.rows.compare(trained, evaluation.heldOut, evaluation.loop);
   if (!shared.overlaps() || shared.share < 0.4) return {};
 
   const Cell& label = evaluation.truth.cells()[0];

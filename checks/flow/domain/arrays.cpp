@@ -35,7 +35,7 @@ ValuePtr openFilled(const Value& array, const Segment& segment, Formula index) {
 ValuePtr readSegments(const Value& array, Formula index) {
   std::vector<std::pair<const Segment*, Formula>> candidates;
   const auto only = std::ranges::count_if(array.segments, &Segment::hasCells) == 1;
-  if (!only) spend(4 * array.segments.size());
+  if (!only) spend(array.segments.size());
   const bool byKey = array.isKeyed && !index.constant();
   for (const Segment& segment : array.segments | std::views::reverse) {
     if (!segment.hasCells()) continue;

@@ -256,6 +256,8 @@ bool RowOracle::columnsWithin(const Cell& first, std::span<const Cell> others) {
 }
 
 bool RowOracle::isOneColumn(const Cell& cell) {
+  // A loop that looks columns up, as by their names, finds several.
+  if (!lookupsIn(cell.column).empty() && !freeAtomsOf(cell.column).empty()) return false;
   const Numbers* columns = numbers(cell, false, 0, sizeFor({{&cell, 1}}, false), {});
   return !cell.isLine && columns && !columns->empty() && columns->front() == columns->back();
 }

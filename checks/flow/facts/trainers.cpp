@@ -180,7 +180,11 @@ void Assessor::findSides() {
   if (const Stamp* copies = findCopies(result_.trainingRows, result_.heldOut, rows_)) {
     // The copying may hang on an option, and so happen in some runs only.
     const Overlap shared = rows_.compare(result_.trainingRows, result_.heldOut, result_.loop);
-    if (shared.overlaps() || (!shared.isApart() && shared.share >= 0.03)) result_.copies = copies;
+    // A gap in a series that is filled with the reading before it is not resampling.
+    const bool fillsGaps = result_.isSeries && !copies->cell.row.has(Random) &&
+                           !result_.truth.cells()[0].row.has(Random);
+    if (!fillsGaps && (shared.overlaps() || (!shared.isApart() && shared.share >= 0.03)))
+      result_.copies = copies;
   }
   // Predictions that were gathered from all folds no longer show which rows each was made without.
   for (Lesson& trainer : result_.trainers)

@@ -1,6 +1,8 @@
 // Operators on numbers, pointers and whole arrays.
 #include "checks/flow/interpret/interpreter.h"
 
+#include "checks/flow/symbolic/bounds.h"
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -81,6 +83,26 @@ bool countsWithinClass(ValuePtr number) {
                                           });
                              }) &&
          number->isTally;
+}
+
+/// Whether a row's position is compared with one that was drawn in the same iteration, which it
+/// hardly ever is. A shuffle that skips such a swap is a shuffle all the same.
+bool meetsByChance(Formula first, Formula second) {
+  constexpr double manyRows = 50;
+  const Atom* loop = programLoop();
+  if (!loop || !loopOf(loop).count.known() || !(first + second).has(Random) ||
+      (first + second).has(FromData))
+    return false;
+  const auto isPosition = [&](Formula side) {
+    const Atom* draw = side.atom();
+    return std::abs(factorOf(side, loop)) == 1 ||
+           (draw && mentions(side, loop) &&
+            (draw->kind == AtomKind::Remainder || draw->kind == AtomKind::Truncate) &&
+            (side.has(OnCount) || highest(side).constant() >= manyRows));
+  };
+  const Formula count = loopOf(loop).count;
+  return (count.has(OnCount) || count.constant() >= manyRows) && isPosition(first) &&
+         isPosition(second);
 }
 
 /// An unknown real setting that multiplies a size is a share of it.
@@ -205,6 +227,8 @@ ValuePtr Interpreter::combine(Operator operation, ValuePtr left, ValuePtr right,
                                  FromData | Fractional) *
                         numberOf(b));
     if (isCondition && programLoop()) number = withWellFormedLines(number);
+    if (contact == Contact::Equality && meetsByChance(numberOf(a), numberOf(b)))
+      number = operation == Operator::NotEqual;
     if (isCondition && !number.known()) number = unknowable(store().site, 2);
     // A constant answer does not depend on the data, whatever was asked.
     if (number.constant() && contact == Contact::Logic) return scalar(number);

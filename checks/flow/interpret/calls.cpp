@@ -21,6 +21,13 @@ bool holdsRows(TypeKind kind) {
          (kind >= TypeKind::Matrix && kind <= TypeKind::Shared);
 }
 
+/// Code that cannot be seen may read any field of a record, and is not known to read each.
+Deps anyFieldOf(Deps record) {
+  std::vector<Cell> cells(record.cells().begin(), record.cells().end());
+  for (Cell& cell : cells) cell.isLine = true;
+  return record.withCells(std::move(cells));
+}
+
 bool hasFailed(const State& state, std::size_t since) {
   return state.path.size() > since && state.path.back().condition == negate(likely());
 }
@@ -323,7 +330,8 @@ ValuePtr Interpreter::callUnseen(const Node& node, const Values& arguments, bool
       cells = each;
       continue;
     }
-    const Deps part = reach(each, SummaryKind::Opaque);
+    const Deps part = isRecord(each) ? anyFieldOf(reach(each, SummaryKind::Opaque))
+                                     : reach(each, SummaryKind::Opaque);
     touchesRows |= !isScalar(each) && !part.empty();
     varies |= each && (each->mask & loopBits);
     deps |= part;

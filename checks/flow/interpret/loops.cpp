@@ -16,6 +16,13 @@ constexpr double mostFiles = 3;
 
 constexpr std::size_t mostNames = 16;
 
+/// Whether the condition waits for a number that started as so many rows.
+bool countsRows(Formula condition) {
+  return anyAtom(condition, [](const Atom* atom) {
+    return atom->kind == AtomKind::Carried && formulas().carried[atom->key].first.has(OnCount);
+  });
+}
+
 } // namespace
 
 void LoopRun::clearLocals(State& state) const {
@@ -117,7 +124,8 @@ LoopRun::Outcome LoopRun::pass(State start) {
   store().site = site_;
   if (!count.known()) count = in_.inputs_.rowsReadBy(variable_);
   if (!count.known()) count = iterationsByTrying(fork.condition, variable_);
-  if (!count.known()) count = symbolFor(site_, SymbolKind::Small);
+  if (!count.known())
+    count = symbolFor(site_, countsRows(fork.condition) ? SymbolKind::Count : SymbolKind::Small);
 
   ++formulas().countsSet;
 
