@@ -103,8 +103,8 @@ std::optional<Repair> includeStandardHeaders(const Symptoms& symptoms) {
 /// Microsoft's checked functions do the same to the data as the standard ones.
 std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
   static const llvm::Regex microsoft(
-      "'((f|s)?scanf_s|fopen_s|strtok_s|(f|s)?printf_s|(strn?cpy|strcat|memcpy|fread)_s|errno_t|__"
-      "int(32|64)|_TCHAR|__forceinline)'|"
+      "'((f|s)?scanf_s|fopen_s|strtok_s|(f|s)?printf_s|(strn?cpy|strcat|memcpy|fread)_s|errno_t|"
+      "__?int(32|64)|_TCHAR|__forceinline|_?getch|_?kbhit)'|"
       "__declspec|extra qualification");
   if (!anyMessage(symptoms, microsoft)) return std::nullopt;
   return Repair{{"-fms-extensions", "-includestdio.h", "-includestring.h"}, R"(
@@ -121,6 +121,10 @@ std::optional<Repair> readAsVisualStudioDoes(const Symptoms& symptoms) {
     #define strcat_s(to, ...) strcat(to, (__VA_ARGS__))
     #define memcpy_s(to, room, from, size) memcpy(to, from, size)
     #define fread_s(to, room, size, count, file) fread(to, size, count, file)
+    #define _getch getchar
+    #define getch getchar
+    #define _kbhit() 0
+    #define kbhit() 0
     #define _tmain main
     typedef int errno_t;
     typedef char _TCHAR;

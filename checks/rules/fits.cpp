@@ -86,7 +86,7 @@ bool isPreprocessing(const Lesson& lesson, const Evaluation& evaluation) {
          std::ranges::none_of(evaluation.trainers, [&](const Lesson& trainer) {
            return lesson.builtOn(trainer) && trainer.time < lesson.time &&
                   (trainer.readsLabels || trainer.kind == SummaryKind::Training) &&
-                  !trainer.builtOn(lesson);
+                  (!trainer.builtOn(lesson) || knowsComparison(lesson.input));
          });
 }
 

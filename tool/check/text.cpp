@@ -117,10 +117,13 @@ void printSummary(const Results& results, llvm::raw_ostream& out) {
   if (!results.unmodelled.empty())
     printer.message({}, "note", program::unmodelledNote(results.unmodelled));
   const bool incomplete = std::ranges::any_of(results.gaps, &Gap::mayHidePipeline);
-  out << fmt::format("leakproof: {} read, {} found, {}{}\n", counted(results.files.size(), "file"),
-                     counted(results.pipelines.size(), "pipeline"),
-                     counted(results.findings.size(), "finding"),
-                     incomplete ? "; incomplete, since the errors above may hide a leak" : "");
+  out << fmt::format(
+      "leakproof: {} read, {} found, {}{}\n", counted(results.files.size(), "file"),
+      counted(results.pipelines.size(), "pipeline"), counted(results.findings.size(), "finding"),
+      incomplete ? "; incomplete, since the errors above may hide a leak"
+      : results.pipelines.empty()
+          ? "; no training and scoring on held-out rows was recognised, so nothing was checked"
+          : "");
 }
 
 } // namespace leakproof::tool

@@ -272,6 +272,15 @@ ValuePtr sort(const Use& use) {
   return nullptr;
 }
 
+/// A set of pairs is in order by the time that it is walked.
+ValuePtr beginningOf(const Use& use) {
+  const ValuePtr array = use.value(0);
+  if (use.type(0).kind == ir::TypeKind::Set && !use.has(1) && isArray(array) && !array->isSorted &&
+      isRecord(elementAt(array, 0)))
+    sort(use);
+  return endOf(use, false);
+}
+
 ValuePtr positionsInOrder(const Use& use) {
   const ValuePtr values = asVector(use.value(0));
   const ValuePtr positions = filled(sizeOf(values), scalar(position(0), orderOf(use, values)));
@@ -280,7 +289,20 @@ ValuePtr positionsInOrder(const Use& use) {
 
 /// A set keeps of its elements only which they are.
 ValuePtr addKey(const Use& use) {
-  const ValuePtr key = mapLeaves(settle(use.in.load(use.arguments[1])), [](ValuePtr leaf) {
+  // A pair that starts with something computed, such as a distance, is ranked by it.
+  const ValuePtr pair = settle(use.in.load(use.arguments[1]));
+  if (const ValuePtr rank = isRecord(pair) ? fieldOf(pair, intern("0")) : nullptr;
+      isScalar(rank) && rank->isReal && rank->hasCells && !rank->formula.known()) {
+    const auto ranked = [&](ValuePtr leaf) {
+      return changed(leaf, [&](Value& copy) {
+        copy.isTally = false;
+        copy.deps |= rank->deps.atMost(Strength::Control);
+      });
+    };
+    use.in.appendTo(use.place(0), mapLeaves(pair, ranked));
+    return nullptr;
+  }
+  const ValuePtr key = mapLeaves(pair, [](ValuePtr leaf) {
     return isScalar(leaf)
                ? changed(leaf,
                          [](Value& copy) { copy.deps = copy.deps.atMost(Strength::Identity); })
@@ -355,7 +377,7 @@ constexpr Primitive all[] = {
     {"filled", filledWith},
     {"shaped", shaped},
     {"iota", [](const Use& use) { return filled(use.size(0), scalar(position(0))); }},
-    {"begin", [](const Use& use) { return endOf(use, false); }},
+    {"begin", beginningOf},
     {"end", [](const Use& use) { return endOf(use, true); }},
     {"range", range},
     {"inserter",

@@ -167,6 +167,11 @@ TEST_F(Parsing, AcceptsCodeWrittenForVisualStudio) {
       FILE* file;
       errno_t failed = fopen_s(&file, "rows.csv", "r");
       __int64 count = 0;
+      char name[20];
+      strcpy_s(name, sizeof name, "rows");
+      strcat_s(name, ".csv");
+      _getch();
+      sprintf_s(name, "%d", failed);
       for (double x; fscanf_s(file, "%lf", &x) == 1;) count += sqrt(x);
     })");
   EXPECT_EQ(problems(source()), Strings{});

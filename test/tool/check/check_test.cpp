@@ -44,6 +44,13 @@ TEST_F(Check, CountsWhatItUnderstoodWhenClean) {
   EXPECT_EQ(clean.err, "leakproof: 4 files read, 1 pipeline found, 0 findings\n");
 }
 
+TEST_F(Check, SaysWhenItHasCheckedNothing) {
+  put("main.cpp", "int main() {}");
+  const Output empty = check("main.cpp");
+  EXPECT_EQ(empty.status, 0);
+  expectPart(empty.err, "0 pipelines found, 0 findings; no training");
+}
+
 TEST_F(Check, IsIncompleteWhereTheTrainingRowsCannotBeTold) {
   edit("src/prepare.cpp", "centre(rows);", "");
   edit("main.cpp", "for (const Row& row : parts.train) {",
