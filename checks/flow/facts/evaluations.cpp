@@ -141,7 +141,13 @@ std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& un
     if (auto evaluation = assessor.assess()) {
       found.push_back(std::move(*evaluation));
     } else if (isPlain(candidate.meeting->contact)) {
-      std::ranges::copy(assessor.undecided(), std::back_inserter(undecided));
+      // Rows that are combined across all their columns, as in solving equations, have no label.
+      const auto isWholeRow = [&](const Cell& label) {
+        return !label.isLine && !rows.isOneColumn(label) &&
+               std::ranges::count(candidate.prediction.cells(), label.source, &Cell::source);
+      };
+      if (std::ranges::none_of(candidate.truth.cells(), isWholeRow))
+        std::ranges::copy(assessor.undecided(), std::back_inserter(undecided));
       for (const Candidate& part : byCounter(candidate))
         if (auto counted = Assessor(part, found, rows).assess(); counted && !counted->overlaps) {
           found.push_back(std::move(*counted));
