@@ -1,7 +1,6 @@
 // Operators on numbers, pointers and whole arrays.
+#include "checks/flow/interpret/intents.h"
 #include "checks/flow/interpret/interpreter.h"
-
-#include "checks/flow/symbolic/bounds.h"
 
 #include <algorithm>
 #include <cmath>
@@ -64,72 +63,6 @@ bool isDatum(Formula number) {
   return number.has(FromData) && std::ranges::any_of(number->terms, [](const Term& term) {
            return term.atom->kind == AtomKind::Datum;
          });
-}
-
-/// Whether it numbers the rows of each class. Taken modulo k, that deals them to folds as evenly as
-/// chance would, and tells nothing of their labels.
-bool countsWithinClass(ValuePtr number) {
-  if (!isScalar(number) || number->isReal || number->deps.learned().empty()) return false;
-  return std::ranges::none_of(
-             number->deps.cells(),
-             [](const Cell& cell) { return cell.strength == Strength::Content; }) &&
-         std::ranges::all_of(number->deps.learned(),
-                             [](SummaryId id) {
-                               const Summary& summary = trace().summaries[id];
-                               return summary.isWholeNumber &&
-                                      std::ranges::none_of(
-                                          summary.input.cells(), [](const Cell& cell) {
-                                            return cell.strength == Strength::Content;
-                                          });
-                             }) &&
-         number->isTally;
-}
-
-/// Whether a row's position is compared with one that was drawn in the same iteration, which it
-/// hardly ever is. A shuffle that skips such a swap is a shuffle all the same.
-bool meetsByChance(Formula first, Formula second) {
-  constexpr double manyRows = 50;
-  const Atom* loop = programLoop();
-  if (!loop || !loopOf(loop).count.known() || !(first + second).has(Random) ||
-      (first + second).has(FromData))
-    return false;
-  const auto isPosition = [&](Formula side) {
-    const Atom* draw = side.atom();
-    return std::abs(factorOf(side, loop)) == 1 ||
-           (draw && mentions(side, loop) &&
-            (draw->kind == AtomKind::Remainder || draw->kind == AtomKind::Truncate) &&
-            (side.has(OnCount) || highest(side).constant() >= manyRows));
-  };
-  const Formula count = loopOf(loop).count;
-  return (count.has(OnCount) || count.constant() >= manyRows) && isPosition(first) &&
-         isPosition(second);
-}
-
-/// An unknown real setting that multiplies a size is a share of it.
-ValuePtr shareOf(ValuePtr factor, ValuePtr size) {
-  const bool isShare = isScalar(factor) && factor->isReal && !factor->hasDeps &&
-                       !factor->formula.known() && numberOf(size).has(OnCount) &&
-                       !numberOf(size).mask() && store().loops.empty();
-  return isShare ? scalar(symbolFor(store().site, SymbolKind::Ratio), {}, true) : factor;
-}
-
-/// A test of how many fields a line has is meant to pass: it has as many as asked, or enough.
-Formula withWellFormedLines(Formula condition) {
-  if (!condition.known() || condition.mask() || condition->terms.size() != 1) return condition;
-  const Atom* test = condition->terms[0].atom;
-  if (test->kind != AtomKind::Zero && test->kind != AtomKind::Negative) return condition;
-  const Formula gap = test->arguments[0];
-  const auto width = std::ranges::find_if(gap->terms, [](const Term& term) {
-    return term.atom->kind == AtomKind::Symbol &&
-           formulas().symbols[term.atom->key] == SymbolKind::Width;
-  });
-  if (width == gap->terms.end()) return condition;
-  const bool isEquality = test->kind == AtomKind::Zero;
-  if (!isEquality && gap->terms.size() > 1) return condition;
-  if (const double fields = -gap->constant / width->factor;
-      isEquality && gap->terms.size() == 1 && fields > 1)
-    formulas().expected.emplace(width->atom->key, fields);
-  return substitute(condition, test, isEquality || width->factor < 0 ? likely() : negate(likely()));
 }
 
 } // namespace

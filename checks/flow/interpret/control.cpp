@@ -24,6 +24,10 @@ bool alwaysStops(const Node& node) {
          (node.op == Op::Block && std::ranges::any_of(node.parts, alwaysStops));
 }
 
+std::uint64_t bitOfTurn(const Node& branch, bool isTaken) {
+  return std::uint64_t{1} << hashOf(branch.where.begin, isTaken) % 64;
+}
+
 Formula rowsOn(const std::vector<Fork>& path) {
   Formula when = 1;
   for (const Fork& fork : path) when = orVague(both(when, structuralPart(fork.condition)));
@@ -131,7 +135,7 @@ ValuePtr Interpreter::branch(const Node& node, bool isPlace) {
     return nullptr;
   };
   if (const auto known = fork.condition.constant()) {
-    turns_ |= std::uint64_t{1} << hashOf(node.where.begin, *known != 0) % 64;
+    turns_ |= bitOfTurn(node, *known != 0);
     // A check that seems always to fail has been misread: the program is meant to get past it.
     const Node& taken = node.parts[*known != 0 ? 1 : 2];
     return run(alwaysStops(taken) ? node.parts[*known != 0 ? 2 : 1] : taken);
@@ -199,7 +203,7 @@ void Interpreter::switchOn(const Node& node) {
       matches.push_back(matchOf(each));
       none.condition = both(none.condition, negate(matches.back().condition));
       if (matches.back().condition.constant())
-        turns_ |= std::uint64_t{1} << hashOf(each.where.begin, matches.back().condition.is(1)) % 64;
+        turns_ |= bitOfTurn(each, matches.back().condition.is(1));
     }
   if (!none.condition.known()) none.condition = unknowable(at(node), 2);
   const auto entered = [&](const Fork& fork) {
