@@ -101,7 +101,7 @@ class Sources(Workspace):
             self.env[f"LEAKPROOF_LIMIT_{variable}"] = limit
             done = self.outcome(with_fit("M50" + FIT, nothing))
             self.assertEqual(done.returncode, 2)
-            self.assertIn(f"a.cpp\" is over the limit of {limit} {unit} of", done.stderr)
+            self.assertIn(f'a.cpp" is over the limit of {limit} {unit} of', done.stderr)
             del self.env[f"LEAKPROOF_LIMIT_{variable}"]
 
     def test_a_missing_header_excuses_only_what_it_can_explain(self) -> None:
