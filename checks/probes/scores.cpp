@@ -237,7 +237,9 @@ bool ScorePlacer::placeInLogic() {
   if (node_.op == Op::Binary &&
       (node_.operation == Operator::And || node_.operation == Operator::Or))
     return placeAhead(subjectOf(node_.parts[0]), subjectOf(node_.parts[1]));
-  const Node& inner = isBranch(node_) ? node_.parts[0] : node_.op == Op::Assign ? node_.parts[1] : node_;
+  const Node& inner = isBranch(node_)          ? node_.parts[0]
+                      : node_.op == Op::Assign ? node_.parts[1]
+                                               : node_;
   for (std::size_t i = path_.size(); i-- > 1;)
     if (isBranch(*path_[i - 1]) && path_[i - 1]->parts.data() != path_[i])
       return placeAhead(subjectOf(path_[i - 1]->parts[0]), subjectOf(inner));
@@ -388,7 +390,9 @@ std::size_t placeScore(const Facts& facts, std::size_t index, const models::Cata
     const bool isTwin = other.training == mine.training &&
                         facts.rows->compare(other.heldOut, mine.heldOut).relation == Relation::Same;
     if (const Meeting* meeting = meetingOf(other); meeting && (i == index || isTwin))
-      twins.emplace_back(other.truth.cells().size(), ScorePlacer(other, *meeting, editor).comparison(), meeting->contact == Contact::Lookup, i);
+      twins.emplace_back(other.truth.cells().size(),
+                         ScorePlacer(other, *meeting, editor).comparison(),
+                         meeting->contact == Contact::Lookup, i);
   }
   std::ranges::sort(twins);
   const int probe = editor.newProbe();

@@ -180,8 +180,8 @@ Scoring::Scoring(const Round& control, bool isExact) {
       nearest_ = classes;
   } else if (classes.size() == 2) {
     nearest_ = classes;
-  } else if (classes.size() > mostClassesOfADifference && classes.front() < 0 && classes.back() > 0 &&
-             std::ranges::includes(Numbers{-1, 1}, answers)) {
+  } else if (classes.size() > mostClassesOfADifference && classes.front() < 0 &&
+             classes.back() > 0 && std::ranges::includes(Numbers{-1, 1}, answers)) {
     readsSigns_ = true;
   } else if (classes.size() > mostClassesOfADifference || !areWhole(classes) ||
              !areWhole(answers)) {

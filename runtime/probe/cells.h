@@ -172,11 +172,11 @@ template <class T>
 auto put(const Sink& sink, const T& maybe, Rank<5>)
     -> decltype(maybe.has_value(), If<std::is_arithmetic<typename T::value_type>::value>()) {
   using Number = typename T::value_type;
-  static const Access access = {
-      [](const Cell& cell, double value, const void*) {
-        *static_cast<T*>(cell.object) = __builtin_isnan(value) ? T() : T(static_cast<Number>(value));
-      },
-      nullptr, nullptr};
+  static const Access access = {[](const Cell& cell, double value, const void*) {
+                                  *static_cast<T*>(cell.object) =
+                                      __builtin_isnan(value) ? T() : T(static_cast<Number>(value));
+                                },
+                                nullptr, nullptr};
   Cell cell = cellOf<Number>(maybe.value_or(0), &open(maybe), &access);
   if (!maybe.has_value()) cell.value = __builtin_nan("");
   addCell(sink.cells, sink.row, cell);

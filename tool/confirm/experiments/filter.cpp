@@ -61,7 +61,8 @@ bool Filter::sparesAnOutlier() const {
     const Records records =
         subject_.trials().run(recordingOutputs(orders.record(input_.probe())).stopOnceRecorded());
     const Table input = input_.gather(records, input_.features);
-    return input.rows > 0 && contentsOfOutputs(records).contains(std::string(input.bytesOf(others_[0])));
+    return input.rows > 0 &&
+           contentsOfOutputs(records).contains(std::string(input.bytesOf(others_[0])));
   };
   return !keepsIt(*outlier) && keepsIt(Orders(*outlier).add(*spread));
 }
@@ -73,7 +74,9 @@ std::optional<std::string> Filter::test() const {
     if (!orders) continue;
     const Indices now =
         keptIn(subject_.trials().run(recordingOutputs(*orders).stopOnceRecorded()), others_);
-    if (now != kept && 2 * now.size() > kept.size()) return fmt::format("which of the other rows are kept: {} rather than {}", now.size(), kept.size());
+    if (now != kept && 2 * now.size() > kept.size())
+      return fmt::format("which of the other rows are kept: {} rather than {}", now.size(),
+                         kept.size());
   }
   if (sparesAnOutlier()) return "whether another row is dropped once it is made an outlier";
   return std::nullopt;

@@ -34,9 +34,7 @@ private:
   }
 
   bool showsInTraining() const { return std::ranges::count(probes.showsIn, training_.probe()) > 0; }
-  bool canWatchTraining() const {
-    return (showsInTraining()) || (applied_ && !others_.empty());
-  }
+  bool canWatchTraining() const { return (showsInTraining()) || (applied_ && !others_.empty()); }
   /// What changed of all that reaches training, or nothing.
   std::optional<std::string> watch(Orders orders) const;
 

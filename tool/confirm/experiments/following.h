@@ -36,7 +36,8 @@ Indices relatedTo(const Sources& other, const Sources& side);
 bool accountsFor(const Descent& descent, std::size_t rows);
 
 /// Nothing where a side has no table, or the tags do not survive the way there. With `areCopied`,
-/// rows that were interpolated count as the nearest row of their class; with `areWindows`, each column may be of another row.
+/// rows that were interpolated count as the nearest row of their class; with `areWindows`, each
+/// column may be of another row.
 std::optional<Descent> followTags(const Subject& subject, const Site& site, const Site& training,
                                   const Site& heldOut, bool areCopied, bool areWindows = false);
 
