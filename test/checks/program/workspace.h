@@ -38,6 +38,11 @@ protected:
   /// Runs a shell command with the built `leakproof` on the path.
   Output run(const std::string& command) const;
 
+  bool hasLibcxx() const {
+    return run("echo '#include <vector>' | clang++-19 -stdlib=libc++ -xc++ -E -o /dev/null -")
+               .status == 0;
+  }
+
   /// A program in four files: main.cpp, src/prepare.cpp, src/load.cpp and include/table.h. It
   /// scales all rows and then splits them, at `leakInPrepare`.
   static void putProgram(const std::string& folder = ".");

@@ -44,6 +44,11 @@ TEST_F(Check, CountsWhatItUnderstoodWhenClean) {
   EXPECT_EQ(clean.err, "leakproof: 4 files read, 1 pipeline found, 0 findings\n");
 }
 
+TEST_F(Check, FindsTheSameLeakUnderLibcxx) {
+  if (!hasLibcxx()) GTEST_SKIP() << "libc++ is not installed";
+  EXPECT_EQ(check("-- -stdlib=libc++").out, check().out);
+}
+
 TEST_F(Check, SaysWhenItHasCheckedNothing) {
   put("main.cpp", "int main() {}");
   const Output empty = check("main.cpp");

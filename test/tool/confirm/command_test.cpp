@@ -139,6 +139,7 @@ TEST_F(Confirm, ProbesCanBePlacedByHand) {
 }
 
 TEST_F(Confirm, TheProbesUseTheProgramsOwnLibrary) {
+  if (!hasLibcxx()) GTEST_SKIP() << "libc++ is not installed";
   const std::string flags = " -stdlib=libc++ -I" LEAKPROOF_INCLUDE;
   for (const std::string& build :
        {"by_hand.cpp --" + flags, "--run ./a.out --build 'clang++-19 by_hand.cpp" + flags + "'"}) {
