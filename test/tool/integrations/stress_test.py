@@ -114,6 +114,7 @@ class Sources(Workspace):
     def test_a_stack_overflow_in_clang_is_survived(self) -> None:
         # The frames that recovery leaves behind still hold their memory.
         self.env["ASAN_OPTIONS"] = "detect_leaks=0:allow_user_poisoning=0"
+        self.env.pop("UBSAN_OPTIONS", None)
         self.assertEqual(self.outcome(with_fit("!" * 60_000 + "getchar();" + FIT)).returncode, 2)
 
 
