@@ -175,7 +175,9 @@ TEST_F(Caching, WorksWhenEveryWriteFailsHalfWay) {
   put("main.cpp", wholeProgram());
   for (int round = 0; round < 3; ++round) {
     // As on a full disk. The limit is on files, so the output goes through a pipe.
-    const auto output = run("(trap '' XFSZ; ulimit -f 1; leakproof check main.cpp 2>&1) | cat");
+    // ThreadSanitizer would map a temporary file that the limit has cut short.
+    const auto output =
+        run("(trap '' XFSZ; ulimit -f 1; TMPDIR=/none leakproof check main.cpp 2>&1) | cat");
     EXPECT_EQ(output.findings().size(), 1U) << output.out;
   }
   EXPECT_EQ(run("leakproof check main.cpp").findings().size(), 1U);
