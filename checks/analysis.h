@@ -53,6 +53,8 @@ struct Finding {
   Note repair;
   /// Edits that make the repair, all or none. Empty where no safe edit exists.
   std::vector<Edit> fix;
+  /// Why `fix` is empty, as a clause. Empty for a check that has no edits at all.
+  std::string whyNoFix;
   bool readsLabels = false;
   /// Indexes Analysis::pipelines.
   std::size_t pipeline = 0;

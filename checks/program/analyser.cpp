@@ -12,8 +12,8 @@ namespace leakproof {
 LEAKPROOF_PACKED(Span, file, line, column, begin, end)
 LEAKPROOF_PACKED(Edit, where, text)
 LEAKPROOF_PACKED(Note, where, text)
-LEAKPROOF_PACKED(Finding, check, where, function, message, notes, repair, fix, readsLabels,
-                 pipeline, leaks)
+LEAKPROOF_PACKED(Finding, check, where, function, message, notes, repair, fix, whyNoFix,
+                 readsLabels, pipeline, leaks)
 LEAKPROOF_PACKED(Step, kind, where, function, text)
 LEAKPROOF_PACKED(Gap, where, text, mayHidePipeline)
 LEAKPROOF_PACKED(Analysis, findings, pipelines, gaps, unmodelled)
