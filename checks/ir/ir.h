@@ -113,7 +113,7 @@ enum class Op : std::uint8_t {
   Model,   ///< index: the function in the catalog; name: the callee; parts: as for Call.
   Unknown, ///< A library call without a model. name: the callee; parts: arguments.
   Primitive, ///< Only in models. name; parts: arguments.
-  Broken,    ///< Code with errors. parts: what is left of it.
+  Broken,    ///< Code with errors, or not read. name: what it calls; parts: the object, operands.
   Block,     ///< parts: statements. As an expression it has the value of the last.
   Declare,   ///< index: the variable; parts: its first value. In models, number 1 binds a place.
   If,        ///< parts: condition, then, else.
@@ -197,6 +197,18 @@ struct Problem {
   bool isFaultOfItsOwn = false;
 };
 
+enum class Role : std::uint8_t { Train, Test, Validation, Label, NotData };
+
+/// One role of a comment such as `// leakproof: train a, test b`.
+struct RoleComment {
+  Location where;
+  /// The line that it speaks of: its own if code precedes it there, else the next line with code.
+  std::uint32_t line = 0;
+  Role role = Role::Train;
+  /// Empty if the comment names none.
+  std::string variable;
+};
+
 struct Unit {
   /// Absolute paths. File 0 is the unit's own source file.
   std::vector<std::string> files;
@@ -210,6 +222,7 @@ struct Unit {
   std::vector<Problem> problems;
   /// ML libraries that the unit uses and that have no model.
   std::vector<std::string> unmodelled;
+  std::vector<RoleComment> roles;
 };
 
 /// The key of `main`.

@@ -17,6 +17,8 @@ LEAKPROOF_PACKED(Function, key, name, where, variables, parameters, result, body
 LEAKPROOF_PACKED(Global, key, initialiser)
 LEAKPROOF_PACKED(Override, record, method, target)
 LEAKPROOF_PACKED(Problem, where, message, isMissingHeader, isFaultOfItsOwn)
-LEAKPROOF_PACKED(Unit, files, types, functions, globals, overrides, needs, problems, unmodelled)
+LEAKPROOF_PACKED(RoleComment, where, line, role, variable)
+LEAKPROOF_PACKED(Unit, files, types, functions, globals, overrides, needs, problems, unmodelled,
+                 roles)
 
 } // namespace leakproof::ir

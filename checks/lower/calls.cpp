@@ -245,8 +245,9 @@ Node FunctionLowering::call(const CallExpr& source) {
   const FunctionDecl* callee = source.getDirectCallee();
   Arguments arguments(source.arg_begin(), source.arg_end());
   if (!callee) {
+    if (source.containsErrors()) return broken(source);
     arguments.insert(arguments.begin(), source.getCallee());
-    return make(source.containsErrors() ? Op::Broken : Op::Invoke, source, expressions(arguments));
+    return make(Op::Invoke, source, expressions(arguments));
   }
   if (callee->isNoReturn()) return make(Op::Stop, source);
   const bool isUsers = context_.isUsers(*callee) && !isCopy(*callee);

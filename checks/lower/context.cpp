@@ -10,6 +10,7 @@
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <map>
 
 namespace leakproof::lower {
 namespace {
@@ -89,8 +90,23 @@ Context::Context(ASTContext& ast, const models::Catalog& catalog) : ast(ast), ca
 
 bool Context::isUsers(const Decl& decl) {
   auto [entry, isNew] = users_.try_emplace(&decl, false);
-  if (isNew) entry->second = belongsToUser(decl, catalog);
+  if (!isNew) return entry->second;
+  entry->second = belongsToUser(decl, catalog);
+  const SourceManager& sources = ast.getSourceManager();
+  if (entry->second)
+    declaringFiles_.insert(sources.getFileID(sources.getExpansionLoc(decl.getLocation())));
   return entry->second;
+}
+
+std::vector<FileID> Context::usersFiles() {
+  const SourceManager& sources = ast.getSourceManager();
+  declaringFiles_.insert(sources.getMainFileID());
+  // By path, so that the order is the same with and without a preamble.
+  std::map<std::string, FileID> byPath;
+  for (const FileID file : declaringFiles_) byPath.emplace(pathOf(sources, file), file);
+  std::vector<FileID> files;
+  for (const auto& [path, file] : byPath) files.push_back(file);
+  return files;
 }
 
 std::optional<std::size_t> Context::library(const Decl& decl) {

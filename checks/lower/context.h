@@ -33,6 +33,8 @@ public:
   std::optional<std::size_t> library(const clang::Decl& decl);
   ir::Location locate(clang::SourceRange range);
   std::uint32_t fileIndex(const std::string& path);
+  /// The files in which declarations of the user's were seen, whether parsed or precompiled.
+  std::vector<clang::FileID> usersFiles();
   ir::TypeId typeOf(clang::QualType type);
   /// The names of a class and all its bases.
   static std::vector<std::string> lineage(const clang::CXXRecordDecl& record);
@@ -56,6 +58,7 @@ private:
   llvm::DenseMap<const clang::Decl*, std::optional<std::size_t>> libraries_;
   llvm::DenseMap<const clang::Decl*, std::string> keys_;
   llvm::DenseMap<clang::FileID, std::uint32_t> files_;
+  std::set<clang::FileID> declaringFiles_;
   llvm::DenseMap<const void*, ir::TypeId> types_;
   llvm::DenseSet<const clang::Decl*> seen_;
   std::deque<const clang::ValueDecl*> queue_;

@@ -95,13 +95,8 @@ Node FunctionLowering::reference(const ValueDecl& decl, const Expr& source) {
   }
   if (const auto* binding = dyn_cast<BindingDecl>(&decl)) {
     const auto* whole = dyn_cast_or_null<DecompositionDecl>(binding->getDecomposedDecl());
-    if (!whole || !binding->getBinding()) return make(Op::Broken, source);
-    if (!variables_.count(whole)) return isLambda_ ? captured(nameOf(decl), source) : Node{};
-    if (!binding->getHoldingVar()) return expression(binding->getBinding());
-    Node field = make(Op::Field, source, parts(reference(*whole, source)));
-    field.parts[0].type = context_.typeOf(whole->getType());
-    field.name = std::to_string(llvm::find(whole->bindings(), binding) - whole->bindings().begin());
-    return field;
+    if (whole && !whole->hasLocalStorage()) return boundPart(*binding, *whole);
+    return isLambda_ ? captured(nameOf(decl), source) : make(Op::Broken, source);
   }
   if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
     if (!context_.isUsers(*function)) return {};
@@ -344,11 +339,7 @@ Node FunctionLowering::expression(const Expr* source) {
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr>(source))
     return make(Op::List, *source);
   if (isa<CXXDeleteExpr>(source)) return {};
-  if (source->containsErrors() || source->isTypeDependent()) {
-    Node node = make(Op::Broken, *source);
-    for (const Stmt* child : source->children()) node.parts.push_back(statement(child));
-    return node;
-  }
+  if (source->containsErrors() || source->isTypeDependent()) return broken(*source);
   const auto value = constantOf(*source, context_.ast);
   return value ? number(*value, *source) : make(Op::Nothing, *source);
 }

@@ -1,4 +1,4 @@
-// Lowers one function. The methods are spread over statements.cpp, expressions.cpp and calls.cpp.
+// Lowers one function. The methods are spread over the files that are named below.
 #pragma once
 
 #include "checks/lower/context.h"
@@ -20,7 +20,9 @@ public:
 private:
   // statements.cpp
   ir::Node statement(const clang::Stmt* source);
+  ir::Node statementOfKind(const clang::Stmt* source);
   ir::Node declare(const clang::VarDecl& variable);
+  ir::Node boundPart(const clang::BindingDecl& binding, const clang::DecompositionDecl& whole);
   ir::Node loop(const clang::Stmt& whole, const clang::Stmt* head, const clang::Expr* condition,
                 const std::vector<const clang::Stmt*>& body, const clang::Expr* step);
   ir::Node switchOf(const clang::SwitchStmt& source);
@@ -60,9 +62,17 @@ private:
                                    std::vector<ir::Node>& parts, const clang::Expr& source);
   std::vector<ir::Node> expressions(const Arguments& sources);
 
+  // errors.cpp
+  ir::Node broken(const clang::Stmt& source);
+  /// For code that Clang dropped: the variables that its text names, and the first name it calls.
+  ir::Node salvage(clang::SourceLocation first, clang::SourceLocation last);
+  ir::Node lostInitialiser(const clang::VarDecl& variable);
+
   Context& context_;
   ir::Function function_;
   llvm::DenseMap<const clang::Decl*, std::uint32_t> variables_;
+  /// The variables that can be named here, innermost last.
+  std::vector<std::uint32_t> inScope_;
   bool isLambda_ = false;
   unsigned depth_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "checks/lower/lower.h"
 
 #include "checks/lower/function.h"
+#include "checks/lower/roles.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
@@ -108,6 +109,7 @@ ir::Unit lowerUnit(ASTContext& ast, const models::Catalog& catalog,
              problem.where.line >= function.where.line && problem.where.line <= lastLines[i];
     });
   }
+  readRoles(context);
   return std::move(context.unit);
 }
 

@@ -13,6 +13,7 @@ std::uint32_t FunctionLowering::addVariable(const Decl* decl, std::string name, 
   const std::uint32_t index = function_.variables.size();
   function_.variables.push_back({std::move(name), type});
   if (decl) variables_[decl] = index;
+  inScope_.push_back(index);
   return index;
 }
 
@@ -88,7 +89,7 @@ Node FunctionLowering::firstValue(const VarDecl& variable) {
   const ir::Location where = context_.locate(variable.getSourceRange());
   if (variable.getType()->isVariableArrayType()) return sizedArray(variable.getType(), where);
   if (variable.getInit()) return expression(variable.getInit());
-  if (variable.isInvalidDecl()) return {.op = Op::Broken, .where = where};
+  if (variable.isInvalidDecl()) return lostInitialiser(variable);
   if (variable.hasLocalStorage() && !variable.getType()->isArrayType()) return {};
   return {.op = Op::List, .type = context_.typeOf(variable.getType()), .where = where};
 }
@@ -100,7 +101,43 @@ Node FunctionLowering::declare(const VarDecl& variable) {
                    .index = addVariable(&variable, nameOf(variable), type),
                    .where = context_.locate(variable.getSourceRange())};
   declaration.parts.push_back(firstValue(variable));
-  return declaration;
+  const auto* whole = dyn_cast<DecompositionDecl>(&variable);
+  if (!whole || !whole->hasLocalStorage()) return declaration;
+
+  Node block{.op = Op::Block, .where = declaration.where};
+  block.parts.push_back(std::move(declaration));
+  for (const BindingDecl* binding : whole->bindings()) {
+    const QualType part = binding->getBinding() ? binding->getType() : QualType();
+    const ir::TypeId id =
+        part.isNull()
+            ? 0
+            : context_.typeOf(context_.ast.getLValueReferenceType(part.getNonReferenceType()));
+    block.parts.push_back({.op = Op::Declare,
+                           .type = id,
+                           .index = addVariable(binding, nameOf(*binding), id),
+                           .where = context_.locate(binding->getLocation()),
+                           .parts = parts(boundPart(*binding, *whole))});
+  }
+  return block;
+}
+
+Node FunctionLowering::boundPart(const BindingDecl& binding, const DecompositionDecl& whole) {
+  const ir::Location where = context_.locate(binding.getLocation());
+  const Expr* given = binding.getBinding();
+  if (!given) {
+    Node node{.op = Op::Broken, .where = where};
+    if (const auto local = variables_.find(&whole); local != variables_.end())
+      node.parts.push_back({.op = Op::Local, .index = local->second, .where = where});
+    return node;
+  }
+  const VarDecl* holder = binding.getHoldingVar();
+  if (!holder) return expression(given);
+  const CXXRecordDecl* record = whole.getType().getNonReferenceType()->getAsCXXRecordDecl();
+  if (record && context_.isUsers(*record)) return expression(holder->getInit());
+  Node field = make(Op::Field, *given, parts(reference(whole, *given)));
+  field.parts[0].type = context_.typeOf(whole.getType());
+  field.name = std::to_string(llvm::find(whole.bindings(), &binding) - whole.bindings().begin());
+  return field;
 }
 
 Node FunctionLowering::loop(const Stmt& whole, const Stmt* head, const Expr* condition,
@@ -142,6 +179,13 @@ Node FunctionLowering::switchOf(const SwitchStmt& source) {
 Node FunctionLowering::statement(const Stmt* source) {
   if (!source) return {};
   if (const auto* value = dyn_cast<Expr>(source)) return expression(value);
+  const std::size_t outer = inScope_.size();
+  Node node = statementOfKind(source);
+  if (!isa<DeclStmt, LabelStmt>(source)) inScope_.resize(outer);
+  return node;
+}
+
+Node FunctionLowering::statementOfKind(const Stmt* source) {
   // Statements that start with declarations become a block: those, then the statement proper.
   const auto after = [&](std::initializer_list<const Stmt*> heads, auto rest) {
     Node block = make(Op::Block, *source);
