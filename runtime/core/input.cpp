@@ -3,6 +3,23 @@
 #include <numeric>
 
 namespace leakproof {
+namespace {
+
+void requireNumbers(const Samples& table, const Indices& rows, std::string_view what,
+                    bool mayHaveGaps) {
+  requireRowsBelow(rows, table.rows());
+  requireCells(table, what);
+  std::vector<double> cells(table.columns());
+  for (const std::size_t row : rows) {
+    table.readRow(row, cells.data());
+    for (std::size_t column = 0; column < cells.size(); ++column)
+      require(std::isfinite(cells[column]) || (mayHaveGaps && std::isnan(cells[column])),
+              "{} in row {}, column {} of {}", mayHaveGaps ? "infinity" : "NaN or infinity", row,
+              column, what);
+  }
+}
+
+} // namespace
 
 void refuse(fmt::string_view message, fmt::format_args arguments) {
   throw std::invalid_argument(fmt::vformat(message, arguments));
@@ -33,15 +50,11 @@ void requireFinite(const Samples& table, std::string_view what) {
 }
 
 void requireFinite(const Samples& table, const Indices& rows, std::string_view what) {
-  requireRowsBelow(rows, table.rows());
-  requireCells(table, what);
-  std::vector<double> cells(table.columns());
-  for (const std::size_t row : rows) {
-    table.readRow(row, cells.data());
-    for (std::size_t column = 0; column < cells.size(); ++column)
-      require(std::isfinite(cells[column]), "NaN or infinity in row {}, column {} of {}", row,
-              column, what);
-  }
+  requireNumbers(table, rows, what, false);
+}
+
+void requireNoInfinity(const Samples& table, const Indices& rows, std::string_view what) {
+  requireNumbers(table, rows, what, true);
 }
 
 Indices allRows(std::size_t count) {

@@ -35,6 +35,8 @@ void requireCells(const Samples& table, std::string_view what);
 /// Also refuses an empty table.
 void requireFinite(const Samples& table, std::string_view what);
 void requireFinite(const Samples& table, const Indices& rows, std::string_view what);
+/// Lets NaN pass, which stands for a gap.
+void requireNoInfinity(const Samples& table, const Indices& rows, std::string_view what);
 
 inline bool isMissing(double target, const std::optional<double>& marker) {
   return std::isnan(target) || target == marker;

@@ -128,6 +128,7 @@ Giveaways findGiveaways(const Dataset& data, const GiveawayOptions& options) {
   require(options.threshold > 0 && options.threshold <= 1,
           "the threshold is {}: it must be in (0, 1]", options.threshold);
   const auto [rows, missing] = learnableRows(data);
+  requireFinite(data.features, rows, "the features");
   require(rows.size() >= 3, "only {} rows have a target: at least 3 are needed", rows.size());
   const Samples& features = data.features;
   const std::vector<double> known = data.targets.select(rows);

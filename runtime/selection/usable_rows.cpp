@@ -37,7 +37,7 @@ UsableRows withTargets(const Dataset& data, Indices rows) {
 }
 
 void requireScorable(const Dataset& data, const Indices& rows) {
-  requireFinite(data.features, rows, "the features");
+  requireNoInfinity(data.features, rows, "the features");
   const bool supervised = data.task != Task::Clustering;
   require(!supervised || !data.targets.empty(),
           "the targets are empty, which only clustering allows");

@@ -95,6 +95,19 @@ TEST(CrossValidation, GivesEachFoldsValueThenMeanAndDeviation) {
   EXPECT_EQ(metrics[2].values[1], 1 - 58.0 / 8);
 }
 
+TEST(CrossValidation, AModelCanFillGapsInsideItsFolds) {
+  const Dataset data(Vector{2, NAN, 6, NAN}, {2, 6, 6, 2}, Task::Regression);
+  const Model imputing("imputing", [](const Rows& train) {
+    return [known = train.x(0, 0)](const Eigen::MatrixXd& x) {
+      return Eigen::VectorXd(x.col(0).array().isNaN().select(known, x.col(0)));
+    };
+  });
+  CrossValidationOptions options = serial(2);
+  options.shuffle = false;
+  options.metrics = {metric::mae()};
+  EXPECT_EQ(crossValidate(data, imputing, options).models[0].metrics[0].values, (Vector{0, 0}));
+}
+
 TEST(CrossValidation, FloatModelsGetSamplesInColumnsThatWay) {
   Eigen::MatrixXf x(2, 6);
   x << 0, 1, 2, 3, 4, 5, 0, 1, 0, 1, 0, 1;
@@ -243,8 +256,8 @@ TEST(CrossValidation, BadInputNamesTheCause) {
   EXPECT_REFUSED(crossValidate({Vector(4), {0, 1, 0}}, model), "4 rows of features against 3");
   EXPECT_REFUSED(crossValidate({}, model), "empty");
   EXPECT_REFUSED(crossValidate({Vector(4), {}}, model), "targets are empty");
-  EXPECT_REFUSED(crossValidate({Vector{1, NAN}, {0, 1}}, model),
-                 "NaN or infinity in row 1, column 0");
+  EXPECT_REFUSED(crossValidate({Vector{1, INFINITY}, {0, 1}}, model),
+                 "infinity in row 1, column 0");
   EXPECT_REFUSED(crossValidate({Vector(9), Vector(9)}, model), "one class only");
   EXPECT_REFUSED(crossValidate(numbered(4), model), "more folds than rows");
   EXPECT_REFUSED(crossValidate(numbered(9), std::vector<Model>{}), "list of models is empty");

@@ -1,7 +1,7 @@
 /// Scoring models on rows that they were not fitted on.
 ///
-/// Bad input throws std::invalid_argument: sizes that differ, no rows, NaN in the features, one
-/// class only, more folds than rows, a metric that is undefined on a fold. A model that throws
+/// Bad input throws std::invalid_argument: sizes that differ, no rows, infinity in the features,
+/// one class only, more folds than rows, a metric that is undefined on a fold. A model that throws
 /// becomes a ModelError that names it and the fold.
 #pragma once
 

@@ -14,6 +14,7 @@ struct Dataset {
   Dataset(Samples x, Values y, Task kind = Task::Classification)
       : features(std::move(x)), targets(std::move(y)), task(kind) {}
 
+  /// NaN stands for a gap. It reaches the model, which can impute inside its folds.
   Samples features;
   /// Class labels or numbers; empty for clustering. Rows where it is NaN are left out and counted.
   Values targets;
