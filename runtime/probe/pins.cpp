@@ -1,6 +1,6 @@
 // Preloaded into each trial, so that whatever a program takes its seed from is the same every time.
 // The clocks still advance, by a millisecond each time that a thread reads one. Timed waits use
-// clock_gettime, which is left alone. It also tells the probes of each file that the program opens.
+// clock_gettime, which is left alone. It also tells of each file that the program opens.
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -74,6 +74,22 @@ int makeEntropy() {
   return static_cast<int>(file);
 }
 
+constexpr long fromWorkingFolder = -100;
+
+void listAsRead(int descriptor) {
+  static const char* const list = std::getenv("LEAKPROOF_READS");
+  const long getsFlags = 3, accessMode = 3, appends = 02001;
+  if (!list || descriptor < 0 || systemCall(SYS_fcntl, descriptor, getsFlags) & accessMode) return;
+  char link[32], path[4096];
+  print(link, sizeof link, "/proc/self/fd/%d", descriptor);
+  const long length = systemCall(SYS_readlinkat, fromWorkingFolder, link, path, sizeof path - 1);
+  if (length <= 0) return;
+  path[length] = '\0';
+  const long file = systemCall(SYS_openat, fromWorkingFolder, list, appends);
+  systemCall(SYS_write, file, path, length + 1);
+  systemCall(SYS_close, file);
+}
+
 /// What is opened in place of a path.
 class Path {
 public:
@@ -96,6 +112,7 @@ public:
   int opened(int descriptor) const {
     if (isEntropy_ && descriptor >= 0)
       systemCall(SYS_lseek, descriptor, nextBits() % (entropySize / 4), 0);
+    listAsRead(descriptor);
     return descriptor;
   }
 
@@ -182,7 +199,6 @@ int pinnedOpen(const char* path, int flags, unsigned mode) {
 }
 
 int pinnedOpen64(const char* path, int flags, unsigned mode) {
-  const long fromWorkingFolder = -100;
   const Path real(path);
   return real.opened(
       static_cast<int>(systemCall(SYS_openat, fromWorkingFolder, real.text(), flags, mode)));

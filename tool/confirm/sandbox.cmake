@@ -1,5 +1,5 @@
-# leakproof_sandbox builds and runs the user's program without harm. It finds its two helpers, the
-# warden and the shim, in ../libexec/leakproof from the running program.
+# leakproof_sandbox builds and runs the user's program without harm. It finds its helpers, the
+# warden, the shim and the pins, in ../libexec/leakproof from the running program.
 find_library(LEAKPROOF_SECCOMP seccomp REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -18,11 +18,16 @@ target_link_libraries(leakproof-warden PRIVATE ${LEAKPROOF_SECCOMP})
 add_library(leakproof-shim MODULE ${build}/shim/compiler.cpp ${build}/shim/files.cpp)
 target_link_libraries(leakproof-shim PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(leakproof-shim PRIVATE LINKER:--version-script=${build}/shim/exports.map)
-set_target_properties(leakproof-shim PROPERTIES PREFIX "")
+
+# For a program that leakproof does not build.
+add_library(leakproof-pins MODULE ${PROJECT_SOURCE_DIR}/runtime/probe/pins.cpp)
+target_link_libraries(leakproof-pins PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(leakproof-pins PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(leakproof-shim leakproof-pins PROPERTIES PREFIX "")
 
 # The helpers carry their own C++ library: they start faster, and the shim must not bring one into
 # a compiler that has another. For the same reason they carry no sanitizer.
-foreach(helper leakproof-warden leakproof-shim)
+foreach(helper leakproof-warden leakproof-shim leakproof-pins)
   leakproof_configure(${helper})
   target_link_libraries(${helper} PRIVATE leakproof_sandbox_shared)
   target_link_options(${helper} PRIVATE -static-libstdc++ -static-libgcc -fno-sanitize=all
@@ -32,7 +37,7 @@ foreach(helper leakproof-warden leakproof-shim)
                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/leakproof)
   install(TARGETS ${helper} DESTINATION libexec/leakproof)
 endforeach()
-foreach(target leakproof_sandbox_shared leakproof-warden leakproof-shim)
+foreach(target leakproof_sandbox_shared leakproof-warden leakproof-shim leakproof-pins)
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
 endforeach()
 
@@ -45,5 +50,5 @@ leakproof_library(
           ${run}/sandbox.cpp ${run}/scratch.cpp ${run}/session.cpp ${run}/system.cpp
           ${run}/working_copy.cpp
   LINKS leakproof_sandbox_shared leakproof_llvm Threads::Threads)
-add_dependencies(leakproof_sandbox leakproof-warden leakproof-shim)
+add_dependencies(leakproof_sandbox leakproof-warden leakproof-shim leakproof-pins)
 endblock()

@@ -45,7 +45,8 @@ std::string keyOf(const std::string& workingFolder, const Recipe& recipe,
   std::string key;
   putList(key, {workingFolder, fingerprints.of("/proc/self/exe", Use::Status),
                 fingerprints.of(helperFile(shimName), Use::Status), instrumentation.probeHeader,
-                instrumentation.supportSource, instrumentation.preloadSource});
+                instrumentation.probeHeaderForC, instrumentation.supportSource,
+                instrumentation.preloadSource});
   putList(key, instrumentation.compileFlags);
   putList(key, instrumentation.linkFlags);
   for (const auto& [path, text] : instrumentation.sources) putList(key, {path, digestOf(text)});

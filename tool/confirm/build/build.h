@@ -54,6 +54,8 @@ struct Instrumentation {
   /// Every C++ unit sees this first. Warnings are off, so the user's -Werror does no harm. Code
   /// generators that the build makes and runs get it too, and find `Job::input` empty.
   std::string probeHeader;
+  /// The same for every C unit. With it, programs that a C compiler links get the support too.
+  std::string probeHeaderForC;
   /// Added to every C++ compile.
   std::vector<std::string> compileFlags;
   /// If not empty, C++ that is compiled once, without the probe header or the user's flags, and
@@ -83,8 +85,9 @@ struct BuildOptions {
 struct Built {
   /// Ready for `Sandbox::run`.
   Program program;
-  /// For a CMake or shell recipe, the C++ units that the build compiled, with the paths of the
-  /// user's tree. Generated files are found in `program.layer`, so keep `program` while parsing.
+  /// For a CMake or shell recipe, the C and C++ units that the build compiled, with the paths of
+  /// the user's tree. Generated files are found in `program.layer`, so keep `program` while
+  /// parsing.
   std::vector<UnitCommand> units;
   bool fromCache = false;
 };

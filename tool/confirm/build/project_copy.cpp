@@ -70,10 +70,12 @@ void rewrite(const std::string& file, const std::string& text) {
 
 } // namespace
 
-ProjectCopy::ProjectCopy(const std::string& buildFolder, const std::vector<std::string>& folders)
-    : spellings_(folders),
-      copy_(buildFolder,
-            {.copied = resolved(folders), .scratch = buildFolder, .entryBudget = entryBudget}) {
+ProjectCopy::ProjectCopy(const std::string& buildFolder, const std::vector<std::string>& folders,
+                         bool isWhole)
+    : spellings_(folders), copy_(buildFolder, {.copied = resolved(folders),
+                                               .scratch = buildFolder,
+                                               .entryBudget = entryBudget,
+                                               .isWhole = isWhole}) {
   walk(root(), [&](const std::string& file, const struct stat& status) {
     std::error_code unreadable;
     if (isWithinAny(after(copyMarker, file), this->folders()) &&

@@ -11,7 +11,8 @@ namespace leakproof::sandbox {
 class ProjectCopy {
 public:
   /// Copies `folders`, spelt as the build's files may spell them, into `buildFolder`.
-  ProjectCopy(const std::string& buildFolder, const std::vector<std::string>& folders);
+  ProjectCopy(const std::string& buildFolder, const std::vector<std::string>& folders,
+              bool isWhole);
 
   const std::string& root() const { return copy_.root(); }
   /// With links resolved.

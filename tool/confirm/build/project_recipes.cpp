@@ -92,7 +92,7 @@ Built follow(const CMakeRecipe& recipe, Workshop& workshop) {
                              ", and has been moved since\nconfigure it again with `cmake --fresh`");
 
   workshop.prepareProbes(defaultCompiler());
-  ProjectCopy copy(workshop.folder(), {binary, source});
+  ProjectCopy copy(workshop.folder(), {binary, source}, !workshop.copiesOnWrite());
   const std::string copied = copy.root() + fs::canonical(binary).native();
   const std::string cmake = cacheEntry(cache, "CMAKE_COMMAND");
   Built built =
@@ -120,15 +120,13 @@ Built follow(const ShellRecipe& recipe, Workshop& workshop) {
   if (folderNamedBy("PWD") == working) folders.push_back(variable("PWD"));
 
   workshop.prepareProbes(defaultCompiler());
-  ProjectCopy copy(workshop.folder(), folders);
+  ProjectCopy copy(workshop.folder(), folders, !workshop.copiesOnWrite());
   Built built = buildInCopy(workshop, copy,
                             {.name = "running `" + recipe.build + "`",
                              .command = {"/bin/sh", "-c", copy.relocated(recipe.build)},
                              .directory = copy.root() + working},
                             true);
-  // "$@" is added only if there are arguments, as it cannot follow every command.
-  built.program.command = {"/bin/sh", "-c", R"(run=$1; shift; eval "$run${1+ \"\$@\"}")", "sh",
-                           llvm::StringRef(recipe.run).rtrim().str()};
+  built.program.command = shellCommand(recipe.run);
   return built;
 }
 

@@ -10,7 +10,7 @@ namespace leakproof::sandbox {
 inline constexpr const char* workshopVariable = "LEAKPROOF_WORKSHOP";
 /// Holds the instrumented text of /a/b as a/b.
 inline constexpr const char* substitutesFolder = "/sources";
-/// Two lists of fields: the flags for a C++ compilation, and those for a C++ link.
+/// Three lists of fields: the flags for a compilation, for a C++ link, and for a C link.
 inline constexpr const char* flagsFile = "/flags";
 /// The shim appends events here: a field with the `Event`, then a list.
 inline constexpr const char* traceFile = "/trace";

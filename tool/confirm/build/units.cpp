@@ -14,7 +14,7 @@ std::string absolute(const Trace::CompilerRun& run, const std::string& path) {
 
 bool isProbeOfToolchain(llvm::StringRef source) {
   return source.contains("/CMakeScratch/") || source.contains("/CMakeTmp/") ||
-         source.contains("/CompilerId") || source.ends_with("CompilerABI.cpp") ||
+         source.contains("/CompilerId") || source.contains("CompilerABI.c") ||
          source.contains("/meson-private/") || source.contains("/cmake_pch.");
 }
 
@@ -77,7 +77,7 @@ std::vector<UnitCommand> unitsOf(const Trace& trace, const std::string& layer) {
     if (llvm::any_of(run.arguments,
                      [](const auto& word) { return isOneOf(word, {"-E", "-M", "-MM"}); }))
       continue;
-    for (const std::string& word : llvm::make_filter_range(run.arguments, isCppSource)) {
+    for (const std::string& word : llvm::make_filter_range(run.arguments, isSource)) {
       const std::string source = absolute(run, word);
       if (isProbeOfToolchain(source)) continue;
       // A configure script's test programs are gone by now.

@@ -20,11 +20,11 @@ constexpr std::size_t keptOutput = 4 << 20;
 
 /// Build scripts may give the C++ driver a C or assembler file. The empty declaration keeps GCC
 /// from using a precompiled header, which it does only before the first token.
-std::string guarded(const std::string& probeHeader) {
-  return "#if defined(__cplusplus) && !defined(LEAKPROOF_PROBES_INCLUDED)\n"
-         "#define LEAKPROOF_PROBES_INCLUDED\n"
+std::string guarded(const Instrumentation& probes) {
+  return "#if !defined(__ASSEMBLER__) && !defined(LEAKPROOF_PROBES_INCLUDED)\n"
+         "#define LEAKPROOF_PROBES_INCLUDED\n#ifdef __cplusplus\n"
          "extern \"C++\" {}\n#line 1\n" +
-         probeHeader + "\n#endif\n";
+         probes.probeHeader + "\n#endif\n" + probes.probeHeaderForC + "\n#endif\n";
 }
 
 } // namespace
@@ -69,13 +69,15 @@ void Workshop::prepareProbes(const Command& compiler) {
   llvm::append_range(linkFlags, instrumentation_.linkFlags);
 
   const std::string header = folder_ + "/leakproof_probes.h";
-  writeFile(header, guarded(instrumentation_.probeHeader));
+  writeFile(header, guarded(instrumentation_));
   Command compileFlags{"-include", header, "-w",
                        "-fmacro-prefix-map=" + folder_ + std::string(copyMarker) + "="};
   llvm::append_range(compileFlags, instrumentation_.compileFlags);
   std::string flags;
   putList(flags, compileFlags);
   putList(flags, linkFlags);
+  llvm::append_range(linkFlags, Command{"-lstdc++", "-lm", "-pthread"});
+  putList(flags, instrumentation_.probeHeaderForC.empty() ? Command() : linkFlags);
   writeFile(folder_ + flagsFile, flags);
 }
 

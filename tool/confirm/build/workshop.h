@@ -23,6 +23,7 @@ public:
   /// For files that are not needed once the build is over.
   const std::string& temporary() const { return temporary_; }
   const std::string& workingFolder() const { return sandbox_.workingFolder(); }
+  bool copiesOnWrite() const { return sandbox_.copiesOnWrite(); }
   unsigned jobs() const;
   /// The files that have instrumented text, with links resolved.
   const std::set<std::string>& instrumented() const { return instrumented_; }

@@ -12,21 +12,34 @@ namespace {
 
 class CopiedViews : public Views {
 public:
-  CopiedViews(std::string workingFolder, std::string scratch)
-      : workingFolder_(std::move(workingFolder)), scratch_(std::move(scratch)) {}
+  CopiedViews(std::string workingFolder, std::string scratch, bool areWhole)
+      : workingFolder_(std::move(workingFolder)), scratch_(std::move(scratch)),
+        areWhole_(areWhole) {}
 
   void enter(const Program& program, const Job& job, Launch& launch) override {
     const bool isTrial = job.directory.empty();
-    WorkingCopy::Contents contents{.linked = {"/"}, .layer = program.layer, .scratch = scratch_};
+    WorkingCopy::Contents contents{
+        .linked = {"/"}, .layer = program.layer, .scratch = scratch_, .isWhole = areWhole_};
     if (!home_.empty()) contents.linked.push_back(home_);
     if (isTrial) {
       contents.copied = {workingFolder_};
       contents.linked.insert(contents.linked.end(), program.folders.begin(), program.folders.end());
     }
+    std::map<std::string, const std::string*> replaced;
+    for (const auto& [path, text] : job.files)
+      replaced[path] = replaced[fs::weakly_canonical(path)] = &text;
+    // Under a folder's stand-in lie the user's own files.
+    for (const auto& [path, text] : replaced)
+      contents.linked.push_back(fs::path(path).parent_path());
     const std::shared_ptr<Slot> slot = take(contents);
     const std::string& root = slot->copy.root();
 
     Orders& orders = launch.orders;
+    for (const auto& [path, text] : replaced) {
+      fs::remove(root + path);
+      writeFile(root + path, *text);
+      for (std::string& word : orders.command) word = replacePaths(word, path, root + path);
+    }
     if (isTrial) orders.directory.insert(0, root);
     // An absolute path in the command would lead to the user's own, uninstrumented build.
     for (std::size_t index = 0; isTrial && index < program.command.size(); ++index)
@@ -41,8 +54,8 @@ public:
          {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
       if (const std::string folder = folderNamedBy(name); !folder.empty())
         launch.environment[name] = root + folder;
-    launch.release = [this, slot](bool wrote) {
-      slot->dirty = wrote;
+    launch.release = [this, slot, isChanged = !replaced.empty()](bool wrote) {
+      slot->dirty = wrote || isChanged;
       const std::lock_guard lock(mutex_);
       idle_.push_back(slot);
     };
@@ -81,6 +94,7 @@ private:
 
   const std::string workingFolder_;
   const std::string scratch_;
+  const bool areWhole_;
   const std::string home_ = folderNamedBy("HOME");
   std::mutex mutex_;
   std::vector<std::shared_ptr<Slot>> idle_;
@@ -89,8 +103,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Views> copiedViews(const std::string& workingFolder, const std::string& scratch) {
-  return std::make_unique<CopiedViews>(workingFolder, scratch);
+std::unique_ptr<Views> copiedViews(const std::string& workingFolder, const std::string& scratch,
+                                   bool areWhole) {
+  return std::make_unique<CopiedViews>(workingFolder, scratch, areWhole);
 }
 
 std::string folderNamedBy(const char* name) {

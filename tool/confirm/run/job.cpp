@@ -30,6 +30,12 @@ std::string describeEnding(const Outcome& outcome) {
 
 } // namespace
 
+std::vector<std::string> shellCommand(const std::string& line) {
+  // "$@" is added only if there are arguments, as it cannot follow every command.
+  return {"/bin/sh", "-c", R"(run=$1; shift; eval "$run${1+ \"\$@\"}")", "sh",
+          llvm::StringRef(line).rtrim().str()};
+}
+
 Cancellation::Cancellation() : event_(eventfd(0, EFD_CLOEXEC)) {
   if (event_ < 0) llvm::report_fatal_error("out of file descriptors", false);
 }

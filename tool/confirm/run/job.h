@@ -20,6 +20,9 @@ inline constexpr const char* inputVariable = "LEAKPROOF_INPUT";
 /// Names an existing, empty file that becomes `Outcome::records`. Open it with O_APPEND and write
 /// each record in one call, so that threads and forked processes do not interleave.
 inline constexpr const char* recordsVariable = "LEAKPROOF_RECORDS";
+/// With `Job::listsReads`, names a file to which the paths that the job reads are appended, each
+/// with a zero byte after it.
+inline constexpr const char* readsVariable = "LEAKPROOF_READS";
 
 /// Something runnable: the result of `build`, or just a command.
 struct Program {
@@ -35,6 +38,9 @@ struct Program {
   /// Keeps the program's files on disk while any copy of this value lives.
   std::shared_ptr<void> lease;
 };
+
+/// A command line for the shell, to which a job's arguments are appended.
+std::vector<std::string> shellCommand(const std::string& line);
 
 /// Stops the jobs that refer to it, running or yet to start. It cannot be reset.
 class Cancellation {
@@ -76,6 +82,11 @@ struct Job {
   std::string stdinFile;
   /// Bytes for the probes: see `inputVariable`.
   std::string input;
+  /// What the job finds in these files, in place of the user's text. Each path is absolute, and no
+  /// folder in it is a link.
+  std::map<std::string, std::string> files;
+  /// See `readsVariable`.
+  bool listsReads = false;
   Limits limits;
   const Cancellation* cancellation = nullptr;
 
@@ -108,6 +119,8 @@ struct Outcome {
   std::string records;
   std::string outputTail;
   std::string errorTail;
+  /// The user's own paths of what was listed as read, in order, each once.
+  std::vector<std::string> reads;
   /// The first path that the job was kept from changing. The program may have gone on to read a
   /// stale file, so nothing may be concluded from such a trial.
   std::optional<std::string> deniedWrite;

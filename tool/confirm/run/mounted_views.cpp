@@ -131,6 +131,11 @@ public:
         mounts.add({"--ro-bind", folder, folder});
     }
     mounts.bindRestOfLayer();
+    for (std::size_t count = 0; const auto& [path, text] : job.files) {
+      const std::string copy = launch.orders.channel + "/file-" + std::to_string(++count);
+      writeFile(copy, text);
+      mounts.add({"--bind", copy, fs::weakly_canonical(path)});
+    }
     for (const std::string& folder : job.outputFolders) mounts.add({"--bind", folder, folder});
     mounts.add({"--bind", launch.orders.channel, launch.orders.channel, "--"});
   }

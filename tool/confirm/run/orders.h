@@ -17,8 +17,9 @@ inline constexpr int ordersDescriptor = 4;
 /// Keeps the scratch folder from being removed until the warden is done.
 inline constexpr int scratchDescriptor = 5;
 
-/// What keeps the job from writing: nothing, read-only mounts, or Landlock.
-enum class Fence : std::uint8_t { None, Mounts, Landlock };
+/// What keeps the job from writing: nothing, read-only mounts, or Landlock. `CopyOnWrite` forbids
+/// nothing either, but a stand-in becomes a copy before it is written to.
+enum class Fence : std::uint8_t { None, CopyOnWrite, Mounts, Landlock };
 
 struct Orders {
   struct Settings {

@@ -6,21 +6,41 @@
 #include "tool/confirm/run/tree.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <atomic>
 
 namespace leakproof::sandbox {
 namespace {
 
-Fence fenceOf(Isolation isolation) {
-  if (isolation == Isolation::Bubblewrap) return Fence::Mounts;
-  return isolation == Isolation::Landlock ? Fence::Landlock : Fence::None;
+Isolation isolationOf(Fence fence) {
+  if (fence == Fence::Mounts) return Isolation::Bubblewrap;
+  return fence == Fence::Landlock ? Isolation::Landlock : Isolation::None;
 }
 
-std::vector<Isolation> candidates(const SandboxOptions& options, const std::string& workingFolder) {
-  if (options.isolation) return {*options.isolation};
-  if (suitsOverlay(workingFolder)) return {Isolation::Bubblewrap, Isolation::Landlock};
-  return {Isolation::Landlock, Isolation::Bubblewrap};
+std::vector<Fence> candidates(const SandboxOptions& options, const std::string& workingFolder) {
+  if (options.isolation == Isolation::None) return {Fence::CopyOnWrite, Fence::None};
+  if (options.isolation)
+    return {options.isolation == Isolation::Landlock ? Fence::Landlock : Fence::Mounts};
+  if (suitsOverlay(workingFolder)) return {Fence::Mounts, Fence::Landlock};
+  return {Fence::Landlock, Fence::Mounts};
+}
+
+std::vector<std::string> pathsIn(llvm::StringRef list) {
+  llvm::SetVector<llvm::StringRef> paths;
+  for (const llvm::StringRef path : llvm::split(list, '\0'))
+    if (!path.empty()) paths.insert(after(copyMarker, path));
+  return {paths.begin(), paths.end()};
+}
+
+/// Standard input is opened outside the view.
+Job withInputReplaced(const Job& job, const std::string& channel) {
+  Job result{.stdinFile = job.stdinFile, .limits = job.limits, .cancellation = job.cancellation};
+  for (const auto& [path, text] : job.files)
+    if (std::error_code absent; fs::equivalent(path, job.stdinFile, absent))
+      writeFile(result.stdinFile = channel + "/stdin", text);
+  return result;
 }
 
 void prepend(Environment& environment, const std::string& name, const std::string& item) {
@@ -45,7 +65,7 @@ void addPreloads(const Program& program, Launch& launch) {
 struct Sandbox::State {
   std::string workingFolder;
   bool allowNetwork = false;
-  Isolation isolation = Isolation::None;
+  Fence fence = Fence::None;
   std::string warden = helperFile(wardenName);
   ScratchFolder scratch;
   std::unique_ptr<Views> views;
@@ -53,10 +73,11 @@ struct Sandbox::State {
   std::atomic<unsigned> jobs = 0;
 
   /// Throws the reason if `candidate` does not work here.
-  void adopt(Isolation candidate) {
-    isolation = candidate;
-    views = candidate == Isolation::Bubblewrap ? mountedViews(workingFolder)
-                                               : copiedViews(workingFolder, scratch.path());
+  void adopt(Fence candidate) {
+    fence = candidate;
+    views = fence == Fence::Mounts
+                ? mountedViews(workingFolder)
+                : copiedViews(workingFolder, scratch.path(), fence == Fence::None);
     const Outcome outcome = run({.command = {"/bin/sh", "-c", ": > /dev/null"}}, {});
     if (!outcome.succeeded()) throw std::runtime_error("a test program " + describe(outcome));
   }
@@ -64,7 +85,7 @@ struct Sandbox::State {
   Launch prepare(const Program& program, const Job& job, const std::string& channel) {
     Launch launch;
     Orders& orders = launch.orders;
-    orders.settings = {fenceOf(isolation), allowNetwork, job.limits};
+    orders.settings = {fence, allowNetwork || fence == Fence::CopyOnWrite, job.limits};
     orders.directory = job.directory.empty() ? workingFolder : job.directory;
     orders.channel = channel;
     orders.command = program.command;
@@ -79,6 +100,7 @@ struct Sandbox::State {
       for (const auto& [name, value] : *overrides) environment[name] = value;
     writeFile(environment[inputVariable] = channel + "/input", job.input);
     writeFile(environment[recordsVariable] = orders.recordsFile(), "");
+    if (job.listsReads) writeFile(environment[readsVariable] = channel + "/reads", "");
     addPreloads(program, launch);
     for (const auto& [name, value] : environment) orders.environment.push_back(name + "=" + value);
     return launch;
@@ -105,8 +127,8 @@ struct Sandbox::State {
     const auto removeChannel = llvm::make_scope_exit([&] { removeTree(channel); });
     Launch launch = prepare(program, job, channel);
     launch.wrapper.push_back(warden);
-    Session session =
-        runWarden(launch.wrapper, launch.orders, job, cancellation, scratch.lifeline());
+    Session session = runWarden(launch.wrapper, launch.orders, withInputReplaced(job, channel),
+                                cancellation, scratch.lifeline());
     const Report& report = session.report;
     if (launch.release) launch.release(report.wrote);
 
@@ -119,6 +141,7 @@ struct Sandbox::State {
                     .errorTail = std::move(session.errorTail),
                     .deniedNetwork = report.deniedNetwork};
     if (report.deniedWrite[0] != '\0') outcome.deniedWrite = after(copyMarker, report.deniedWrite);
+    if (job.listsReads) outcome.reads = pathsIn(readFile(channel + "/reads"));
     const std::string records = launch.orders.recordsFile();
     if (fs::is_regular_file(fs::symlink_status(records))) {
       if (fs::file_size(records) > job.limits.records) fs::resize_file(records, job.limits.records);
@@ -143,16 +166,20 @@ llvm::Expected<std::unique_ptr<Sandbox>> Sandbox::create(const SandboxOptions& o
     state->allowNetwork = options.allowNetwork;
 
     std::string reasons;
-    for (const Isolation candidate : candidates(options, state->workingFolder)) {
+    for (const Fence candidate : candidates(options, state->workingFolder)) {
       try {
         state->adopt(candidate);
         return std::unique_ptr<Sandbox>(new Sandbox(std::move(state)));
       } catch (const std::runtime_error& error) {
-        reasons += "  " + nameOf(candidate).str() + ": " + error.what() + "\n";
+        reasons += "  " + nameOf(isolationOf(candidate)).str() + ": " + error.what() + "\n";
       }
     }
+    const std::string refusal =
+        "the program cannot be isolated here, so it was not run\n" + reasons;
+    if (options.isolation == Isolation::None)
+      throw std::runtime_error(llvm::StringRef(refusal).rtrim().str());
     throw std::runtime_error(
-        "the program cannot be isolated here, so it was not run\n" + reasons +
+        refusal +
         "install bubblewrap 0.11 or later and allow user namespaces, or use Linux 5.13 or later "
         "with Landlock enabled; in a disposable container, pass --isolation none");
   });
@@ -166,7 +193,8 @@ llvm::Expected<Outcome> Sandbox::run(const Program& program, const Job& job) {
 }
 
 void Sandbox::cancel() const { state_->cancellation.cancel(); }
-Isolation Sandbox::isolation() const { return state_->isolation; }
+Isolation Sandbox::isolation() const { return isolationOf(state_->fence); }
+bool Sandbox::copiesOnWrite() const { return state_->fence != Fence::None; }
 const std::string& Sandbox::workingFolder() const { return state_->workingFolder; }
 
 } // namespace leakproof::sandbox

@@ -42,6 +42,8 @@ public:
   void cancel() const;
 
   Isolation isolation() const;
+  /// If not, a write to a working copy's stand-in would reach the original.
+  bool copiesOnWrite() const;
   /// Absolute, with symbolic links resolved.
   const std::string& workingFolder() const;
 

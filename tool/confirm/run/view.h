@@ -32,8 +32,10 @@ std::unique_ptr<Views> mountedViews(const std::string& workingFolder);
 /// below it, or if it belongs to another user or group.
 bool suitsOverlay(const std::string& folder);
 
-/// Working copies in `scratch`, which are reused from job to job.
-std::unique_ptr<Views> copiedViews(const std::string& workingFolder, const std::string& scratch);
+/// Working copies in `scratch`, which are reused from job to job. See `WorkingCopy::Contents` for
+/// `areWhole`.
+std::unique_ptr<Views> copiedViews(const std::string& workingFolder, const std::string& scratch,
+                                   bool areWhole);
 
 /// The folder that a variable names, with links resolved; empty if there is none.
 std::string folderNamedBy(const char* name);

@@ -11,6 +11,15 @@ namespace {
 
 constexpr std::uint64_t largestCopy = 16 << 20;
 constexpr std::uint64_t byteBudget = 256 << 20;
+constexpr std::uint64_t largestWhole = std::uint64_t{4} << 30;
+constexpr std::size_t mostEntriesOfWhole = 200'000;
+
+std::runtime_error tooMuchToCopy(const std::string& path) {
+  return std::runtime_error(
+      "without seccomp a write to " + path +
+      " could be kept from the original only by a copy, and "
+      "the folder is too large for that; run from a smaller folder, or allow seccomp");
+}
 
 /// A folder's own time stamps change with its contents, which are compared one by one.
 std::string identityOf(const struct stat& status) {
@@ -54,13 +63,14 @@ void WorkingCopy::planLayer() {
 }
 
 void WorkingCopy::planCopies() {
-
-  std::size_t entriesLeft = contents_.entryBudget;
-  std::uint64_t bytesLeft = byteBudget;
+  const bool isWhole = contents_.isWhole;
+  std::size_t entriesLeft = isWhole ? mostEntriesOfWhole : contents_.entryBudget;
+  std::uint64_t bytesLeft = isWhole ? largestWhole : byteBudget;
   std::deque<std::string> folders(contents_.copied.begin(), contents_.copied.end());
   for (; !folders.empty(); folders.pop_front()) {
     const std::string& folder = folders.front();
     const std::vector<std::string> children = childrenOf(folder, entriesLeft + 1);
+    if (children.size() > entriesLeft && isWhole) throw tooMuchToCopy(folder);
     if (children.size() > entriesLeft || !listed_.insert(folder).second) continue;
     entriesLeft -= children.size();
     entries_[folder] = {Kind::Folder};
@@ -74,7 +84,8 @@ void WorkingCopy::planCopies() {
         if (isWithinAny(entry.source, contents_.copied)) entry.source.insert(0, root_);
       } else if (access(child.c_str(), R_OK) != 0) {
         // It stays a stand-in, and as unreadable as it was.
-      } else if (S_ISREG(status.st_mode) && size <= std::min(largestCopy, bytesLeft)) {
+      } else if (S_ISREG(status.st_mode) && (isWhole || size <= std::min(largestCopy, bytesLeft))) {
+        if (size > bytesLeft) throw tooMuchToCopy(child);
         entry.kind = Kind::File;
         bytesLeft -= size;
       } else if (S_ISDIR(status.st_mode) && !child.ends_with("/.git") &&

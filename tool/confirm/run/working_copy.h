@@ -23,6 +23,9 @@ public:
     /// The scratch folder that holds the copy, which may itself lie in a copied folder.
     std::string scratch;
     std::size_t entryBudget = 10'000;
+    /// Nothing will replace a stand-in, so all of `copied` is copied but for `.git`. It is an error
+    /// if that is too much.
+    bool isWhole = false;
 
     bool operator==(const Contents&) const = default;
   };

@@ -24,6 +24,13 @@ void forbidNamespaces(bool andLandlock) {
   seccomp_release(filter);
 }
 
+void forbidSeccomp() {
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+  seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(seccomp), 0);
+  checked(seccomp_load(filter), "seccomp");
+  seccomp_release(filter);
+}
+
 void mountTemporaryFileSystem(const std::string& folder) {
   const std::string user = std::to_string(geteuid());
   const std::string group = std::to_string(getegid());
@@ -81,6 +88,22 @@ TEST_F(Choice, DoesNotReplaceTheOneThatWasAskedFor) {
 TEST_F(Choice, RunsWithoutIsolationOnRequest) {
   options.isolation = Isolation::None;
   EXPECT_EXIT((forbidNamespaces(true), report()), done, "none new old");
+}
+
+TEST_F(Choice, KeepsTheOriginalsWithoutIsolation) {
+  options.isolation = Isolation::None;
+  put("large.bin", "");
+  fs::resize_file(project + "/large.bin", 17 << 20);
+  put("../above.bin", "old");
+  const std::vector<std::string> steps{"save", "large.bin", "load", "large.bin"};
+  EXPECT_EXIT(report(steps), done, "none new old");
+  EXPECT_EXIT(report({"save", "../above.bin", "load", "../above.bin"}), done, "none new old");
+  EXPECT_EQ(readFile(project + "/../above.bin"), "old");
+  EXPECT_EXIT((forbidSeccomp(), report(steps)), done, "none new old");
+  EXPECT_EQ(fs::file_size(project + "/large.bin"), 17U << 20);
+
+  fs::resize_file(project + "/large.bin", std::uint64_t{5} << 30);
+  EXPECT_EXIT((forbidSeccomp(), report(steps)), done, "not run.*large.bin.*too large");
 }
 
 TEST_F(Choice, CopesWithAVolumeInTheWorkingFolder) {

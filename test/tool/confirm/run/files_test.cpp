@@ -52,6 +52,22 @@ TEST_P(Files, ArePrivateWhateverTheirSize) {
   EXPECT_TRUE(snapshot() == before);
 }
 
+TEST_P(Files, CanBeReplacedForOneTrial) {
+  put("rows", "old");
+  put("../data/rows", "old");
+  put(elsewhere + "/rows", "old");
+  fs::create_symlink(elsewhere + "/rows", project + "/link");
+  sandbox();
+  const auto before = snapshot();
+  const std::string above = fs::canonical(project + "/../data/rows");
+  const std::vector<std::string> steps{"load", "rows", "load", "../data/rows",
+                                       "load", "link", "load", above};
+  const Job job{.files = {{project + "/rows", "a"}, {above, "b"}, {project + "/link", "c"}}};
+  EXPECT_EQ(run(steps, job).outputTail, "abcb");
+  EXPECT_EQ(run(steps).outputTail, "oldoldoldold");
+  EXPECT_TRUE(snapshot() == before);
+}
+
 TEST_P(Files, InTheHomeArePrivate) {
   put(home + "/.config/app/state", "old");
   sandbox();

@@ -43,10 +43,12 @@ bool links(const Command& command) {
     return isSource(argument) || argument.starts_with('@') ||
            isOneOf(extensionOf(argument), {".o", ".obj", ".a"});
   };
-  const bool isCpp = toolName(command[0]).ends_with("++") || toolName(command[0]) == "icpx" ||
-                     std::ranges::count(command, "-lstdc++") > 0;
-  return isCpp && std::ranges::none_of(command, stopsBeforeLink) &&
-         std::ranges::any_of(command, isInput);
+  return std::ranges::none_of(command, stopsBeforeLink) && std::ranges::any_of(command, isInput);
+}
+
+bool isCpp(const Command& command) {
+  return toolName(command[0]).ends_with("++") || toolName(command[0]) == "icpx" ||
+         std::ranges::count(command, "-lstdc++") > 0;
 }
 
 Command withProbes(Command command) {
@@ -54,7 +56,8 @@ Command withProbes(Command command) {
       readToEnd(Descriptor(open((shim->workshop + flagsFile).c_str(), O_RDONLY)).get());
   FieldReader reader(flags);
   const Command compileFlags = reader.list();
-  const Command linkFlags = reader.list();
+  const Command forCpp = reader.list(), forC = reader.list();
+  const Command& linkFlags = isCpp(command) ? forCpp : forC;
 
   // A precompiled header holds the uninstrumented text. CMake names the header itself as well.
   const Command precompiled = {"-Xclang", "-include-pch", "-Xclang"};

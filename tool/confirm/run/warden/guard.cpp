@@ -88,6 +88,10 @@ Guard::Ruling Guard::ruleOnSocket(int family) {
 
 Guard::Ruling Guard::ruleOnWrite(const seccomp_notif& call) {
   const auto targets = targetsOf(call);
+  if (orders_.settings.fence == Fence::CopyOnWrite) {
+    for (const Target& target : targets.value_or(std::vector<Target>())) resolve(target, call.pid);
+    return std::nullopt;
+  }
   if (!targets) return deny("a path that could not be read");
   std::vector<fs::path> changed;
   for (const Target& target : *targets) {
@@ -185,8 +189,7 @@ void Guard::replaceStandIn(const std::string& path) {
 }
 
 bool Guard::isPrivate(const fs::path& path, bool exists) const {
-  if (orders_.settings.fence == Fence::Landlock)
-    return isWithinAny(path.native(), orders_.writable);
+  if (orders_.settings.fence != Fence::Mounts) return isWithinAny(path.native(), orders_.writable);
   const bool mayBeMounted = exists && !fs::is_symlink(path);
   struct statvfs mount{};
   return statvfs((mayBeMounted ? path : path.parent_path()).c_str(), &mount) == 0 &&

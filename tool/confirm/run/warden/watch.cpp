@@ -43,7 +43,7 @@ public:
     checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "cannot adopt orphans");
     const Descriptor signals = catchSignals();
     report_.wrote = false;
-    if (orders_.settings.fence == Fence::None) noteWrite();
+    if (orders_.settings.fence <= Fence::CopyOnWrite) noteWrite();
     const Started program = startProgram(orders_);
     start_ = Clock::now();
     report_.ending = waitForEnd(program, signals);
