@@ -5,7 +5,7 @@
   description: Find train/test leakage, with the leakproof that is installed
   entry: tool/integrations/pre-commit installed
   language: script
-  files: &sources '(?i)\.(c|cc|cp|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|tpp|ipp|inl|tcc|txx)$'
+  files: &sources '(?i)\.(c|cc|cp|cpp|cxx|c\+\+|cu|cuh|cppm|ccm|cxxm|c\+\+m|ixx|mpp|h|hh|hpp|hxx|h\+\+|tpp|ipp|inl|tcc|txx)$'
   require_serial: true
   verbose: true
 

@@ -5,7 +5,7 @@ leakproof_library(leakproof_command_line SOURCES command_line.cpp LINKS leakproo
 find_library(LEAKPROOF_CLANG_TIDY clangTidy REQUIRED HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
 leakproof_library(
   leakproof_check
-  SOURCES check/baseline.cpp check/baseline_file.cpp check/check.cpp check/exclusions.cpp
+  SOURCES check/baseline.cpp check/check.cpp check/exclusions.cpp
           check/gate.cpp check/input_options.cpp check/results.cpp check/text.cpp
           check/tidy_config.cpp check/tidy_file.cpp fix/diff.cpp fix/options.cpp
   LINKS leakproof_program leakproof_command_line ${LEAKPROOF_CLANG_TIDY} leakproof_llvm)

@@ -1,4 +1,5 @@
 #include "checks/program/paths.h"
+#include "checks/program/watchdog.h"
 #include "tool/check/check.h"
 #include "tool/command_line.h"
 #include "tool/confirm/confirm.h"
@@ -25,11 +26,13 @@ struct Subcommand {
   std::string_view name;
   std::string_view summary;
   int (*run)(const Arguments&);
+  /// It prints nothing before all is read, and a second run does no harm.
+  bool mayRestart = false;
 };
 
 constexpr std::array subcommands{
-    Subcommand{"check", "Find train/test leakage in source code", runCheck},
-    Subcommand{"explain", "Show each pipeline as it was understood", runExplain},
+    Subcommand{"check", "Find train/test leakage in source code", runCheck, true},
+    Subcommand{"explain", "Show each pipeline as it was understood", runExplain, true},
     Subcommand{"rules", "List the checks, or print the page of one", runRules},
     Subcommand{"confirm", "Prove or refute each finding on the running program", runConfirm},
     Subcommand{"merge", "Join the shards of a run of confirm", runMerge},
@@ -101,6 +104,11 @@ int run(std::vector<std::string> words) {
   if (llvm::SmallString<256> folder; llvm::sys::fs::current_path(folder))
     return fail("the working folder is gone; change to one that exists");
 
+  if (subcommand->mayRestart) {
+    std::vector<std::string> again{"leakproof"};
+    again.insert(again.end(), words.begin(), words.end());
+    program::restartWith(std::move(again));
+  }
   const auto dashes = std::ranges::find(words, "--");
   Arguments arguments{"leakproof " + first, {words.begin() + 1, dashes}};
   if (dashes != words.end()) arguments.flags.emplace(dashes + 1, words.end());

@@ -1,9 +1,11 @@
-set(sources analyser.cpp background.cpp cache.cpp command.cpp database.cpp discovery.cpp
-            frontend.cpp inputs.cpp instances.cpp limits.cpp linker.cpp lookup.cpp outline.cpp
-            packed_unit.cpp paths.cpp preamble.cpp project.cpp reader.cpp repairs.cpp
-            setup.cpp tree.cpp type_tables.cpp users.cpp watchdog.cpp workers.cpp)
-set_source_files_properties(type_tables.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+set(sources analyser.cpp background.cpp baseline.cpp cache.cpp command.cpp conditions.cpp
+            database.cpp dialects.cpp discovery.cpp frontend.cpp identity.cpp inputs.cpp
+            instances.cpp limits.cpp linker.cpp listing.cpp lookup.cpp outline.cpp packed_unit.cpp
+            paths.cpp preamble.cpp progress.cpp project.cpp reader.cpp repairs.cpp setup.cpp
+            sketch.cpp spelling.cpp tokens.cpp tree.cpp users.cpp watchdog.cpp words.cpp workers.cpp)
+find_package(nlohmann_json 3.9 REQUIRED)
 leakproof_library(leakproof_program SOURCES ${sources} LINKS leakproof_lower)
+target_link_libraries(leakproof_program PRIVATE nlohmann_json::nlohmann_json)
 # The cache tells one build from another by it.
 target_link_options(leakproof_program INTERFACE LINKER:--build-id=sha1)
 # The driver finds Clang's own headers from the path of its program, which need not exist.

@@ -31,6 +31,11 @@ Gap gapIn(const Source& source, const std::string& text) {
   return {{source.command.file, 1, 1}, text, /*mayHidePipeline=*/true};
 }
 
+std::string withRemedy(const std::string& failure) {
+  const bool hasOne = failure.find("; ") != std::string::npos;
+  return hasOne ? failure : failure + "; check that it compiles with the same flags";
+}
+
 /// Errors that a missing header may have caused are for the engine to weigh, in a gap of its own.
 /// Any other is a fault in the code, and Clang may have dropped a fit or a whole function with it.
 void addProblems(const ir::Unit& unit, std::vector<Gap>& gaps) {
@@ -69,13 +74,11 @@ Analysis analysisOf(const Program& program, const models::Catalog& catalog, Cach
     if (source->unit) units.push_back(source->unit->unpack());
   if (units.empty()) return analysis;
   const Inputs texts = cache ? textsOf(units) : Inputs();
-  const bool finished = runGuarded(program.sources.front()->command.file,
-                                   [&] { analysis = analyse(units, catalog); });
-  if (!finished)
-    analysis.gaps.push_back(gapIn(*program.sources.front(),
-                                  "the analysis crashed; please report this with the source"));
+  const std::string failure = runGuarded(Stage::Analysing, program.sources.front()->command.file,
+                                         [&] { analysis = analyse(units, catalog); });
+  if (!failure.empty()) analysis.gaps.push_back(gapIn(*program.sources.front(), failure));
   for (const auto& unit : units) addProblems(*unit, analysis.gaps);
-  if (cache && finished && InputChecker().unchanged(texts))
+  if (cache && failure.empty() && InputChecker().unchanged(texts))
     cache->writeRecord(key, {{texts}, ir::pack(analysis)});
   return analysis;
 }
@@ -98,8 +101,7 @@ std::vector<Program> analysePrograms(std::vector<std::vector<SourcePointer>> fou
     for (const SourcePointer& source : program.sources)
       if (!source->failure.empty())
         program.analysis.gaps.push_back(
-            gapIn(*source, "this file cannot be parsed: " + source->failure +
-                               "; check that it compiles with the same flags"));
+            gapIn(*source, "this file cannot be parsed: " + withRemedy(source->failure)));
   });
   return programs;
 }

@@ -1,6 +1,7 @@
 #include "checks/program/background.h"
 
 #include "checks/program/paths.h"
+#include "checks/program/watchdog.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -42,6 +43,7 @@ void runInBackground(const std::vector<int>& outputs, const std::function<void()
   ::malloc_trim(0);
   if (::fork() != 0) return;
   ::setsid();
+  restartWith({});
   // The user may delete the working folder by then, and Clang crashes without one.
   if (::chdir("/") != 0) ::_exit(0);
   // Nobody is waiting, so memory counts for more than time: large blocks go back when freed.

@@ -25,9 +25,13 @@ struct CompileCommand {
 /// Puts `before` just after the compiler, and `after` behind the other flags.
 void addArguments(CompileCommand& command, const Flags& before, const Flags& after);
 
+/// Among a unit's parser flags, it marks the unit as CUDA.
+inline constexpr const char* cudaFlag = "-D__CUDACC__";
+
 /// The flags that change what the source means, each as one word and with absolute paths, such as
 /// `-I/a`, `-include/a/b.h` and `-xc++`. The rest is dropped, so that flags which only GCC knows,
-/// outputs, plugins and the build's own precompiled headers do no harm.
+/// outputs, plugins and the build's own precompiled headers do no harm. A file of options that
+/// cannot be read stays as `@PATH`, and the unit must then not be parsed.
 Flags parserFlags(const CompileCommand& command);
 
 } // namespace leakproof::program

@@ -1,5 +1,6 @@
 #include "checks/program/database.h"
 
+#include "checks/program/outline.h"
 #include "checks/program/paths.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
@@ -53,6 +54,13 @@ CompileCommand convert(const tooling::CompileCommand& command, const std::string
   return result;
 }
 
+CompileCommand forMember(CompileCommand unity, const std::string& member) {
+  for (std::string& word : unity.arguments)
+    if (nameOf(word) == nameOf(unity.file)) word = member;
+  unity.file = member;
+  return unity;
+}
+
 std::unique_ptr<tooling::CompilationDatabase> readFile(const std::string& file,
                                                        std::string& problem) {
   const auto bytes = llvm::MemoryBuffer::getFile(file, false, true, /*IsVolatile=*/true);
@@ -75,6 +83,19 @@ std::unique_ptr<tooling::CompilationDatabase> readFile(const std::string& file,
 }
 
 } // namespace
+
+std::vector<std::string> unityMembers(const std::string& file) {
+  // As CMake and Meson name them.
+  static const llvm::Regex generated("/CMakeFiles/.*/Unity/unity_|\\.p/[^/]*unity[0-9]*\\.");
+  std::vector<std::string> members;
+  if (lowerCase(nameOf(file)).find("unity") == std::string::npos || !generated.match(file))
+    return members;
+  if (const auto text = llvm::MemoryBuffer::getFile(file))
+    for (const Directive& directive : outlineOf((*text)->getBuffer().str()).directives)
+      if (directive.kind == Directive::Kind::Include && isSourceName(directive.name))
+        members.push_back(canonicalPath(joinPath(folderOf(file), directive.name)));
+  return members;
+}
 
 struct Database::Loaded {
   /// Answers for files that the build does not compile, from the most similar one that it does.
@@ -109,7 +130,10 @@ llvm::Expected<Database> Database::load(const std::string& path, Flags extra) {
           convert(entry, canonicalPath(joinPath(entry.Directory, entry.Filename)));
       command.target = targetOf(command.arguments);
       command.fromBuild = true;
-      loaded->commands[command.file].push_back(std::move(command));
+      const std::vector<std::string> members = unityMembers(command.file);
+      for (const std::string& member : members)
+        loaded->commands[member].push_back(forMember(command, member));
+      if (members.empty()) loaded->commands[command.file].push_back(std::move(command));
     }
   loaded->similar = tooling::inferMissingCompileCommands(std::move(read));
   Database database(std::move(extra));
@@ -117,12 +141,14 @@ llvm::Expected<Database> Database::load(const std::string& path, Flags extra) {
   return database;
 }
 
+std::optional<std::string> Database::findIn(const std::string& folder) {
+  const std::optional<std::string> path = databaseIn(folder);
+  return path ? path : databaseInBuildFolders(folder);
+}
+
 std::optional<std::string> Database::find(const std::string& folder, const std::string& root) {
-  for (const std::string& above : foldersUpFrom(folder)) {
-    if (auto path = databaseIn(above)) return path;
-    if (!isInside(above, root)) continue;
-    if (auto path = databaseInBuildFolders(above)) return path;
-  }
+  for (const std::string& above : foldersUpFrom(folder))
+    if (auto path = isInside(above, root) ? findIn(above) : databaseIn(above)) return path;
   return std::nullopt;
 }
 

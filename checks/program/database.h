@@ -16,6 +16,9 @@ class CompilationDatabase;
 
 namespace leakproof::program {
 
+/// The sources that a build's generated unity file includes. Empty for any other file.
+std::vector<std::string> unityMembers(const std::string& file);
+
 class Database {
 public:
   /// Gives every file the same flags, relative to the working folder.
@@ -27,6 +30,9 @@ public:
 
   /// The database nearest to `folder`: in it, above it, or in a usual build folder inside `root`.
   static std::optional<std::string> find(const std::string& folder, const std::string& root);
+
+  /// The database in `folder`, or in a usual build folder there.
+  static std::optional<std::string> findIn(const std::string& folder);
 
   /// One command for each way in which the file is compiled, and at least one.
   std::vector<CompileCommand> commandsFor(const std::string& file) const;

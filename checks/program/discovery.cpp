@@ -23,19 +23,19 @@ public:
       if (standsAlone(file)) roots.insert(file);
       if (!tree_.outline(file).alwaysHasMain) parts.push_back(file);
     }
-    std::set<std::string> unlikely;
-    if (wanted_.otherMains && !parts.empty()) addOtherMains(parts, roots, unlikely);
+    const bool asksOthers = wanted_.otherMains && !parts.empty() && mayHaveOtherMains();
+    if (asksOthers)
+      for (const std::string& file : likelyUsers(parts, tree_, linker_))
+        if (isSourceName(file) && tree_.outline(file).hasMain) roots.insert(file);
     const Sources sources = addPrograms(roots);
-    // Before a file is taken for one that no program uses, every main that might is asked.
-    if (llvm::any_of(parts, [&](const std::string& file) { return isLeftOver(file); }))
-      addPrograms(unlikely);
+    if (asksOthers) addPrograms(unlikelyUsers(parts, roots));
 
     Sources rest;
     for (const SourcePointer& source : sources)
       if (isLeftOver(source->command.file)) rest.push_back(source);
     addLibraries(rest);
     // An included file may not parse alone, so what includes it is tried first.
-    const auto isTopmost = [&](const std::string& file) { return tree_.includersOf(file).empty(); };
+    const auto isTopmost = [&](const std::string& file) { return includersOf(file).empty(); };
     addLibraries(
         read(aboveLeftOvers([&](auto& file) { return isSourceName(file) && isTopmost(file); })));
     addLibraries(read(aboveLeftOvers(isTopmost)));
@@ -48,23 +48,51 @@ private:
   bool standsAlone(const std::string& file) {
     return tree_.outline(file).hasMain ||
            (isSourceName(file) &&
-            (commandsFor_(file).front().fromBuild || tree_.includersOf(file).empty()));
+            (commandsFor_(file).front().fromBuild || includersOf(file).empty()));
   }
 
-  void addOtherMains(const std::vector<std::string>& parts, std::set<std::string>& likely,
-                     std::set<std::string>& unlikely) {
-    const std::vector<std::string> reaching = tree_.sourcesReaching(parts);
-    for (const std::string& file : reaching)
-      if (tree_.outline(file).hasMain && !likely.contains(file)) unlikely.insert(file);
-    if (unlikely.empty()) return;
-    for (const std::string& file : likelyUsers(parts, reaching, tree_, linker_))
-      if (unlikely.erase(file) > 0) likely.insert(file);
+  std::vector<std::string> includersOf(const std::string& file) {
+    return tree_.includersOf(file, tree_.all());
+  }
+
+  bool mayHaveOtherMains() {
+    const Sketch::Word main = Sketch::wordOf("main");
+    return llvm::any_of(tree_.all(), [&](const Tree::File* file) {
+      return !wanted_.files.contains(file->path) && file->sketch.mayHold(main) &&
+             tree_.outline(file->path).hasMain;
+    });
+  }
+
+  /// Before a file is taken for one that no program uses, the nearest mains that might are asked.
+  std::set<std::string> unlikelyUsers(const std::vector<std::string>& parts,
+                                      const std::set<std::string>& asked) {
+    constexpr std::size_t mostAsked = 8;
+    std::map<std::string, std::vector<std::string>> byFolder;
+    for (const std::string& file : parts)
+      if (isLeftOver(file)) byFolder[folderOf(file)].push_back(file);
+    std::set<std::pair<std::size_t, std::string>> ranked;
+    for (const auto& [folder, files] : byFolder)
+      for (const std::string& file : tree_.sourcesReaching(files, tree_.around(files.front())))
+        if (tree_.outline(file).hasMain && !asked.contains(file))
+          ranked.emplace(distanceBetween(files.front(), file), file);
+    std::set<std::string> mains;
+    for (const auto& [distance, file] : ranked)
+      if (mains.size() < mostAsked) mains.insert(file);
+    return mains;
   }
 
   Sources addPrograms(const std::set<std::string>& files) {
     Sources sources = read(files);
-    for (const SourcePointer& source : sources)
+    for (const SourcePointer& source : sources) {
+      const std::string& file = source->command.file;
       if (definesMain(*source)) addProgram(source);
+      // What was named may be used by it, and would pass if it were checked alone.
+      else if (!source->failure.empty() && !wanted_.files.contains(file))
+        result_.programs.push_back({source});
+      else if (source->failure.empty() && wanted_.files.contains(file) &&
+               tree_.outline(file).hasMain)
+        result_.switchedOff.push_back(file);
+    }
     return sources;
   }
 
@@ -75,7 +103,7 @@ private:
   Sources read(const std::set<std::string>& files) {
     std::vector<CompileCommand> commands;
     for (const std::string& file : files) llvm::append_range(commands, commandsFor_(file));
-    Sources sources = reader_.read(commands);
+    Sources sources = reader_.read(commands, [&] { return linker_.likelyUnits(files); });
     sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
     return sources;
   }
@@ -156,7 +184,7 @@ private:
       if (isLeftOver(file)) open.push_back(file);
     std::set<std::string> files(open.begin(), open.end());
     while (!open.empty()) {
-      const std::vector<std::string> includers = tree_.includersOf(open.back());
+      const std::vector<std::string> includers = includersOf(open.back());
       open.pop_back();
       for (const std::string& includer : includers)
         if (files.insert(includer).second) open.push_back(includer);

@@ -14,6 +14,8 @@ struct Discovery {
   std::vector<std::vector<SourcePointer>> programs;
   /// Sources that were named beside one `main`, which calls nothing in them.
   std::vector<std::string> uncalled;
+  /// Sources that were named, and whose `main` an #if leaves out.
+  std::vector<std::string> switchedOff;
 };
 
 struct Wanted {

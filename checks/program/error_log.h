@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class Sema;
+}
+
 namespace leakproof::program {
 
 class ErrorLog : public clang::DiagnosticConsumer {
@@ -22,12 +26,24 @@ public:
   const std::vector<lower::ParseError>& own() const { return own_; }
   /// An error after which Clang stopped reporting or instantiating, or empty.
   const std::string& fatal() const { return fatal_; }
+  /// The first header that was not found, or empty.
+  const std::string& missingHeader() const { return missingHeader_; }
+  /// What is wrong or unread whatever a missing header holds.
+  const std::vector<lower::ParseError>& faults() const { return faults_; }
+
+  void addFault(const clang::SourceManager& sources, clang::SourceLocation at, std::string message);
+  bool isInLibrary(const clang::SourceManager& sources, clang::SourceLocation at) const;
+  /// With it, misspelt names are among the faults.
+  void setSema(const clang::Sema* sema) { sema_ = sema; }
 
 private:
   const models::Catalog& catalog_;
   std::vector<lower::ParseError> all_;
   std::vector<lower::ParseError> own_;
+  std::vector<lower::ParseError> faults_;
   std::string fatal_;
+  std::string missingHeader_;
+  const clang::Sema* sema_ = nullptr;
 };
 
 /// The canonical paths of the user's files that a parse included.

@@ -1,12 +1,15 @@
 #include "checks/program/frontend.h"
 
 #include "checks/models/catalog.h"
+#include "checks/program/conditions.h"
+#include "checks/program/dialects.h"
 #include "checks/program/error_log.h"
 #include "checks/program/instances.h"
 #include "checks/program/limits.h"
 #include "checks/program/paths.h"
-#include "checks/program/type_tables.h"
+#include "checks/program/spelling.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
@@ -74,28 +77,60 @@ Invocation invocationFor(const Flags& flags, const std::string& file,
 
 /// `text` starts with the error's line. Angle brackets parse only once their template is known, and
 /// the arguments of a macro, which is named in capitals, only once it is defined.
-bool isSyntaxError(const lower::ParseError& error, llvm::StringRef text) {
+bool isSyntaxError(llvm::StringRef message, llvm::StringRef text) {
   static const llvm::Regex needsNames("[[:alnum:]_]<[][:alnum:]_:,*&<> []*>|[A-Z_]{3} *[(]");
-  const llvm::StringRef message = error.message;
   return (message.contains("expected '") || message == "expected expression" ||
           message.contains("extraneous ")) &&
          !needsNames.match(text.split('\n').first);
+}
+
+bool runsOnlyOnDevice(const clang::Decl& decl) {
+  const auto has = [function = decl.getAsFunction()](llvm::StringRef text) {
+    return function &&
+           llvm::any_of(function->specific_attrs<clang::AnnotateAttr>(),
+                        [&](const auto* each) { return each->getAnnotation() == text; });
+  };
+  return has(runsOnDevice) && !has(runsOnHost);
+}
+
+lower::ParseError errorAt(const clang::SourceManager& sources, clang::SourceLocation at) {
+  lower::ParseError error;
+  if (const llvm::StringRef file = sources.getFilename(at); !file.empty())
+    error.file = canonicalPath(file);
+  error.line = sources.getExpansionLineNumber(at);
+  error.column = sources.getExpansionColumnNumber(at);
+  return error;
+}
+
+/// A fault takes the place of Clang's own error there.
+void addFault(const lower::ParseError& fault, ir::Unit& unit) {
+  const auto file = std::uint32_t(llvm::find(unit.files, fault.file) - unit.files.begin());
+  if (file == unit.files.size()) unit.files.push_back(fault.file);
+  std::erase_if(unit.problems, [&](const ir::Problem& each) {
+    return each.where.file == file && each.where.line == fault.line &&
+           each.where.column == fault.column;
+  });
+  unit.problems.push_back({.where = {file, fault.line, fault.column},
+                           .message = fault.message,
+                           .isFaultOfItsOwn = true});
 }
 
 using OnParsed = std::function<void(clang::ASTContext&, std::vector<std::string> instances)>;
 
 class SkippingConsumer final : public clang::SemaConsumer {
 public:
-  SkippingConsumer(const models::Catalog& catalog, OnParsed onParsed)
-      : catalog_(catalog), onParsed_(std::move(onParsed)) {}
+  SkippingConsumer(const models::Catalog& catalog, ErrorLog& log, OnParsed onParsed)
+      : catalog_(catalog), log_(log), onParsed_(std::move(onParsed)) {}
 
   bool shouldSkipFunctionBody(clang::Decl* function) override {
-    return lower::canSkipBody(*function, catalog_);
+    return lower::canSkipBody(*function, catalog_) || runsOnlyOnDevice(*function);
   }
   void InitializeSema(clang::Sema& sema) override {
     sema_ = &sema;
+    log_.setSema(&sema);
     limitTemplates(sema);
   }
+  void ForgetSema() override { log_.setSema(nullptr); }
   // Clang calls this just after it has queued the function's body for the end of the unit.
   void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl* function) override {
     auto& queue = sema_->PendingInstantiations;
@@ -104,8 +139,6 @@ public:
       queue.pop_back();
   }
   void HandleTagDeclDefinition(clang::TagDecl* decl) override {
-    // Writing a preamble is when memory is at its peak.
-    if (sema_->TUKind != clang::TU_Prefix) keepTypeTablesSparse(decl->getASTContext());
     if (auto name = libraryInstanceName(*decl, catalog_)) instances_.push_back(std::move(*name));
   }
   void HandleTranslationUnit(clang::ASTContext& context) override {
@@ -116,15 +149,16 @@ private:
   clang::Sema* sema_ = nullptr;
   std::vector<std::string> instances_;
   const models::Catalog& catalog_;
+  ErrorLog& log_;
   OnParsed onParsed_;
 };
 
 /// Parses, and with a buffer also writes the result there as a precompiled header.
 class Action final : public clang::ASTFrontendAction {
 public:
-  Action(const models::Catalog& catalog, OnParsed onParsed,
+  Action(const models::Catalog& catalog, ErrorLog& log, OnParsed onParsed,
          std::shared_ptr<clang::PCHBuffer> buffer)
-      : catalog_(catalog), onParsed_(std::move(onParsed)), buffer_(std::move(buffer)) {}
+      : catalog_(catalog), log_(log), onParsed_(std::move(onParsed)), buffer_(std::move(buffer)) {}
 
   clang::TranslationUnitKind getTranslationUnitKind() override {
     return buffer_ ? clang::TU_Prefix : clang::TU_Complete;
@@ -136,7 +170,8 @@ public:
     compiler.getDiagnostics().setSeverity(clang::diag::err_pp_file_not_found,
                                           clang::diag::Severity::Error, {});
     limitExpressions(compiler.getPreprocessor());
-    auto skipping = std::make_unique<SkippingConsumer>(catalog_, onParsed_);
+    watchConditions(compiler.getPreprocessor(), log_);
+    auto skipping = std::make_unique<SkippingConsumer>(catalog_, log_, onParsed_);
     if (!buffer_) return skipping;
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::move(skipping));
@@ -146,6 +181,7 @@ public:
 
 private:
   const models::Catalog& catalog_;
+  ErrorLog& log_;
   OnParsed onParsed_;
   std::shared_ptr<clang::PCHBuffer> buffer_;
 };
@@ -200,25 +236,37 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   llvm::SmallString<128> message;
   diagnostic.FormatDiagnostic(message);
   lower::ParseError error;
+  bool inLibrary = false;
+  const bool hasPlace = diagnostic.hasSourceManager() && diagnostic.getLocation().isValid();
+  if (hasPlace) {
+    const clang::SourceManager& sources = diagnostic.getSourceManager();
+    const clang::SourceLocation at = sources.getExpansionLoc(diagnostic.getLocation());
+    error = errorAt(sources, at);
+    error.isSyntax =
+        isSyntaxError(message, sources.getBufferData(sources.getFileID(at))
+                                   .substr(sources.getFileOffset(at) + 1 - error.column));
+    inLibrary = isInLibrary(sources, at);
+  }
   error.message = message.str().str();
   if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
     error.missingHeader = llvm::StringRef(error.message).drop_front().rsplit('\'').first.str();
-  bool inLibrary = false;
-  if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
-    const clang::SourceManager& sources = diagnostic.getSourceManager();
-    const clang::SourceLocation at = sources.getExpansionLoc(diagnostic.getLocation());
-    const llvm::StringRef file = sources.getFilename(at);
-    if (!file.empty()) error.file = canonicalPath(file);
-    error.line = sources.getExpansionLineNumber(at);
-    error.column = sources.getExpansionColumnNumber(at);
-    error.isSyntax =
-        isSyntaxError(error, sources.getBufferData(sources.getFileID(at))
-                                 .substr(sources.getFileOffset(at) + 1 - error.column));
-    inLibrary = sources.isInSystemHeader(at) || catalog_.isLibraryHeader(file);
-  }
+  if (missingHeader_.empty()) missingHeader_ = error.missingHeader;
+  if (sema_ && hasPlace && !inLibrary && !missingHeader_.empty() && !error.file.empty())
+    if (const std::string name = intendedName(diagnostic, *sema_); !name.empty())
+      faults_.emplace_back(error).message += "; did you mean '" + name + "'?";
   if (level == clang::DiagnosticsEngine::Fatal && fatal_.empty()) fatal_ = error.message;
   if (!inLibrary || !error.missingHeader.empty()) own_.push_back(error);
   all_.push_back(std::move(error));
+}
+
+void ErrorLog::addFault(const clang::SourceManager& sources, clang::SourceLocation at,
+                        std::string message) {
+  faults_.emplace_back(errorAt(sources, at)).message = std::move(message);
+}
+
+bool ErrorLog::isInLibrary(const clang::SourceManager& sources, clang::SourceLocation at) const {
+  return !sources.isWrittenInMainFile(at) &&
+         (sources.isInSystemHeader(at) || catalog_.isLibraryHeader(sources.getFilename(at)));
 }
 
 std::vector<std::string> includedFiles(const clang::SourceManager& sources,
@@ -241,6 +289,7 @@ ir::Unit lowerParsed(clang::ASTContext& context, const models::Catalog& catalog,
   ir::Unit unit = lower::lowerUnit(context, catalog, log.all());
   for (std::string& file : unit.files)
     if (!file.empty()) file = canonicalPath(file);
+  for (const lower::ParseError& fault : log.faults()) addFault(fault, unit);
   return unit;
 }
 
@@ -261,6 +310,10 @@ std::vector<SearchFolder> searchFolders(const Flags& flags) {
 }
 
 ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& inputs) {
+  for (const std::string& flag : job.flags)
+    if (flag.starts_with('@'))
+      return {.failure = "its flags are in '" + displayPath(flag.substr(1)) +
+                         "', which cannot be read; configure the build again"};
   ParseResult result;
   ErrorLog log(catalog);
   const auto lower = [&](clang::ASTContext& context, std::vector<std::string> instances) {
@@ -268,10 +321,10 @@ ParseResult parse(const ParseJob& job, const models::Catalog& catalog, Inputs& i
     if (log.fatal().empty()) result.unit = lowerParsed(context, catalog, log);
     result.headers = includedFiles(context.getSourceManager(), catalog);
   };
-  if (!runGuarded(job.file, [&] {
-        run(job, std::make_unique<Action>(catalog, lower, nullptr), log, inputs);
-      }))
-    return {.failure = "the parser crashed"};
+  std::string failure = runGuarded(Stage::Parsing, job.file, [&] {
+    run(job, std::make_unique<Action>(catalog, log, lower, nullptr), log, inputs);
+  });
+  if (!failure.empty()) return {.failure = std::move(failure)};
   result.errors = log.own();
   if (!result.unit)
     result.failure = !log.fatal().empty() ? log.fatal()
@@ -286,10 +339,10 @@ Blob precompile(const ParseJob& job, const models::Catalog& catalog, Inputs& inp
   buffer->IsComplete = false;
   // Address space only. Growing by copies would hold the bytes twice when memory is at its peak.
   buffer->Data.reserve(std::size_t(256) << 20U);
-  if (!runGuarded(job.file, [&] {
-        run(job, std::make_unique<Action>(catalog, nullptr, buffer), log, inputs);
-      }))
-    return {};
+  const std::string failure = runGuarded(Stage::Precompiling, job.file, [&] {
+    run(job, std::make_unique<Action>(catalog, log, nullptr, buffer), log, inputs);
+  });
+  if (!failure.empty()) return {};
   if (!buffer->IsComplete || !log.fatal().empty() || !log.own().empty()) return {};
   return {buffer, {buffer->Data.data(), buffer->Data.size()}};
 }

@@ -8,7 +8,6 @@
 #include <llvm/Support/Regex.h>
 
 #include <map>
-#include <tuple>
 
 namespace leakproof::program {
 namespace {
@@ -20,8 +19,10 @@ std::string classInKey(std::string_view key) {
   return member.match(key.substr(0, key.find('#')), &parts) ? parts[1].str() : "";
 }
 
+} // namespace
+
 /// The program so far.
-class Image {
+class Linker::Image {
 public:
   void add(const SourcePointer& source) {
     if (!files_.insert(source->command.file).second) return;
@@ -43,16 +44,21 @@ private:
   Symbols exclusive_;
 };
 
-struct Need {
+struct Linker::Need {
   std::string key;
+  const Source* user = nullptr;
   /// The best last.
   std::vector<CompileCommand> candidates;
+  std::set<std::string> tried;
+  /// The whole tree is searched only when the likely places have no convincing candidate.
+  bool searchesAll = false;
   /// It defines the key but clashes with the program, or it could not be parsed.
   SourcePointer lastResort;
 };
 
-/// Tries one candidate. True when the need is settled, one way or the other.
-bool settle(Need& need, const SourcePointer& candidate, Image& image) {
+/// Tries one candidate. True when it, or an earlier one, defines the key.
+bool Linker::settle(Need& need, const SourcePointer& candidate, Image& image) {
+  need.tried.insert(need.candidates.back().file);
   need.candidates.pop_back();
   if (image.defines(need.key)) return true;
   const bool fits =
@@ -62,11 +68,8 @@ bool settle(Need& need, const SourcePointer& candidate, Image& image) {
     return true;
   }
   if (!need.lastResort && (fits || !candidate->unit)) need.lastResort = candidate;
-  if (need.candidates.empty() && need.lastResort) image.add(need.lastResort);
-  return need.candidates.empty();
+  return false;
 }
-
-} // namespace
 
 bool isWholeProgram(const Source& source) {
   return definesMain(source) && source.unit->contents().needs.empty();
@@ -101,45 +104,122 @@ bool Linker::areInOneTarget(const std::string& file, const std::string& other) c
   return false;
 }
 
-bool Linker::belongsToAnotherMain(const std::string& file, const Source& root) {
-  const std::string& main = root.command.file;
-  return llvm::any_of(tree_.sourcesDefining("main"), [&](const std::string& other) {
-    return distanceBetween(file, other) < distanceBetween(file, main);
-  });
+std::vector<CompileCommand> Linker::likelyUnits(const std::set<std::string>& files) {
+  std::vector<CompileCommand> units;
+  std::set<std::string> seen = files;
+  for (std::vector<std::string> open(files.begin(), files.end()); !open.empty();) {
+    const std::set<std::string>& headers = likelyHeaders(open.back());
+    open.pop_back();
+    for (const std::string& header : headers) {
+      if (!seen.insert(header).second) continue;
+      const Tree::Files namesakes = tree_.namedAfter(header);
+      const auto nearest = std::ranges::min_element(namesakes, {}, [&](const Tree::File* each) {
+        return distanceBetween(header, each->path);
+      });
+      if (nearest == namesakes.end()) continue;
+      const std::string& source = (*nearest)->path;
+      if (tree_.outline(source).alwaysHasMain || headers.contains(source) ||
+          !likelyHeaders(source).contains(header) || !seen.insert(source).second)
+        continue;
+      units.push_back(commandsFor_(source).front());
+      open.push_back(source);
+    }
+  }
+  return units;
 }
 
-std::vector<CompileCommand> Linker::candidates(const std::string& key, const Source& user,
-                                               const Source& root) {
-  const std::string owner = classInKey(key);
-  std::map<std::string, CompileCommand> commands;
-  for (const std::string& file : tree_.sourcesDefining(nameInKey(key))) {
-    const Outline& outline = tree_.outline(file);
-    if (outline.alwaysHasMain || file == user.command.file) continue;
-    if (!owner.empty() && !outline.defined.empty() && !outline.has(owner) &&
-        llvm::is_contained(outline.defined, nameInKey(key)))
-      continue;
-    const std::vector<CompileCommand> ways = commandsFor_(file);
-    const auto same = llvm::find_if(
-        ways, [&](const CompileCommand& way) { return way.target == root.command.target; });
-    commands.emplace(file, same == ways.end() ? ways.front() : *same);
-  }
-  if (commands.size() == 1) return {commands.begin()->second};
+const Tree::Files& Linker::namedFiles() {
+  if (!namedFiles_) namedFiles_ = tree_.select({named_.begin(), named_.end()});
+  return *namedFiles_;
+}
 
-  // Lower is better.
-  std::map<std::tuple<bool, bool, bool, bool, std::size_t, std::string>, CompileCommand> ranked;
-  for (const auto& [file, command] : commands) {
+const Tree::Files& Linker::filesOfTarget(const std::string& target) {
+  static const Tree::Files none;
+  if (target.empty()) return none;
+  if (!targets_) {
+    targets_.emplace();
+    for (const Tree::File* file : tree_.select(tree_.otherFiles()))
+      for (const CompileCommand& way : commandsFor_(file->path))
+        (*targets_)[way.target].push_back(file);
+  }
+  return (*targets_)[target];
+}
+
+const Tree::Files& Linker::filesNear(const Source& user) {
+  const auto [entry, isNew] = near_.try_emplace(&user);
+  if (isNew) {
+    entry->second = tree_.around(user.command.file);
+    for (const std::string& header : user.headers)
+      llvm::append_range(entry->second, tree_.namedAfter(header));
+  }
+  return entry->second;
+}
+
+bool Linker::belongsToAnotherMain(const std::string& file, const Source& root) {
+  if (!namedMains_) namedMains_ = tree_.sourcesDefining("main", "", namedFiles());
+  const auto isNearer = [&](const std::string& other) {
+    return distanceBetween(file, other) < distanceBetween(file, root.command.file);
+  };
+  return llvm::any_of(*namedMains_, isNearer) ||
+         llvm::any_of(tree_.sourcesDefining("main", "", tree_.around(file)), isNearer);
+}
+
+std::set<std::string> Linker::definersFor(const Need& need, const Source& root) {
+  const std::string name = nameInKey(need.key), owner = classInKey(need.key);
+  const std::vector<const Tree::Files*> places =
+      need.searchesAll
+          ? std::vector{&tree_.all()}
+          : std::vector{&filesNear(*need.user), &namedFiles(), &filesOfTarget(root.command.target)};
+  std::set<std::string> files;
+  for (const Tree::Files* among : places)
+    for (std::string& file : tree_.sourcesDefining(name, owner, *among))
+      if (!tree_.outline(file).alwaysHasMain && file != need.user->command.file &&
+          !need.tried.contains(file))
+        files.insert(std::move(file));
+  return files;
+}
+
+void Linker::findCandidates(Need& need, const Source& root) {
+  // A common name is defined all over a large tree, by files that have nothing to do with the user.
+  constexpr std::size_t mostStrangers = 8;
+  const Source& user = *need.user;
+  struct Rank {
+    bool inOtherTarget, isUnbuilt, sharesNoHeader, isUnchosen;
+    std::size_t distance;
+    std::string file;
+    auto operator<=>(const Rank&) const = default;
+  };
+  std::map<Rank, CompileCommand> ranked;
+  for (const std::string& file : definersFor(need, root)) {
+    const std::vector<CompileCommand> ways = commandsFor_(file);
+    const auto same = std::ranges::find(ways, root.command.target, &CompileCommand::target);
+    const CompileCommand& command = same == ways.end() ? ways.front() : *same;
     const auto& headers = likelyHeaders(file);
     const bool sharesHeader =
         llvm::any_of(user.headers, [&](const std::string& own) { return headers.contains(own); });
     const bool isChosen = named_.contains(file) && !belongsToAnotherMain(file, root);
-    ranked.emplace(std::tuple{command.target != root.command.target, !command.fromBuild,
-                              !sharesHeader, !isChosen, distanceBetween(user.command.file, file),
-                              file},
+    ranked.emplace(Rank{command.target != root.command.target, !command.fromBuild, !sharesHeader,
+                        !isChosen, distanceBetween(user.command.file, file), file},
                    command);
   }
-  std::vector<CompileCommand> bestLast;
-  for (const auto& [rank, command] : llvm::reverse(ranked)) bestLast.push_back(command);
-  return bestLast;
+  const auto convinces = [&, name = nameInKey(need.key)](const Rank& rank) {
+    const auto declares = [&](const std::string& header) {
+      return tree_.outline(header).has(name);
+    };
+    if (root.command.fromBuild && rank.isUnbuilt) return false;
+    return !rank.sharesNoHeader || llvm::none_of(user.headers, declares);
+  };
+  if (!need.searchesAll && (ranked.empty() || !convinces(ranked.begin()->first))) {
+    need.searchesAll = true;
+    return findCandidates(need, root);
+  }
+  std::size_t strangers = 0;
+  for (const auto& [rank, command] : ranked) {
+    const bool isInTarget = !rank.inOtherTarget && !command.target.empty();
+    if (!rank.sharesNoHeader || isInTarget || ++strangers <= mostStrangers)
+      need.candidates.push_back(command);
+  }
+  std::ranges::reverse(need.candidates);
 }
 
 std::vector<SourcePointer> Linker::link(const SourcePointer& root) {
@@ -151,17 +231,27 @@ std::vector<SourcePointer> Linker::link(const SourcePointer& root) {
     for (; next < image.sources.size(); ++next) {
       const Source& user = *image.sources[next];
       if (!user.unit) continue;
-      for (const std::string& key : user.unit->contents().needs)
-        if (!image.defines(key) && seen.insert(key).second)
-          if (auto found = candidates(key, user, *root); !found.empty())
-            open.push_back({key, std::move(found)});
+      for (const std::string& key : user.unit->contents().needs) {
+        if (image.defines(key) || !seen.insert(key).second) continue;
+        Need need{key, &user};
+        findCandidates(need, *root);
+        if (!need.candidates.empty()) open.push_back(std::move(need));
+      }
     }
     std::vector<CompileCommand> wave;
     for (const Need& need : open) wave.push_back(need.candidates.back());
     const std::vector<SourcePointer> read = reader_.read(wave);
     std::vector<Need> unsettled;
-    for (std::size_t index = 0; index < open.size(); ++index)
-      if (!settle(open[index], read[index], image)) unsettled.push_back(std::move(open[index]));
+    for (std::size_t index = 0; index < open.size(); ++index) {
+      Need& need = open[index];
+      if (settle(need, read[index], image)) continue;
+      if (need.candidates.empty() && !std::exchange(need.searchesAll, true))
+        findCandidates(need, *root);
+      if (!need.candidates.empty())
+        unsettled.push_back(std::move(need));
+      else if (need.lastResort)
+        image.add(need.lastResort);
+    }
     std::erase_if(unsettled, [&](const Need& need) { return image.defines(need.key); });
     open = std::move(unsettled);
   }

@@ -36,18 +36,31 @@ public:
 
   /// The user's files that a source seems to include, without parsing it.
   const std::set<std::string>& likelyHeaders(const std::string& file);
+  /// The sources that are named after the headers of these, and so on: most of what they will need.
+  std::vector<CompileCommand> likelyUnits(const std::set<std::string>& files);
   bool areInOneTarget(const std::string& file, const std::string& other) const;
 
 private:
-  std::vector<CompileCommand> candidates(const std::string& key, const Source& user,
-                                         const Source& root);
+  struct Need;
+  class Image;
+
+  void findCandidates(Need& need, const Source& root);
+  std::set<std::string> definersFor(const Need& need, const Source& root);
+  bool settle(Need& need, const SourcePointer& candidate, Image& image);
   bool belongsToAnotherMain(const std::string& file, const Source& root);
+  const Tree::Files& namedFiles();
+  const Tree::Files& filesOfTarget(const std::string& target);
+  const Tree::Files& filesNear(const Source& user);
 
   Tree& tree_;
   Reader& reader_;
   CommandsFor commandsFor_;
   const std::set<std::string>& named_;
   Memo<std::string, std::set<std::string>> likelyHeaders_;
+  std::optional<Tree::Files> namedFiles_;
+  std::optional<std::vector<std::string>> namedMains_;
+  std::optional<std::map<std::string, Tree::Files>> targets_;
+  std::map<const Source*, Tree::Files> near_;
 };
 
 } // namespace leakproof::program

@@ -76,7 +76,7 @@ std::optional<Located> locateInTree(const Directive& include, const std::string&
   const std::size_t length = partsOf(name, "/").size();
   std::optional<Located> best;
   std::tuple<std::size_t, std::size_t, bool> bestRank;
-  for (const std::string& file : tree.filesNamed(nameOf(name))) {
+  for (const std::string& file : tree.filesFor(name)) {
     const std::size_t shared = sharedEnding(name, file);
     const Located located = locatedAt(file, include.name);
     // <json/value.h> is not the user's value.h, nor is <windows.h> a library's inner header.

@@ -1,9 +1,10 @@
 #include "checks/program/outline.h"
 
 #include "checks/lower/llvm_compat.h"
+#include "checks/program/dialects.h"
 #include "checks/program/paths.h"
 
-#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -11,26 +12,6 @@ namespace leakproof::program {
 namespace {
 
 namespace tok = clang::tok;
-
-struct Token {
-  tok::TokenKind kind = tok::unknown;
-  std::string_view text;
-  bool startsLine = false;
-};
-
-std::vector<Token> tokensOf(const std::string& text) {
-  clang::LangOptions options;
-  options.CPlusPlus = options.CPlusPlus11 = options.CPlusPlus14 = options.LineComment = true;
-  compat::allowRawStrings(options);
-  clang::Lexer lexer({}, options, text.data(), text.data(), text.data() + text.size());
-  std::vector<Token> tokens;
-  clang::Token token;
-  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token))
-    tokens.push_back({token.getKind(),
-                      {lexer.getBufferLocation() - token.getLength(), token.getLength()},
-                      token.isAtStartOfLine()});
-  return tokens;
-}
 
 template <class Value>
 void sortUnique(std::vector<Value>& values) {
@@ -40,10 +21,12 @@ void sortUnique(std::vector<Value>& values) {
 
 class Reader {
 public:
-  explicit Reader(const std::string& text) : tokens_(tokensOf(text)) {}
+  explicit Reader(const std::string& text) : tokens_(tokensOf(text)) {
+    removeDialects(text, tokens_, outline_);
+  }
 
   Outline read() && {
-    for (const Token& token : tokens_)
+    for (const RawToken& token : tokens_)
       if (token.kind == tok::raw_identifier) outline_.words.push_back(wordId(token.text));
     for (std::size_t at = 0; at < tokens_.size();) {
       if (tokens_[at].kind != tok::hash || !tokens_[at].startsLine) {
@@ -118,7 +101,7 @@ private:
   // Only statements at namespace scope are read.
   void readCode(std::size_t at) {
     outline_.hasCode = true;
-    const Token& token = tokens_[at];
+    const RawToken& token = tokens_[at];
     if (depth_ > 0) {
       depth_ += int(token.kind == tok::l_brace) - int(token.kind == tok::r_brace);
       return;
@@ -194,7 +177,7 @@ private:
     bool namesMain = false;
   };
 
-  std::vector<Token> tokens_;
+  std::vector<RawToken> tokens_;
   Outline outline_;
   std::vector<Condition> conditions_;
   std::string_view guard_;

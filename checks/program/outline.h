@@ -36,6 +36,12 @@ struct Outline {
   std::vector<std::string> declared;
   /// Sorted: the `wordId` of each identifier, and of each included file's name in lower case.
   std::vector<std::uint64_t> words;
+  /// The module or partition that others can import it as, or empty.
+  std::string module;
+  /// Modules by their names, and headers with their quotes or brackets.
+  std::vector<std::string> imports;
+  /// The text as plain C++, with every byte in its place. Empty when it is that already.
+  std::string plainText;
   bool hasCode = false;
   bool hasMain = false;
   /// No #if surrounds its `main`.

@@ -74,13 +74,19 @@ std::size_t distanceBetween(std::string_view from, std::string_view to) {
 bool hasNoExtension(std::string_view path) { return !llvm::sys::path::has_extension(path); }
 
 bool isSourceName(std::string_view path) {
-  static constexpr std::array endings{".cpp", ".cc", ".cxx", ".c++", ".cp", ".c"};
+  static constexpr std::array endings{".cpp",  ".cc",  ".cxx",  ".c++",  ".cp",  ".c",  ".cu",
+                                      ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"};
   return llvm::is_contained(endings, llvm::sys::path::extension(path).lower());
 }
 
+bool isCudaName(std::string_view path) {
+  const std::string ending = llvm::sys::path::extension(path).lower();
+  return ending == ".cu" || ending == ".cuh";
+}
+
 bool isHeaderName(std::string_view path) {
-  static constexpr std::array endings{".h",   ".hpp", ".hh",  ".hxx", ".h++",
-                                      ".tpp", ".ipp", ".inl", ".tcc", ".txx"};
+  static constexpr std::array endings{".h",   ".hpp", ".hh",  ".hxx", ".h++", ".tpp",
+                                      ".ipp", ".inl", ".tcc", ".txx", ".cuh"};
   return llvm::is_contained(endings, llvm::sys::path::extension(path).lower());
 }
 

@@ -39,6 +39,7 @@ std::size_t distanceBetween(std::string_view from, std::string_view to);
 /// Only libraries name headers without an extension, such as Eigen/Dense and armadillo.
 bool hasNoExtension(std::string_view path);
 bool isSourceName(std::string_view path);
+bool isCudaName(std::string_view path);
 bool isHeaderName(std::string_view path);
 
 } // namespace leakproof::program

@@ -12,9 +12,9 @@ std::string virtualPath(Key key) { return "/leakproof-virtual/" + llvm::utohexst
 
 } // namespace
 
-Key Preambles::keyOf(const PreambleText& text, const std::string& source) const {
-  std::vector<std::string> parts = text.flags;
-  parts.insert(parts.end(), {"preamble", text.systemFolders, source});
+Key Preambles::keyOf(const PreambleText& text, std::vector<std::string> parts) const {
+  llvm::append_range(parts, text.flags);
+  parts.push_back(text.systemFolders);
   return cache_.key(parts);
 }
 
@@ -22,22 +22,20 @@ Key Preambles::sightingOf(Key preamble) const {
   return cache_.key({"seen", virtualPath(preamble)});
 }
 
-bool Preambles::expect(const PreambleText& text) {
+bool Preambles::expect(const std::string& file, const PreambleText& text) {
+  if (text.whole.empty() && text.standard.empty()) return false;
   const std::lock_guard lock(mutex_);
-  if (text.whole != text.shared) ++users_[keyOf(text, text.whole)];
-  return ++users_[keyOf(text, text.shared)] == 1;
-}
-
-unsigned Preambles::usersOf(const PreambleText& text, const std::string& source) {
-  const std::lock_guard lock(mutex_);
-  return source.empty() ? 0 : users_[keyOf(text, source)];
+  pools_[ownKey(text)].files.insert(file);
+  Pool& pool = pools_[poolKey(text)];
+  pool.standard.insert(text.standard.begin(), text.standard.end());
+  return pool.files.insert(file).second && pool.files.size() == 1;
 }
 
 void Preambles::noteParsed(const std::string& file, const PreambleText& text,
                            const std::vector<std::string>& instances) {
   if (!cache_.enabled() || text.whole.empty()) return;
-  const Key key = keyOf(text, text.whole);
-  if (cache_.isReserved(key) || stored(text, text.whole)) return;
+  const Key key = ownKey(text);
+  if (cache_.isReserved(key) || stored(key)) return;
   std::string lines;
   for (const std::string& name : instances) lines += "static_assert(sizeof(" + name + "), \"\");\n";
   cache_.writeRecord(sightingOf(key), {{}, lines});
@@ -48,9 +46,7 @@ void Preambles::noteParsed(const std::string& file, const PreambleText& text,
   wish.changed = std::max(wish.changed, status.getLastModificationTime());
 }
 
-const std::optional<Preamble>& Preambles::stored(const PreambleText& text,
-                                                 const std::string& source) {
-  const Key key = keyOf(text, source);
+const std::optional<Preamble>& Preambles::stored(Key key) {
   return stored_.get(key, [&]() -> std::optional<Preamble> {
     cache_.await(key);
     Blob precompiled;
@@ -62,13 +58,12 @@ const std::optional<Preamble>& Preambles::stored(const PreambleText& text,
 }
 
 // One that cannot be made is stored empty, so that no later run tries again.
-Preamble Preambles::compile(const PreambleText& text, const std::string& source,
+Preamble Preambles::compile(Key key, const Flags& flags, const std::string& source,
                             Inputs& inputs) const {
-  const Key key = keyOf(text, source);
   const std::string instances = cache_.readRecord(sightingOf(key)).value_or(Record()).contents;
   Preamble preamble{{}, virtualPath(key), source + instances};
   const auto attempt = [&] {
-    const ParseJob job{preamble.path, text.flags, {{preamble.path, preamble.text}}};
+    const ParseJob job{preamble.path, flags, {{preamble.path, preamble.text}}};
     preamble.precompiled = precompile(job, catalog_, inputs);
     return !preamble.precompiled.bytes.empty();
   };
@@ -76,11 +71,10 @@ Preamble Preambles::compile(const PreambleText& text, const std::string& source,
   return preamble;
 }
 
-const Preamble& Preambles::made(const PreambleText& text, const std::string& source) {
-  const Key key = keyOf(text, source);
+const Preamble& Preambles::made(Key key, const Flags& flags, const std::string& source) {
   return made_.get(key, [&] {
     Inputs inputs;
-    Preamble preamble = compile(text, source, inputs);
+    Preamble preamble = compile(key, flags, source, inputs);
     cache_.writeRecord(key, {{inputs}, preamble.text}, preamble.precompiled.bytes);
     preamble.inputList = cache_.writeInputList(std::move(inputs));
     const std::lock_guard lock(mutex_);
@@ -109,7 +103,8 @@ void Preambles::makeInBackground(unsigned jobs) {
   runInBackground(descriptors, [&] {
     forEachIndex(entries.size(), jobs, [&](std::size_t index) {
       Inputs inputs;
-      const Preamble preamble = compile(*texts[index], texts[index]->whole, inputs);
+      const PreambleText& text = *texts[index];
+      const Preamble preamble = compile(ownKey(text), text.flags, text.whole, inputs);
       entries[index].fill({{std::move(inputs)}, preamble.text}, preamble.precompiled.bytes);
     });
   });
@@ -117,23 +112,38 @@ void Preambles::makeInBackground(unsigned jobs) {
 
 // Making one costs half as much again as a plain parse, so a first look at a file does not wait
 // for it. That pays when units share it, and for a file that comes back edited and still has none.
-const std::string* Preambles::worthMaking(const PreambleText& text) {
-  const unsigned ofWhole = usersOf(text, text.whole);
-  const unsigned ofShared = usersOf(text, text.shared);
-  if (ofShared > 1 && ofShared > ofWhole) return &text.shared;
-  const bool isBack = cache_.readRecord(sightingOf(keyOf(text, text.whole))).has_value();
-  return ofWhole > 1 || isBack ? &text.whole : nullptr;
+std::optional<Preamble> Preambles::choose(const PreambleText& text) {
+  const Key own = ownKey(text), shared = poolKey(text);
+  const auto pooled = [](Preamble preamble) {
+    preamble.isPooled = true;
+    return preamble;
+  };
+  // The pool's is used rather than wait for the unit's own.
+  if (cache_.isReserved(own) && stored(shared)) return pooled(*stored(shared));
+  if (!text.whole.empty() && stored(own)) return stored(own);
+
+  std::unique_lock lock(mutex_);
+  const Pool pool = pools_[shared];
+  const std::size_t twins = text.whole.empty() ? 0 : pools_[own].files.size();
+  const bool isMade = madeKeys_.contains(shared);
+  lock.unlock();
+  // The standard headers alone are so quick to parse that it takes three units to gain.
+  const bool pays = pool.files.size() > std::max<std::size_t>(twins, text.shared.empty() ? 2 : 1);
+  const std::string source = llvm::join(pool.standard, "") + text.shared;
+  const std::optional<Preamble>& earlier = stored(shared);
+  const bool isEnough = earlier && llvm::all_of(pool.standard, [&](const std::string& line) {
+                          return earlier->text.find(line) != std::string::npos;
+                        });
+  if (isMade || (pays && !isEnough && !source.empty()))
+    return pooled(made(shared, text.flags, source));
+  if (earlier) return pooled(*earlier);
+  if (twins > 1 || cache_.readRecord(sightingOf(own))) return made(own, text.flags, text.whole);
+  return std::nullopt;
 }
 
 std::optional<Preamble> Preambles::obtain(const PreambleText& text) {
-  if (!cache_.enabled() || text.whole.empty()) return std::nullopt;
-  std::optional<Preamble> preamble;
-  // The shared one is used rather than wait for the unit's own.
-  if (cache_.isReserved(keyOf(text, text.whole))) preamble = stored(text, text.shared);
-  if (!preamble) preamble = stored(text, text.whole);
-  if (!preamble) preamble = stored(text, text.shared);
-  if (!preamble)
-    if (const std::string* source = worthMaking(text)) preamble = made(text, *source);
+  if (text.whole.empty() && text.standard.empty()) return std::nullopt;
+  const std::optional<Preamble> preamble = choose(text);
   return preamble && !preamble->precompiled.bytes.empty() ? preamble : std::nullopt;
 }
 

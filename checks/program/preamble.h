@@ -22,6 +22,9 @@ struct Preamble {
   /// The stored list of what it read.
   Key inputList = 0;
 
+  /// It was made for several units, and may hold standard headers that this one does not include.
+  bool isPooled = false;
+
   bool hasInstances() const { return text.find("static_assert") != std::string::npos; }
 };
 
@@ -31,7 +34,7 @@ public:
   Preambles(Cache& cache, const models::Catalog& catalog) : cache_(cache), catalog_(catalog) {}
 
   /// Announces a unit that is about to be parsed. True for the first with its libraries.
-  bool expect(const PreambleText& text);
+  bool expect(const std::string& file, const PreambleText& text);
 
   /// The best preamble that is stored, or else one worth making for the units announced so far.
   std::optional<Preamble> obtain(const PreambleText& text);
@@ -50,18 +53,27 @@ private:
     llvm::sys::TimePoint<> changed;
   };
 
-  Key keyOf(const PreambleText& text, const std::string& source) const;
+  /// The units of this run that have the same libraries, and all of their standard headers.
+  struct Pool {
+    std::set<std::string> files;
+    std::set<std::string> standard;
+  };
+
+  Key keyOf(const PreambleText& text, std::vector<std::string> parts) const;
+  Key ownKey(const PreambleText& text) const { return keyOf(text, {"own", text.whole}); }
+  Key poolKey(const PreambleText& text) const {
+    return keyOf(text, {"pool", text.project, text.shared});
+  }
   Key sightingOf(Key preamble) const;
-  unsigned usersOf(const PreambleText& text, const std::string& source);
-  const std::optional<Preamble>& stored(const PreambleText& text, const std::string& source);
-  const Preamble& made(const PreambleText& text, const std::string& source);
-  const std::string* worthMaking(const PreambleText& text);
-  Preamble compile(const PreambleText& text, const std::string& source, Inputs& inputs) const;
+  const std::optional<Preamble>& stored(Key key);
+  const Preamble& made(Key key, const Flags& flags, const std::string& source);
+  std::optional<Preamble> choose(const PreambleText& text);
+  Preamble compile(Key key, const Flags& flags, const std::string& source, Inputs& inputs) const;
 
   Cache& cache_;
   const models::Catalog& catalog_;
   std::mutex mutex_;
-  std::map<Key, unsigned> users_;
+  std::map<Key, Pool> pools_;
   std::map<Key, Wish> wishes_;
   std::set<Key> madeKeys_;
   Memo<Key, std::optional<Preamble>> stored_;

@@ -6,6 +6,7 @@
 #include "checks/program/database.h"
 #include "checks/program/discovery.h"
 #include "checks/program/paths.h"
+#include "checks/program/progress.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -45,9 +46,13 @@ std::string commonFolder(const std::vector<std::string>& paths) {
   return holdsManyProjects(common) ? first : common;
 }
 
+std::string foreignNote(const std::string& file) {
+  return displayPath(file) + " is not checked: it is not C, C++ or CUDA by its name";
+}
+
 /// The named files, and the user's own files in the named folders.
 llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& paths,
-                                             const Request& request) {
+                                             const Request& request, Project& project) {
   std::set<std::string> files;
   for (const std::string& path : paths) {
     if (!isFolder(path)) {
@@ -65,6 +70,9 @@ llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& pat
                                    displayPath(folder)));
     for (const std::string& file : listing.files)
       if (!isVendored(file, path)) files.insert(file);
+    for (const std::string& file : listing.foreign)
+      if (!isVendored(file, path) && !(request.excludes && request.excludes(file)))
+        project.omissions.push_back(foreignNote(file));
   }
   if (files.empty())
     return failure(fmt::format("there is no C or C++ file of your own in '{}'; name the files or "
@@ -77,8 +85,7 @@ llvm::Expected<std::set<std::string>> expand(const std::vector<std::string>& pat
 std::vector<std::string> builtFiles(const Database& database, const std::string& buildPath) {
   const std::string build = canonicalPath(isFolder(buildPath) ? buildPath : folderOf(buildPath));
   std::vector<std::string> files = database.files();
-  std::erase_if(files,
-                [](const std::string& file) { return !isSourceName(file) || !isFile(file); });
+  std::erase_if(files, [](const std::string& file) { return !isFile(file); });
   if (files.empty()) return files;
   // A build may also compile sources that the system installed, such as GoogleTest's.
   const std::string root = rootAbove(canonicalPath("."));
@@ -107,12 +114,33 @@ llvm::Expected<Database> openDatabase(const Request& request, std::vector<std::s
   if (project.database.empty()) return Database(request.flags);
   auto database = Database::load(project.database, request.flags.value_or(Flags()));
   if (!database || !paths.empty()) return database;
-  paths = builtFiles(*database, project.database);
+  for (std::string& file : builtFiles(*database, project.database))
+    if (isSourceName(file))
+      paths.push_back(std::move(file));
+    else if (!isHeaderName(file) && !(request.excludes && request.excludes(file)))
+      project.omissions.push_back(foreignNote(file));
   if (paths.empty())
     return failure(fmt::format("the database in '{}' lists no C or C++ file that exists; generate "
                                "it again, or name the files to check",
                                project.database));
   return database;
+}
+
+/// When no database serves all of the files, projects among them may each have their own.
+llvm::Expected<std::map<std::string, Database>> innerDatabases(const std::set<std::string>& files,
+                                                               const std::string& top) {
+  std::map<std::string, Database> byFolder;
+  std::set<std::string> seen;
+  for (const std::string& file : files)
+    for (const std::string& folder : foldersUpFrom(folderOf(file))) {
+      if (folder == top || !seen.insert(folder).second) break;
+      const std::optional<std::string> path = Database::findIn(folder);
+      if (!path) continue;
+      llvm::Expected<Database> database = Database::load(*path, {});
+      if (!database) return database.takeError();
+      byFolder.emplace(folder, std::move(*database));
+    }
+  return byFolder;
 }
 
 llvm::Expected<std::shared_ptr<const models::Catalog>>
@@ -178,8 +206,11 @@ llvm::Expected<Project> analyseProject(const Request& request) {
     // What clang-tidy has accepted is C++, whatever its name.
     if (!request.catalog)
       if (llvm::Error error = checkNamed(path)) return error;
-    paths.push_back(canonicalPath(path));
+    const std::vector<std::string> members = unityMembers(canonicalPath(path));
+    llvm::append_range(paths, members.empty() ? std::vector{canonicalPath(path)} : members);
   }
+  std::optional<Progress> progress;
+  if (request.showsProgress) progress.emplace();
   Project project;
   if (request.parsed && isWholeProgram(*request.parsed)) {
     project.catalog = request.catalog;
@@ -191,7 +222,7 @@ llvm::Expected<Project> analyseProject(const Request& request) {
   if (!database) return database.takeError();
   project.root = rootAbove(commonFolder(paths));
 
-  llvm::Expected<std::set<std::string>> files = expand(paths, request);
+  llvm::Expected<std::set<std::string>> files = expand(paths, request, project);
   if (!files) return files.takeError();
   auto catalog = catalogFor(request, {files->begin(), files->end()});
   if (!catalog) return catalog.takeError();
@@ -199,7 +230,8 @@ llvm::Expected<Project> analyseProject(const Request& request) {
 
   std::vector<std::string> known = database->files();
   llvm::copy_if(paths, std::back_inserter(known), isFile);
-  Tree tree(project.root, std::move(known), *project.catalog, request.jobs);
+  Tree tree(project.root, foldersToSearch(paths, project.root), std::move(known), *project.catalog,
+            request.jobs);
   Wanted wanted{std::move(*files), {}, request.otherMains};
   std::erase_if(wanted.files, [&](const std::string& file) {
     return (tree.isLibrary(file) && !llvm::is_contained(paths, file)) ||
@@ -207,10 +239,19 @@ llvm::Expected<Project> analyseProject(const Request& request) {
   });
   for (const std::string& file : request.alongside) wanted.alongside.insert(canonicalPath(file));
 
+  auto inner = innerDatabases(project.database.empty() && !request.flags ? wanted.files
+                                                                         : std::set<std::string>(),
+                              commonFolder(paths));
+  if (!inner) return inner.takeError();
+  const auto databaseFor = [&](const std::string& file) -> const Database& {
+    for (const std::string& folder : foldersUpFrom(folderOf(file)))
+      if (const auto own = inner->find(folder); own != inner->end()) return own->second;
+    return *database;
+  };
   Memo<std::string, std::vector<CompileCommand>> commands;
   const CommandsFor commandsFor = [&](const std::string& file) {
     return commands.get(file, [&] {
-      std::vector<CompileCommand> ways = database->commandsFor(file);
+      std::vector<CompileCommand> ways = databaseFor(file).commandsFor(file);
       if (request.adjust) llvm::for_each(ways, request.adjust);
       return ways;
     });
@@ -225,7 +266,11 @@ llvm::Expected<Project> analyseProject(const Request& request) {
     }
   Discovery found = discover(wanted, tree, reader, commandsFor);
   project.uncalled = std::move(found.uncalled);
+  for (const std::string& file : found.switchedOff)
+    project.omissions.push_back("an #if leaves out the main of " + displayPath(file) +
+                                "; to check it, pass the macro after --");
   project.programs = analysePrograms(std::move(found.programs), *project.catalog, request, &cache);
+  progress.reset();
   if (request.preparesForEdits) reader.precompileInBackground();
   return project;
 }

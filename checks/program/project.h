@@ -31,6 +31,8 @@ struct Request {
   /// Leave a process behind for some seconds, to precompile the headers of the files that were
   /// parsed. Only for a caller that has no other thread.
   bool preparesForEdits = false;
+  /// Show on a terminal what a long run is doing.
+  bool showsProgress = false;
   /// Zero means one thread for each core.
   unsigned jobs = 0;
   /// Whether to leave out a file that was named, or found in a named folder.
@@ -67,6 +69,8 @@ struct Project {
   std::vector<Program> programs;
   /// Sources that were named beside one `main`, which calls nothing in them.
   std::vector<std::string> uncalled;
+  /// Other code that was asked for and is not checked, in words.
+  std::vector<std::string> omissions;
 };
 
 /// The model file that is found without being named.

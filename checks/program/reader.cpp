@@ -4,6 +4,8 @@
 #include "checks/models/catalog.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace leakproof::program {
 
@@ -18,8 +20,21 @@ bool isMissingHeader(const lower::ParseError& error) { return !error.missingHead
 // Reading a library ahead of the user's code can make its names clash with the user's. It cannot
 // make a name unknown.
 bool mayComeFromHoisting(const ParseResult& result) {
-  return llvm::none_of(result.errors, isMissingHeader) &&
-         !llvm::all_of(result.errors, isUnknownName);
+  static const llvm::Regex clash("ambiguous|redefinition|conflict|redeclar|cannot be overloaded");
+  if (llvm::none_of(result.errors, isMissingHeader))
+    return !llvm::all_of(result.errors, isUnknownName);
+  return llvm::any_of(result.errors,
+                      [](const lower::ParseError& error) { return clash.match(error.message); });
+}
+
+Flags borrowedFrom(const Preamble& preamble, const PreambleText& own) {
+  Flags flags;
+  if (!preamble.isPooled) return flags;
+  const llvm::StringRef standard = llvm::StringRef(preamble.text).drop_back(own.shared.size());
+  for (const llvm::StringRef line : llvm::split(standard, '\n'))
+    if (!line.empty() && !own.standard.contains(line.str() + "\n"))
+      flags.push_back("-include" + line.split('<').second.drop_back().str());
+  return flags;
 }
 
 Repair combined(Repair first, const Repair& second) {
@@ -55,7 +70,19 @@ std::set<std::string> Reader::likelyHeaders(const CompileCommand& command) {
   return planner_.plan(command, parserFlags(command)).headers;
 }
 
-std::vector<SourcePointer> Reader::read(const std::vector<CompileCommand>& commands) {
+void Reader::expect(const std::vector<CompileCommand>& commands) {
+  for (const CompileCommand& command : commands) {
+    const Flags flags = parserFlags(command);
+    if (read_.contains({command.file, flags})) continue;
+    const Setup setup = planner_.plan(command, flags);
+    if (!cache_.readRecord(cache_.key(setup.identity)))
+      preambles_.expect(command.file, setup.preamble);
+  }
+}
+
+std::vector<SourcePointer>
+Reader::read(const std::vector<CompileCommand>& commands,
+             const std::function<std::vector<CompileCommand>()>& foresee) {
   struct Work {
     const CompileCommand* command;
     const Flags* flags;
@@ -80,8 +107,10 @@ std::vector<SourcePointer> Reader::read(const std::vector<CompileCommand>& comma
   std::vector<Work*> missed, followers;
   for (Work& item : work)
     if (!*item.result)
-      (preambles_.expect(item.setup.preamble) ? missed : followers).push_back(&item);
+      (preambles_.expect(item.command->file, item.setup.preamble) ? missed : followers)
+          .push_back(&item);
   llvm::append_range(missed, followers);
+  if (!missed.empty() && foresee) expect(foresee());
   forEachIndex(missed.size(), jobs_, [&](std::size_t index) {
     const Work& item = *missed[index];
     *item.result = std::make_shared<const Source>(parseAndStore(*item.command, item.setup));
@@ -114,18 +143,24 @@ Reader::Attempt Reader::attempt(Setup setup, const Repair& repair, Provenance& p
     job.flags.push_back("-include" + std::string(preludePath));
   }
   std::optional<ParseResult> result;
+  Flags borrowed;
+  bool isServed = false;
   if (const std::optional<Preamble> preamble = preambles_.obtain(setup.preamble)) {
     ParseJob quick = job;
     quick.virtualFiles.emplace(preamble->path, preamble->text);
     quick.precompiled = preamble->precompiled.bytes;
     provenance.inputLists.push_back(preamble->inputList);
     result = parse(quick, catalog_, provenance.inputs);
-    const bool reorders = setup.preamble.passesCode || preamble->hasInstances();
+    const bool reorders =
+        setup.preamble.passesCode || preamble->hasInstances() || preamble->isPooled;
     if (!result->unit || (reorders && mayComeFromHoisting(*result))) result.reset();
+    if (result) borrowed = borrowedFrom(*preamble, setup.preamble);
+    // A preamble of its own would hold nothing more.
+    isServed = result && preamble->isPooled && setup.preamble.shared.empty();
   }
   if (!result) result = parse(job, catalog_, provenance.inputs);
-  preambles_.noteParsed(job.file, setup.preamble, result->instances);
-  return {std::move(setup), std::move(*result)};
+  if (!isServed) preambles_.noteParsed(job.file, setup.preamble, result->instances);
+  return {std::move(setup), std::move(*result), std::move(borrowed)};
 }
 
 Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) {
@@ -148,6 +183,9 @@ Source Reader::parseAndStore(const CompileCommand& command, const Setup& setup) 
 
   Source source{command, best.setup.addedFlags};
   llvm::append_range(source.addedFlags, applied.flags);
+  // They may have hidden a forgotten #include, which a compiler would miss. The build's code
+  // compiles.
+  if (!command.fromBuild) llvm::append_range(source.addedFlags, best.borrowed);
   source.failure = std::move(best.result.failure);
   source.headers = std::move(best.result.headers);
   source.assumptions = setup.assumptions;

@@ -16,7 +16,10 @@ public:
   Reader(Tree& tree, const models::Catalog& catalog, Cache& cache, unsigned jobs);
 
   /// Reads in parallel, and in one run never reads the same file with the same flags twice.
-  std::vector<SourcePointer> read(const std::vector<CompileCommand>& commands);
+  /// If anything must be parsed, `foresee` is asked which other units will probably follow, so that
+  /// all can share their headers.
+  std::vector<SourcePointer> read(const std::vector<CompileCommand>& commands,
+                                  const std::function<std::vector<CompileCommand>()>& foresee = {});
 
   /// Takes a unit that was parsed elsewhere as the result for its command.
   void adopt(Source source);
@@ -31,8 +34,11 @@ private:
   struct Attempt {
     Setup setup;
     ParseResult result;
+    /// Forces the standard headers that it saw only through a pooled preamble.
+    Flags borrowed;
   };
 
+  void expect(const std::vector<CompileCommand>& commands);
   std::optional<Source> fromCache(const CompileCommand& command, const Setup& setup);
   Source parseAndStore(const CompileCommand& command, const Setup& setup);
   Attempt attempt(Setup setup, const Repair& repair, Provenance& provenance);

@@ -1,17 +1,20 @@
 #include "checks/program/setup.h"
 
 #include "checks/models/catalog.h"
+#include "checks/program/dialects.h"
 #include "checks/program/lookup.h"
 #include "checks/program/paths.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Regex.h>
 
 namespace leakproof::program {
 namespace {
 
 // Deep enough for a name that starts with several "../".
 constexpr std::string_view aliasFolder = "/leakproof-virtual/a/l/i/a/s";
+constexpr const char* cudaRuntimePath = "/leakproof-virtual/cuda.h";
 
 std::optional<std::string> valueOf(const std::string& flag, std::string_view spelling) {
   return flag.starts_with(spelling) ? std::optional(flag.substr(spelling.size())) : std::nullopt;
@@ -24,8 +27,16 @@ std::optional<SearchFolder> userFolderOf(const std::string& flag) {
 }
 
 bool isStandardHeader(const std::string& name, const std::string& path) {
-  return path.find("/c++/") != std::string::npos ||
-         (name.ends_with(".h") && name.find('/') == std::string::npos);
+  static const llvm::Regex ofC(
+      "^(assert|ctype|errno|float|limits|math|std(arg|bool|def|int|io|lib)|string|time)\\.h$");
+  return path.find("/c++/") != std::string::npos || ofC.match(name);
+}
+
+/// The standard headers must mean the same under any other macro.
+bool configuresStandardHeaders(const std::string& macro) {
+  return macro == "NDEBUG" || macro.starts_with("_GLIBCXX") || macro.starts_with("_LIBCPP") ||
+         macro.starts_with("__STDC") ||
+         (macro.starts_with('_') && (macro.ends_with("_SOURCE") || macro.ends_with("_BITS")));
 }
 
 /// Builds a preamble's text from the directives in the order in which the preprocessor meets them.
@@ -55,16 +66,23 @@ public:
   Walk(Planner& planner, const CompileCommand& command, const Flags& flags)
       : planner_(planner), tree_(planner.tree_), command_(command) {
     setup_.job = {command.file, flags};
-    folders_ = planner.foldersFor(flags);
+    for (std::string& flag : setup_.job.flags)
+      if (flag.starts_with("-isystem/"))
+        flag = "-isystem" + canonicalPath(*valueOf(flag, "-isystem"));
+    hasOpenMp_ = std::erase(setup_.job.flags, "-fopenmp") > 0;
+    isCuda_ = llvm::is_contained(flags, cudaFlag);
+    folders_ = planner.foldersFor(setup_.job.flags);
   }
 
   Setup run() && {
     for (const std::string& flag : Flags(setup_.job.flags)) {
-      if (flag.starts_with("-imacros")) hoisting_ = false;
+      if (flag.starts_with("-imacros")) hoisting_ = sharesStandard_ = false;
       if (const auto name = valueOf(flag, "-include"))
         include({Directive::Kind::Include, *name, {}, /*angled=*/true}, command_.file, false);
     }
+    if (isCuda_) addCudaRuntime();
     visit(command_.file, false);
+    if (hasOpenMp_ && asksForOpenMp_) announceOpenMp();
     if (!setup_.job.virtualFiles.empty()) {
       // A virtual folder exists only with a file in it.
       setup_.job.virtualFiles.emplace(joinPath(aliasFolder, ".exists"), "");
@@ -72,6 +90,10 @@ public:
     }
     setup_.preamble.whole = whole_.text();
     setup_.preamble.shared = shared_.text();
+    if (sharesStandard_)
+      setup_.preamble.project = tree_.root();
+    else
+      setup_.preamble.standard.clear();
     setup_.preamble.flags = preambleFlags();
     setup_.seemsToHaveMain = tree_.outline(command_.file).alwaysHasMain;
     describe();
@@ -90,14 +112,39 @@ private:
     return hasNoExtension(path) || planner_.catalog_.isLibraryHeader(path);
   }
 
-  void visit(const std::string& file, bool conditional) {
-    const Outline& outline = tree_.outline(file);
+  void addCudaRuntime() {
+    llvm::append_range(setup_.job.flags, cudaMacros());
+    setup_.job.virtualFiles.emplace(cudaRuntimePath, cudaRuntime());
+    setup_.job.flags.push_back(std::string("-include") + cudaRuntimePath);
+    setup_.assumptions.push_back("only the host code of " + displayPath(command_.file) +
+                                 " is read, not its kernels");
+  }
+
+  // The pragmas are always ignored, which leaves plain loops. With the macro, libraries include
+  // omp.h, so it is defined only for code that asks.
+  void announceOpenMp() {
+    setup_.job.flags.emplace_back("-D_OPENMP=201511");
+    resolve({Directive::Kind::Include, "omp.h", {}, /*angled=*/true}, command_.file);
+    whole_ = shared_ = {};
+    sharesStandard_ = false;
+  }
+
+  /// `path` is as Clang opens it, and may be a link.
+  void visit(const std::string& path, bool conditional) {
+    const Outline& outline = tree_.outline(canonicalPath(path));
+    if (!outline.plainText.empty()) setup_.job.virtualFiles.emplace(path, outline.plainText);
+    asksForOpenMp_ |= outline.has("_OPENMP");
+    for (const std::string& name : outline.imports) import(name, path);
     for (const Directive& directive : outline.directives) {
       sawCode_ |= directive.afterCode;
       const bool maybe = conditional || directive.conditional;
       if (directive.kind == Directive::Kind::Include) {
-        include(directive, file, maybe);
-      } else if (maybe || directive.kind == Directive::Kind::Opaque) {
+        include(directive, path, maybe);
+        continue;
+      }
+      const bool isOpaque = directive.kind == Directive::Kind::Opaque;
+      if (isOpaque || configuresStandardHeaders(directive.name)) sharesStandard_ = false;
+      if (maybe || isOpaque) {
         hoisting_ = false;
       } else {
         whole_.addMacro(directive);
@@ -107,24 +154,67 @@ private:
     sawCode_ |= outline.hasCode;
   }
 
-  void include(Directive directive, const std::string& includer, bool conditional) {
-    directive.conditional = conditional;
-    const std::optional<Found> found = resolve(directive, includer);
-    if (found && !found->isSystem && !isLibrary(found->path)) {
-      const std::string file = canonicalPath(found->path);
-      if (setup_.headers.insert(file).second) visit(file, conditional);
-      return;
+  /// What is imported is included ahead of the unit, once, after what it imports itself.
+  void import(const std::string& name, const std::string& importer) {
+    const bool isHeader = name.starts_with('<') || name.starts_with('"');
+    Directive directive{Directive::Kind::Include, name, {}, !name.starts_with('"')};
+    if (isHeader)
+      directive.name = name.substr(1, name.size() - 2);
+    else if (name == "std" || name == "std.compat")
+      directive.name = "bits/stdc++.h";
+    else
+      directive.name = tree_.interfaceOf(name, importer);
+    if (directive.name.empty()) directive.name = "module " + name;
+    if (directive.name == command_.file || !imported_.insert(directive.name).second) return;
+    const std::optional<Found> found = include(directive, importer, false);
+    setup_.job.flags.push_back("-include" +
+                               (found && !found->isSystem ? found->path : directive.name));
+  }
+
+  std::optional<Found> include(Directive directive, const std::string& includer, bool conditional) {
+    if (isCuda_ && isCudaRuntimeHeader(directive.name)) {
+      setup_.job.virtualFiles.emplace(joinPath(aliasFolder, directive.name), "");
+      return std::nullopt;
     }
-    if (conditional) return;
-    setup_.libraryIncludes.insert(directive.name);
+    directive.conditional = conditional;
+    std::optional<Found> found = resolve(directive, includer);
+    if (found && !found->isSystem && !isLibrary(found->path)) {
+      if (setup_.headers.insert(canonicalPath(found->path)).second) visit(found->path, conditional);
+    } else if (!conditional) {
+      setup_.libraryIncludes.insert(directive.name);
+      if (found) addLibraryHeader(directive, *found);
+    }
+    return found;
+  }
+
+  void addLibraryHeader(const Directive& directive, const Found& found) {
+    if (!found.isSystem && !hasNoExtension(found.path) && !tree_.isLibrary(found.path))
+      setup_.assumptions.push_back(displayPath(found.path) + " is not read, since the path of " +
+                                   tree_.root() + " is that of a known library");
     // A header is a system header through its folder or its alias, and a preamble has no aliases.
-    if (!found || !hoisting_ || (found->isSystem && found->folder.empty())) return;
-    libraryFolders_.insert(found->folder);
-    const std::string line = "#include " + (found->folder.empty() ? '"' + found->path + "\"\n"
-                                                                  : "<" + directive.name + ">\n");
+    if (found.isSystem && found.folder.empty()) return;
+    const std::string line = "#include " + (found.folder.empty() ? '"' + found.path + "\"\n"
+                                                                 : "<" + directive.name + ">\n");
+    const bool isStandard = found.isSystem && isStandardHeader(directive.name, found.path);
+    if (isStandard) setup_.preamble.standard.insert(line);
+    if (!hoisting_) return;
+    libraryFolders_.insert(found.folder);
     whole_.addInclude(line);
-    if (!isStandardHeader(directive.name, found->path)) shared_.addInclude(line);
+    // Units differ in which of the system's small headers they include.
+    const bool isSmall = directive.name.ends_with(".h") && nameOf(directive.name) == directive.name;
+    if (!isStandard && !isSmall && !directive.name.starts_with("sys/")) shared_.addInclude(line);
     setup_.preamble.passesCode |= sawCode_;
+  }
+
+  /// Projects name their own folders with -isystem to quieten warnings. Their code is still read.
+  Found asOwnIfItIs(Found found) {
+    const auto flag = llvm::find(setup_.job.flags, "-isystem" + found.folder);
+    if (flag == setup_.job.flags.end() || isLibrary(found.path) ||
+        !isOwnFolder(found.folder, tree_.root()))
+      return found;
+    *flag = "-I" + found.folder;
+    folders_ = planner_.foldersFor(setup_.job.flags);
+    return {found.path, found.folder};
   }
 
   std::optional<Found> search(const Directive& directive, bool system) const {
@@ -143,10 +233,15 @@ private:
     if (auto found = search(directive, /*system=*/false)) return found;
     if (const auto alias = aliases_.find(directive.name); alias != aliases_.end())
       return alias->second;
-    const std::optional<Found> installed = search(directive, /*system=*/true);
+    std::optional<Found> installed = search(directive, /*system=*/true);
+    if (installed) installed = asOwnIfItIs(*installed);
     // Without flags, "linear.h" is more likely the project's own than the one in /usr/include.
     if (installed && (directive.angled || !command_.guessed)) return installed;
     if (directive.conditional && command_.fromBuild) return std::nullopt;
+    // The includer may be a link to a header elsewhere, whose neighbours have none.
+    if (const std::string home = folderOf(canonicalPath(includer));
+        !directive.angled && isFile(joinPath(home, directive.name)))
+      return adopt(directive, {joinPath(home, directive.name), home}, /*isSystem=*/false);
     const std::optional<Located> own = locateInTree(directive, includer, tree_);
     if (own && (!installed || (!own->folder.empty() && !tree_.isLibrary(own->path))))
       return adopt(directive, *own, /*isSystem=*/false);
@@ -239,6 +334,11 @@ private:
   std::map<std::string, Found> aliases_;
   PreambleWriter whole_;
   PreambleWriter shared_;
+  std::set<std::string> imported_;
+  bool isCuda_ = false;
+  bool hasOpenMp_ = false;
+  bool asksForOpenMp_ = false;
+  bool sharesStandard_ = true;
   bool hoisting_ = true;
   bool sawCode_ = false;
 };

@@ -21,6 +21,10 @@ struct PreambleText {
   std::string whole;
   /// The same without the standard library, so that more units share it. May be empty.
   std::string shared;
+  /// The #include of each standard header. Empty when a macro or a pragma may change their meaning.
+  std::set<std::string> standard;
+  /// Units share standard headers only with those that have the same. Empty when it shares none.
+  std::string project;
   /// Some of the user's code stands before one of the headers.
   bool passesCode = false;
 };

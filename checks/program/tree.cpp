@@ -2,109 +2,35 @@
 
 #include "checks/models/catalog.h"
 #include "checks/program/paths.h"
+#include "checks/program/progress.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/FileSystem.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
-#include <llvm/Support/Regex.h>
 
-#include <deque>
+#include <array>
 #include <set>
 #include <unordered_set>
 
 namespace leakproof::program {
 namespace {
 
-namespace fs = llvm::sys::fs;
+std::string includedAs(const std::string& path) { return lowerCase(nameOf(withSlashes(path))); }
 
-bool holdsAny(const std::string& folder, std::initializer_list<std::string_view> names) {
-  return llvm::any_of(names, [&](auto name) { return fs::exists(joinPath(folder, name)); });
-}
-
-bool mayBeIncluded(const std::string& name) {
-  return isSourceName(name) || isHeaderName(name) || hasNoExtension(name);
-}
-
-std::vector<std::string> valuesOf(const std::multimap<std::string, std::string>& index,
-                                  const std::string& key) {
-  std::set<std::string> values;
-  for (auto [at, end] = index.equal_range(key); at != end; ++at) values.insert(at->second);
-  return {values.begin(), values.end()};
-}
-
-// Breadth first, so that a listing that is cut short holds the nearest files.
-Listing listAll(const std::string& top, bool recursive) {
-  Listing listing;
-  std::size_t seen = 0;
-  for (std::deque<std::string> folders{top}; !folders.empty(); folders.pop_front()) {
-    std::error_code error;
-    for (fs::directory_iterator at(folders.front(), error, /*follow_symlinks=*/false), end;
-         !error && at != end; at.increment(error), ++seen) {
-      const std::string& path = at->path();
-      const std::string name = nameOf(path);
-      if (name.starts_with('.') || name == "node_modules" || name == "CMakeFiles") continue;
-      const fs::file_type type =
-          at->type() == fs::file_type::type_unknown ? fs::get_file_type(path, false) : at->type();
-      if (type == fs::file_type::directory_file) {
-        const bool generated = holdsAny(path, {"CMakeCache.txt", "pyvenv.cfg", "conda-meta"}) &&
-                               !holdsAny(path, {"CMakeLists.txt"});
-        if (recursive && !generated) folders.push_back(path);
-      } else if (mayBeIncluded(name) && type == fs::file_type::regular_file) {
-        listing.files.push_back(path);
-      } else if (mayBeIncluded(name) && isFile(path)) {
-        listing.files.push_back(canonicalPath(path));
-      }
-    }
-    if (error == std::errc::permission_denied) listing.closed.push_back(folders.front());
-    listing.complete = seen <= listingLimit;
-    if (!listing.complete) break;
-  }
-  std::sort(listing.files.begin(), listing.files.end());
-  return listing;
+const Sketch& sketchOf(const Tree::File& file) {
+  std::call_once(file.isSketched, [&] {
+    if (const auto text = llvm::MemoryBuffer::getFile(file.path, false, false))
+      file.sketch = Sketch((*text)->getBuffer());
+  });
+  return file.sketch;
 }
 
 } // namespace
 
-bool holdsManyProjects(const std::string& folder) {
-  if (holdsAny(folder, {"CMakeLists.txt", "src"}) && holdsAny(folder, {".git"})) return false;
-  llvm::SmallString<128> home;
-  if (llvm::sys::path::home_directory(home) && isInside(canonicalPath(home.str()), folder))
-    return true;
-  const llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(folder);
-  return folder == "/" || (permissions && (*permissions & fs::sticky_bit));
-}
-
-std::string rootAbove(const std::string& folder) {
-  for (const std::string& above : foldersUpFrom(folder))
-    if (holdsAny(above, {".git", ".hg"}) && !holdsManyProjects(above)) return above;
-  static const llvm::Regex inner("^(src|sources?|include|inc|main|apps?|tests?|examples?)$",
-                                 llvm::Regex::IgnoreCase);
-  const std::string here = canonicalPath(".");
-  std::string root = !holdsManyProjects(here) && isInside(folder, here) ? here : folder;
-  while (root != "/" && !holdsManyProjects(folderOf(root)) &&
-         (inner.match(nameOf(root)) || holdsAny(folderOf(root), {"CMakeLists.txt", "Makefile"})))
-    root = folderOf(root);
-  return root;
-}
-
-Listing listFiles(const std::string& folder) {
-  Listing listing = listAll(folder, /*recursive=*/true);
-  std::erase_if(listing.files,
-                [](const std::string& file) { return !isSourceName(file) && !isHeaderName(file); });
-  return listing;
-}
-
-bool isVendored(const std::string& file, const std::string& folder) {
-  static const llvm::Regex vendored(
-      "/((third|3rd)[-_]?party|vendor|extern(als?)?|_?deps|subprojects|vcpkg(_installed)?)/",
-      llvm::Regex::IgnoreCase);
-  return isInside(file, folder) && vendored.match(llvm::StringRef(file).substr(folder.size()));
-}
-
-Tree::Tree(std::string root, std::vector<std::string> otherFiles, const models::Catalog& catalog,
-           unsigned jobs)
-    : root_(std::move(root)), otherFiles_(std::move(otherFiles)), catalog_(catalog), jobs_(jobs) {}
+Tree::Tree(std::string root, std::vector<std::string> folders, std::vector<std::string> otherFiles,
+           const models::Catalog& catalog, unsigned jobs)
+    : root_(std::move(root)), folders_(std::move(folders)), otherFiles_(std::move(otherFiles)),
+      catalog_(catalog), jobs_(jobs) {}
 
 const Outline& Tree::outline(const std::string& file) {
   return outlines_.get(file, [&] {
@@ -115,68 +41,176 @@ const Outline& Tree::outline(const std::string& file) {
 
 bool Tree::isLibrary(const std::string& file) const {
   // The project's own folder may be named after the library that it uses.
-  return catalog_.isLibraryHeader(isInside(file, root_) ? file.substr(root_.size()) : file);
+  return catalog_.isLibraryHeader(
+      std::string_view(file).substr(isInside(file, root_) ? root_.size() : 0));
 }
 
-const Tree::Index& Tree::names() {
-  return names_.get(0, [&] {
+const Tree::Index& Tree::index() {
+  return index_.get(0, [&] {
     Index index;
-    for (const auto& files : {listAll(root_, !holdsManyProjects(root_)).files, otherFiles_})
-      for (const std::string& file : files) index.emplace(lowerCase(nameOf(file)), file);
+    std::vector<std::string> code;
+    for (const std::string& file : otherFiles_)
+      if (isSourceName(file) || isHeaderName(file)) code.push_back(file);
+    for (const std::string& folder : folders_) {
+      noteProgress("listing", folder);
+      Listing listing = listFiles(folder, !holdsManyProjects(folder));
+      llvm::append_range(code, listing.files);
+      llvm::append_range(index.linkedFolders, listing.linkedFolders);
+      for (const std::string& path : listing.includable) {
+        index.paths.emplace(includedAs(path), path);
+        if (isSourceName(path) || isHeaderName(path))
+          index.linkNames.emplace(canonicalPath(path), includedAs(path));
+      }
+    }
+    llvm::sort(code);
+    code.erase(std::unique(code.begin(), code.end()), code.end());
+    for (std::string& path : code) {
+      index.paths.emplace(includedAs(path), path);
+      if (isLibrary(path)) continue;
+      files_.emplace_back().path = std::move(path);
+      index.all.push_back(&files_.back());
+    }
     return index;
   });
 }
 
-const Tree::Code& Tree::code() {
-  return code_.get(0, [&] {
-    std::vector<std::string> files;
-    for (const auto& [name, file] : names())
-      if ((isSourceName(name) || isHeaderName(name)) && !isLibrary(file)) files.push_back(file);
-    forEachIndex(files.size(), jobs_, [&](std::size_t index) { outline(files[index]); });
-    Code code;
-    for (const std::string& file : files) code.files.emplace(file, &outline(file));
-    for (const auto& [file, outline] : code.files) {
-      for (const std::string& name : outline->defined) code.definers.emplace(name, file);
-      for (const Directive& directive : outline->directives)
-        if (directive.kind == Directive::Kind::Include)
-          code.includers.emplace(lowerCase(nameOf(withSlashes(directive.name))), file);
+std::vector<std::string> Tree::filesFor(const std::string& include) {
+  std::set<std::string> found;
+  for (auto [at, end] = index().paths.equal_range(includedAs(include)); at != end; ++at)
+    found.insert(at->second);
+  const std::string name = withSlashes(include);
+  for (const std::string& link : index().linkedFolders) {
+    const bool namesLink = name.starts_with(nameOf(link) + "/");
+    if (std::string path = joinPath(namesLink ? folderOf(link) : link, name);
+        found.empty() && isFile(path))
+      found.insert(std::move(path));
+  }
+  return {found.begin(), found.end()};
+}
+
+const Tree::Files& Tree::all() {
+  const Files& files = index().all;
+  std::call_once(allSketched_, [&] {
+    noteProgress("searching", root_);
+    forEachIndex(files.size(), jobs_, [&](std::size_t at) { sketchOf(*files[at]); });
+  });
+  return files;
+}
+
+Tree::Files Tree::select(const std::vector<std::string>& paths) {
+  const Files& known = index().all;
+  Files files;
+  for (const std::string& path : paths)
+    if (const auto at = std::ranges::lower_bound(known, path, {}, &File::path);
+        at != known.end() && (*at)->path == path)
+      files.push_back(*at);
+  return files;
+}
+
+const Tree::Files& Tree::around(const std::string& file) {
+  constexpr std::size_t few = 64;
+  return around_.get(folderOf(file), [&] {
+    const Files& known = index().all;
+    // Folders that are equally near take turns, so that a large one does not crowd out the rest.
+    llvm::StringMap<std::size_t> turns;
+    std::vector<std::array<std::size_t, 3>> ranks;
+    for (std::size_t at = 0; at < known.size(); ++at) {
+      const llvm::StringRef path = known[at]->path;
+      ranks.push_back({distanceBetween(file, path), turns[path.rsplit('/').first]++, at});
     }
-    return code;
+    const auto last = ranks.begin() + std::min(few, ranks.size());
+    std::partial_sort(ranks.begin(), last, ranks.end());
+    Files files;
+    for (auto at = ranks.begin(); at != last; ++at) files.push_back(known[at->back()]);
+    return files;
   });
 }
 
-std::vector<std::string> Tree::filesNamed(const std::string& name) {
-  return valuesOf(names(), lowerCase(name));
+Tree::Files Tree::namedAfter(const std::string& header) {
+  const std::string name = includedAs(header);
+  const std::string stem = name.substr(0, name.rfind('.')) + ".";
+  std::vector<std::string> paths;
+  for (auto at = index().paths.lower_bound(stem), end = index().paths.end();
+       at != end && at->first.starts_with(stem); ++at)
+    if (isSourceName(at->first)) paths.push_back(at->second);
+  return select(paths);
 }
 
-std::vector<std::string> Tree::includersOf(const std::string& file) {
-  return valuesOf(code().includers, lowerCase(nameOf(file)));
+Tree::Files Tree::sketchedAs(std::string_view word, const Files& among) {
+  const Sketch::Word wanted = Sketch::wordOf(word);
+  Files files;
+  llvm::copy_if(among, std::back_inserter(files),
+                [&](const File* file) { return sketchOf(*file).mayHold(wanted); });
+  return files;
 }
 
-std::vector<std::string> Tree::sourcesDefining(const std::string& name) {
+std::vector<std::string> Tree::mentioning(std::string_view word, std::string_view other,
+                                          const Files& among) {
+  if (other.empty()) other = word;
+  std::vector<std::string> paths;
+  for (const File* file : sketchedAs(other, sketchedAs(word, among)))
+    if (const Outline& found = outline(file->path); found.has(word) && found.has(other))
+      paths.push_back(file->path);
+  return paths;
+}
+
+std::vector<std::string> Tree::sourcesDefining(const std::string& name, const std::string& owner,
+                                               const Files& among) {
   std::vector<std::string> sources;
-  for (const std::string& file : valuesOf(code().definers, name)) {
-    if (isSourceName(file)) sources.push_back(file);
+  for (const std::string& file : mentioning(name, owner, among)) {
     // A plain header's prototypes look the same as globals, and everything includes it.
-    if (lowerCase(file).ends_with(".h") || lowerCase(file).ends_with(".hpp")) continue;
-    llvm::copy_if(includersOf(file), std::back_inserter(sources), isSourceName);
+    const bool isPlainHeader = lowerCase(file).ends_with(".h") || lowerCase(file).ends_with(".hpp");
+    if (!llvm::is_contained(isPlainHeader ? outline(file).bodies : outline(file).defined, name))
+      continue;
+    if (isSourceName(file)) sources.push_back(file);
+    llvm::copy_if(includersOf(file, among), std::back_inserter(sources), isSourceName);
   }
   return sources;
 }
 
-std::vector<std::string> Tree::sourcesReaching(const std::vector<std::string>& files) {
+std::vector<std::string> Tree::includersOf(const std::string& file, const Files& among) {
+  std::vector<std::string> names{includedAs(file)};
+  for (auto [at, end] = index().linkNames.equal_range(file); at != end; ++at)
+    names.push_back(at->second);
+  std::set<std::string> includers;
+  for (const std::string& name : names)
+    for (const File* other : sketchedAs(name, among))
+      if (outline(other->path).has(name)) includers.insert(other->path);
+  if (const std::string& module = outline(file).module; !module.empty())
+    for (const File* other : sketchedAs(module.substr(module.find_last_of(".:") + 1), among))
+      if (llvm::is_contained(outline(other->path).imports, module)) includers.insert(other->path);
+  return {includers.begin(), includers.end()};
+}
+
+std::string Tree::interfaceOf(const std::string& module, const std::string& importer) {
+  const std::string lastWord = module.substr(module.find_last_of(".:") + 1);
+  const auto nearestAmong = [&](const Files& among) {
+    std::string best;
+    for (const File* file : sketchedAs("module", sketchedAs(lastWord, among)))
+      if (outline(file->path).module == module &&
+          (best.empty() || distanceBetween(importer, file->path) < distanceBetween(importer, best)))
+        best = file->path;
+    return best;
+  };
+  const std::string near = nearestAmong(around(importer));
+  return near.empty() ? nearestAmong(all()) : near;
+}
+
+std::vector<std::string> Tree::sourcesReaching(const std::vector<std::string>& files,
+                                               const Files& among) {
   std::set<std::string> reached(files.begin(), files.end());
   for (std::vector<std::string> latest = files; !latest.empty();) {
     std::unordered_set<std::uint64_t> handles;
     for (const std::string& file : latest) {
-      handles.insert(wordId(lowerCase(nameOf(file))));
+      handles.insert(wordId(includedAs(file)));
       if (!isSourceName(file) || outline(file).alwaysHasMain) continue;
       for (const std::string& name : outline(file).defined) handles.insert(wordId(name));
     }
     latest.clear();
     const auto isHandle = [&](std::uint64_t word) { return handles.contains(word); };
-    for (const auto& [file, outline] : code().files)
-      if (!reached.contains(file) && llvm::any_of(outline->words, isHandle)) latest.push_back(file);
+    for (const File* file : among)
+      if (!reached.contains(file->path) && llvm::any_of(outline(file->path).words, isHandle))
+        latest.push_back(file->path);
     reached.insert(latest.begin(), latest.end());
   }
   std::vector<std::string> sources;

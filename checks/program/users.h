@@ -5,11 +5,10 @@
 
 namespace leakproof::program {
 
-/// Those of `candidates` that include one of `files`, or see a declaration of something that it
-/// defines: in a header that it includes too, or else with no definition nearer. And in the same
-/// way, the users of those.
-std::set<std::string> likelyUsers(const std::vector<std::string>& files,
-                                  const std::vector<std::string>& candidates, Tree& tree,
+/// The sources that include one of `files`, or see a declaration of something that it defines: in a
+/// header that it includes too, or else with no definition nearer. And in the same way, the users
+/// of those.
+std::set<std::string> likelyUsers(const std::vector<std::string>& files, Tree& tree,
                                   Linker& linker);
 
 } // namespace leakproof::program

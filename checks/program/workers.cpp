@@ -1,5 +1,6 @@
 #include "checks/program/workers.h"
 
+#include "checks/program/progress.h"
 #include "checks/program/watchdog.h"
 
 #include <llvm/Support/CrashRecoveryContext.h>
@@ -32,7 +33,7 @@ private:
 } // namespace
 
 unsigned workerCount(unsigned jobs) {
-  return llvm::hardware_concurrency(jobs).compute_thread_count();
+  return mustWorkAlone() ? 1 : llvm::hardware_concurrency(jobs).compute_thread_count();
 }
 
 void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
@@ -49,9 +50,14 @@ void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std
   for (llvm::thread& thread : threads) thread.join();
 }
 
-bool runGuarded(const std::string& file, const std::function<void()>& work) {
-  const Watchdog watchdog(file);
-  return llvm::CrashRecoveryContext().RunSafely(work);
+std::string runGuarded(Stage stage, const std::string& file, const std::function<void()>& work) {
+  if (std::string refusal = refusalOf(stage, file); !refusal.empty()) return refusal;
+  if (stage != Stage::Precompiling)
+    noteProgress(stage == Stage::Parsing ? "reading" : "analysing", file);
+  const Watchdog watchdog(stage, file);
+  if (llvm::CrashRecoveryContext().RunSafely(work)) return {};
+  return std::string(stage == Stage::Analysing ? "the analysis" : "the parser") +
+         " crashed; please report this with the source";
 }
 
 } // namespace leakproof::program

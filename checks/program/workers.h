@@ -16,9 +16,11 @@ unsigned workerCount(unsigned jobs);
 /// Calls `work` with each of 0 .. count - 1, starting them in that order.
 void forEachIndex(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work);
 
-/// False when `work` crashed. Only a program that has enabled llvm::CrashRecoveryContext survives.
-/// A Watchdog ends the process if the work on `file` runs away.
-bool runGuarded(const std::string& file, const std::function<void()>& work);
+enum class Stage { Parsing, Precompiling, Analysing };
+
+/// Why `work` did not finish and what to do about it, or empty. Only a program that has enabled
+/// llvm::CrashRecoveryContext survives a crash. A Watchdog limits its time and memory.
+std::string runGuarded(Stage stage, const std::string& file, const std::function<void()>& work);
 
 /// Computes the value of each key once, whichever threads ask.
 template <class Key, class Value>

@@ -17,7 +17,7 @@ endfunction()
 leakproof_plugin(leakproof_tidy leakproof-tidy loader.cpp)
 
 # None of these links LLVM: its symbols come from the clang-tidy that loads them.
-set(module_sources host.cpp module.cpp)
+set(module_sources accepted.cpp host.cpp module.cpp)
 leakproof_plugin(leakproof_tidy_${LLVM_VERSION_MAJOR} checks-llvm${LLVM_VERSION_MAJOR}
                  ${module_sources})
 target_link_libraries(leakproof_tidy_${LLVM_VERSION_MAJOR} PRIVATE leakproof_program)
@@ -30,9 +30,7 @@ foreach(library leakproof_lower leakproof_program)
   list(APPEND module_sources ${sources})
 endforeach()
 
-set_source_files_properties(../program/type_tables.cpp PROPERTIES COMPILE_OPTIONS
-                            -fno-access-control)
-
+find_package(nlohmann_json 3.9 REQUIRED)
 foreach(version IN LISTS LEAKPROOF_EXTRA_PLUGINS)
   if(version EQUAL LLVM_VERSION_MAJOR)
     continue()
@@ -45,7 +43,7 @@ foreach(version IN LISTS LEAKPROOF_EXTRA_PLUGINS)
   target_include_directories(${target} SYSTEM PRIVATE ${prefix}/include)
   target_compile_definitions(${target} PRIVATE LEAKPROOF_CLANG="${prefix}/bin/clang")
   target_compile_options(${target} PRIVATE ${LEAKPROOF_EXTRA_PLUGIN_FLAGS})
-  target_link_libraries(${target} PRIVATE leakproof_engine)
+  target_link_libraries(${target} PRIVATE leakproof_engine nlohmann_json::nlohmann_json)
   target_link_options(${target} PRIVATE $<TARGET_PROPERTY:leakproof_program,INTERFACE_LINK_OPTIONS>)
   # Linters read each file once, as it is built for the main version.
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

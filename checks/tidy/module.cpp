@@ -1,14 +1,19 @@
 // The clang-tidy checks. One analysis of a unit's programs serves them all.
 #include "checks/lower/llvm_compat.h"
+#include "checks/program/database.h"
 #include "checks/program/error_log.h"
+#include "checks/program/listing.h"
 #include "checks/program/paths.h"
 #include "checks/program/workers.h"
+#include "checks/tidy/accepted.h"
 #include "checks/tidy/host.h"
 #include "checks/tidy/host_version.h"
 
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>
 #include LEAKPROOF_TIDY_REGISTRY_HEADER
+#include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include <map>
@@ -28,6 +33,15 @@ llvm::Expected<CatalogPointer> catalogFor(const std::string& file) {
   llvm::Expected<CatalogPointer> catalog = program::catalogOf(modelFiles);
   if (!catalog) return catalog.takeError();
   return known = *catalog;
+}
+
+bool hasOwnSystemFolder(const clang::Preprocessor& preprocessor, const std::string& file) {
+  const auto& folders = preprocessor.getHeaderSearchInfo().getHeaderSearchOpts().UserEntries;
+  const std::string root = program::rootAbove(program::folderOf(file));
+  return llvm::any_of(folders, [&](const auto& folder) {
+    return folder.Group == clang::frontend::System &&
+           program::isOwnFolder(program::canonicalPath(folder.Path), root);
+  });
 }
 
 /// Sees the errors of clang-tidy's own parse on their way to clang-tidy.
@@ -69,6 +83,8 @@ public:
     llvm::Expected<CatalogPointer> catalog = catalogFor(file_);
     if (!catalog) return reportFailure({file_}, llvm::toString(catalog.takeError()));
     catalog_ = *catalog;
+    members_ = program::unityMembers(file_);
+    hidesOwnCode_ = hasOwnSystemFolder(preprocessor, file_);
     errors_.emplace(*catalog_, preprocessor.getDiagnostics());
   }
 
@@ -83,16 +99,34 @@ public:
   }
 
 private:
-  /// Each place in a program is reported from one of its units.
+  /// Each place in a program is reported from one of its units. A build may compile any one of them
+  /// alone, so there each reports all.
   bool owns(const program::Program& program, const Span& where) const {
-    return where.file == file_ || program.sourceOf(where.file).command.file == file_;
+    const std::string& unit = program.sourceOf(where.file).command.file;
+    return where.file == file_ || unit == file_ || llvm::is_contained(members_, unit) ||
+           isBuildStep();
   }
 
-  // A parse with errors is made again, with the repairs that `leakproof check` makes; so is one
-  // with OpenMP's constructs, or with part of the user's code in a precompiled header.
+  /// So that a run on some of a program's files does not look clean.
+  void noteFindingsElsewhere(const std::vector<std::string>& alongside) const {
+    std::set<std::string> units;
+    for (const program::Program& program : project_.programs)
+      for (const Finding& finding : program.analysis.findings)
+        if (!owns(program, finding.where) && context_.isCheckEnabled(program::fullName(finding)))
+          units.insert(program.sourceOf(finding.where.file).command.file);
+    for (const std::string& unit : units)
+      if (!llvm::is_contained(alongside, unit))
+        llvm::errs() << "leakproof: note: the program of " << file_ << " has a finding that only "
+                     << "a run on " << unit << " shows\n";
+  }
+
+  // A parse with errors is made again, with the repairs that `leakproof check` makes; so is one in
+  // a dialect, or with part of the user's code precompiled or in a system folder.
   std::optional<program::Source> takeHostParse(clang::ASTContext& ast) {
-    if (!errors_->own().empty() || !errors_->fatal().empty() || ast.getLangOpts().OpenMP != 0 ||
-        ast.getExternalSource())
+    const clang::LangOptions& language = ast.getLangOpts();
+    if (!errors_->own().empty() || !errors_->fatal().empty() || language.OpenMP != 0 ||
+        language.CUDA || ast.getExternalSource() || hidesOwnCode_ || !members_.empty() ||
+        language.isCompilingModule())
       return std::nullopt;
     program::Source source;
     source.command.file = file_;
@@ -119,6 +153,9 @@ private:
     llvm::Expected<program::Project> project = program::analyseProject(request);
     if (!project) return reportFailure({file_}, llvm::toString(project.takeError()));
     project_ = std::move(*project);
+    if (llvm::Error error = dropAccepted(project_, file_))
+      reportFailure({file_}, llvm::toString(std::move(error)));
+    noteFindingsElsewhere(request.alongside);
     for (const program::Program& program : project_.programs) {
       for (const Gap& gap : program.analysis.gaps)
         if (gap.mayHidePipeline && owns(program, gap.where)) reportFailure(gap.where, gap.text);
@@ -175,6 +212,9 @@ private:
   ClangTidyContext& context_;
   clang::SourceManager* sources_ = nullptr;
   std::string file_;
+  /// The sources that it includes, if it is a unity file.
+  std::vector<std::string> members_;
+  bool hidesOwnCode_ = false;
   CatalogPointer catalog_;
   std::optional<ErrorTap> errors_;
   program::Project project_;
@@ -220,7 +260,7 @@ public:
   if (hostVersion() != LLVM_VERSION_MAJOR)
     refuseHost("this is clang-tidy " + std::to_string(hostVersion()) +
                ", and the plugin was built for LLVM " + std::to_string(LLVM_VERSION_MAJOR));
-  noteStartingFolder();
+  startingFolder();
   static const clang::tidy::ClangTidyModuleRegistry::Add<Module> module(
       "leakproof-module", "Finds train/test leakage.");
 }

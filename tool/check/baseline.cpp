@@ -3,6 +3,7 @@
 #include "checks/program/paths.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <fmt/format.h>
 
@@ -31,21 +32,6 @@ Baseline::Counts pipelinesOf(const Results& results, const Scope& scope) {
   return counts;
 }
 
-/// Uses up one of the entries that are `left`: the same one, or its twin in a file that is gone,
-/// since that file was renamed.
-bool take(Counts& left, const Identity& identity, const Scope& scope) {
-  auto entry = left.find(identity);
-  if (entry == left.end())
-    entry = llvm::find_if(left, [&](const auto& each) {
-      Identity moved = each.first;
-      moved.file = identity.file;
-      return moved == identity && !program::isFile(pathOf(each.first, scope));
-    });
-  if (entry == left.end()) return false;
-  if (--entry->second == 0) left.erase(entry);
-  return true;
-}
-
 void remarkStale(Results& results, const std::string& what) {
   results.remarks.push_back("stale baseline entry: " + what + "; --write-baseline removes it");
 }
@@ -53,7 +39,7 @@ void remarkStale(Results& results, const std::string& what) {
 void acceptFindings(Counts left, const Scope& scope, Results& results) {
   output::Sources sources;
   const std::size_t accepted = std::erase_if(results.findings, [&](const Reported& reported) {
-    return take(left, output::identityOf(*reported.finding, scope.root, sources), scope);
+    return takeEntry(left, output::identityOf(*reported.finding, scope.root, sources), scope.root);
   });
   if (accepted)
     results.remarks.push_back(
@@ -80,7 +66,7 @@ void acceptUnreadable(const Counts& unreadable, const Scope& scope, Results& res
 
 void requirePipelines(Counts left, const Scope& scope, Results& results) {
   for (auto [identity, count] : pipelinesOf(results, scope))
-    while (count-- && take(left, identity, scope)) {
+    while (count-- && takeEntry(left, identity, scope.root)) {
     }
   for (const auto& [entry, count] : left) {
     // A change to a helper can hide the pipeline of a program that was read but not named.
@@ -124,6 +110,18 @@ Baseline recordBaseline(const Baseline& old, const Scope& scope, const Results& 
       kept = std::max(kept, count);
     }
   return baseline;
+}
+
+llvm::Error saveBaseline(const Baseline& baseline, const std::string& path) {
+  // The file is replaced in one step, so that a run which is killed leaves the old one.
+  llvm::Error error =
+      llvm::writeToOutput(program::canonicalPath(path), [&](llvm::raw_ostream& out) {
+        out << textOf(baseline);
+        return llvm::Error::success();
+      });
+  if (!error) return error;
+  return llvm::createStringError("cannot write the baseline " + llvm::toString(std::move(error)) +
+                                 "; name a file in a folder that you can write to");
 }
 
 } // namespace leakproof::tool

@@ -1,24 +1,18 @@
-// What a project has accepted, and which pipelines it expects to be seen.
+// How `check` applies a baseline to its results, and records one.
 #pragma once
 
+#include "checks/program/baseline.h"
 #include "tool/check/results.h"
 #include "tool/output/identity.h"
 
 #include <llvm/Support/Error.h>
 
 #include <functional>
-#include <map>
 
 namespace leakproof::tool {
 
-struct Baseline {
-  using Counts = std::map<output::Identity, std::uint64_t>;
-
-  Counts findings;
-  Counts pipelines;
-  /// Files whose errors may hide a leak, each counted once.
-  Counts unreadable;
-};
+using program::Baseline;
+using program::loadBaseline;
 
 /// What a run was asked to look at. It says nothing about a baseline's other entries, so that one
 /// baseline serves both a whole tree and the few files of a commit.
@@ -35,7 +29,6 @@ void applyBaseline(const Baseline& baseline, const Scope& scope, Results& result
 /// A baseline that accepts `results`, and keeps what `old` says of files outside the scope.
 Baseline recordBaseline(const Baseline& old, const Scope& scope, const Results& results);
 
-llvm::Expected<Baseline> loadBaseline(const std::string& path);
 llvm::Error saveBaseline(const Baseline& baseline, const std::string& path);
 
 } // namespace leakproof::tool

@@ -1,6 +1,7 @@
 #include "tool/check/gate.h"
 
 #include "checks/program/paths.h"
+#include "checks/program/watchdog.h"
 #include "tool/output/report.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -64,6 +65,9 @@ llvm::Error GateOptions::apply(const program::Request& request, const program::P
   } else if (baseline_) {
     applyBaseline(*baseline_, scope, results);
   }
+  results.isCutShort = llvm::any_of(results.gaps, [](const Gap& gap) {
+    return gap.mayHidePipeline && program::hasRunAway(gap.where.file);
+  });
   if (requirePipeline_ && results.pipelines.empty())
     results.gaps.push_back({{},
                             "no pipeline was recognised, and --require-pipeline asks for one; see "

@@ -13,6 +13,7 @@ program::Request InputOptions::request(const Arguments& arguments) const {
   request.modelFiles.assign(models.begin(), models.end());
   request.useCache = !noCache;
   request.jobs = jobs;
+  request.showsProgress = true;
   if (!excludes.empty())
     request.excludes = [patterns = std::vector<std::string>(excludes.begin(), excludes.end())](
                            const std::string& file) {

@@ -46,6 +46,7 @@ Results gatherResults(const program::Project& project) {
     remarks.insert("main calls nothing in " + program::displayPath(file) +
                    "; name that file alone to check its public functions");
   }
+  remarks.insert(project.omissions.begin(), project.omissions.end());
   results.findings = valuesOf(findings);
   results.gaps = valuesOf(gaps);
   results.unmodelled.assign(unmodelled.begin(), unmodelled.end());

@@ -18,7 +18,7 @@ function(leakproof_check target)
   set(sources "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},_leakproof_sources>>")
   add_test(NAME ${arg_NAME}
            COMMAND leakproof::leakproof check -p "${CMAKE_BINARY_DIR}" ${arg_OPTIONS}
-                   "$<FILTER:${sources},INCLUDE,\\.(c|C|cc|cp|cpp|cxx|c\\+\\+)$>"
+                   "$<FILTER:${sources},INCLUDE,\\.(c|C|cc|cp|cpp|cxx|cu|cppm|ixx|c\\+\\+)$>"
            WORKING_DIRECTORY "${folder}" COMMAND_EXPAND_LISTS)
   set_tests_properties(${arg_NAME} PROPERTIES LABELS leakproof)
 endfunction()

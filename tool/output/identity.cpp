@@ -10,8 +10,7 @@
 namespace leakproof::tool::output {
 
 Identity identityOf(const Finding& finding, const std::string& root, Sources& sources) {
-  return {asUtf8(relativeTo(root, finding.where.file)), asUtf8(finding.function),
-          program::fullName(finding), sources.codeAt(finding.where)};
+  return program::identityOf(finding, root, sources.textOf(finding.where.file));
 }
 
 Identity identityOf(const Pipeline& pipeline, const std::string& root) {

@@ -1,20 +1,12 @@
 // Which finding is which, across edits: for baselines and fingerprints.
 #pragma once
 
+#include "checks/program/identity.h"
 #include "tool/output/sources.h"
 
 namespace leakproof::tool::output {
 
-/// It holds no line number, and all of it is valid UTF-8.
-struct Identity {
-  /// Relative to the repository.
-  std::string file;
-  std::string function;
-  std::string check;
-  std::string code;
-
-  auto operator<=>(const Identity&) const = default;
-};
+using program::Identity;
 
 Identity identityOf(const Finding& finding, const std::string& root, Sources& sources);
 Identity identityOf(const Pipeline& pipeline, const std::string& root);

@@ -1,7 +1,7 @@
 #include "tool/output/report.h"
 
+#include "checks/program/listing.h"
 #include "checks/program/paths.h"
-#include "checks/program/tree.h"
 
 #include <llvm/Support/FileSystem.h>
 

@@ -30,11 +30,13 @@ struct Results {
   std::vector<std::string> remarks;
   /// The user's sources and headers that were read.
   std::vector<std::string> files;
+  /// A file was left out for its time or memory, so the run failed whatever else it found.
+  bool isCutShort = false;
 };
 
 /// A finding decides: the run has then failed for a reason that the user can act on.
 inline int exitCodeFor(const Results& results) {
-  if (!results.findings.empty()) return exitFindings;
+  if (!results.findings.empty() && !results.isCutShort) return exitFindings;
   return std::ranges::any_of(results.gaps, &Gap::mayHidePipeline) ? exitFailed : exitClean;
 }
 

@@ -1,8 +1,5 @@
 #include "tool/output/sources.h"
 
-#include <clang/Basic/CharInfo.h>
-#include <clang/Basic/LangOptions.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -33,26 +30,6 @@ Range Sources::rangeOf(const Span& where) {
     return {start, start};
   }
   return {positionAt(text, where.begin), positionAt(text, std::max(where.begin, where.end))};
-}
-
-std::string Sources::codeAt(const Span& where) {
-  // A finding can span a whole loop, whose later statements do not say which finding it is.
-  constexpr std::size_t enough = 120;
-  const std::string text = llvm::StringRef(textOf(where.file)).slice(where.begin, where.end).str();
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = true;
-  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
-  std::string code;
-  for (clang::Token token; code.size() < enough;) {
-    lexer.LexFromRawLexer(token);
-    if (token.is(clang::tok::eof)) break;
-    const std::string_view word(lexer.getBufferLocation() - token.getLength(), token.getLength());
-    if (!code.empty() && clang::isAsciiIdentifierContinue(code.back()) &&
-        clang::isAsciiIdentifierContinue(word.front()))
-      code += ' ';
-    code += word;
-  }
-  return asUtf8(code);
 }
 
 std::string_view Sources::textOf(const std::string& file) {

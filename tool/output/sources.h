@@ -29,9 +29,6 @@ public:
   /// Empty for a span that is only a line and a column.
   Range rangeOf(const Span& where);
 
-  /// The span's first tokens, the same however they are laid out or commented.
-  std::string codeAt(const Span& where);
-
   /// Empty if the file cannot be read.
   std::string_view textOf(const std::string& file);
 

@@ -13,7 +13,7 @@ import measure
 import programs
 from measure import Cost
 
-PARTS = ("files", "hook", "plugin", "project", "growth")
+PARTS = ("files", "hook", "plugin", "project", "tree", "growth")
 HOOK = Path(__file__).resolve().parents[3] / "tool/integrations/pre-commit"
 MEGABYTES_PER_WORKER = 500
 WORKERS = 2
@@ -179,6 +179,24 @@ class Bench:
         print(f"{'  the slowest of those':<34} {slowest:7.3f} s{'':<51}", end="")
         print(self.judge("under 1 s", slowest < 1))
 
+    def tree(self, strangers: int) -> None:
+        alone, inside = self.folder("alone"), self.folder("inside")
+        for folder in alone, inside:
+            (folder / "demo").mkdir()
+            programs.write_many_units(folder / "demo", 3)
+        programs.write_strangers(inside, strangers)
+        peer, ours = self.medians(
+            lambda: self.cold(alone, "demo/main.cpp"),
+            lambda: self.cold(inside, "demo/main.cpp"),
+            times=3,
+        )
+        ratio = ours.cpu_seconds / peer.cpu_seconds
+        print(
+            row(f"among {strangers} sources, to alone", ours, peer),
+            f"{ours.seconds / peer.seconds:7.2f}x {ratio:7.2f}x",
+            self.judge("at most 1.5x", ratio <= 1.5 and ours.findings == peer.findings > 0),
+        )
+
     def growth(self, name: str, write: Callable[[Path, int], None], size: int) -> None:
         small, large = self.folder(f"{name} small"), self.folder(f"{name} large")
         write(small, size)
@@ -216,6 +234,8 @@ def run_parts(bench: Bench, parts: list[str]) -> None:
     if peak := bench.peak_per_worker:
         print(f"{'peak memory per worker':<34} {peak:27.0f} MB{'':<30}", end="")
         print(bench.judge(f"under {MEGABYTES_PER_WORKER} MB", peak < MEGABYTES_PER_WORKER))
+    if "tree" in parts:
+        bench.tree(5000)
     if "growth" in parts:
         bench.growth("units", programs.write_many_units, 100)
         bench.growth("function length", programs.write_long_function, 1000)

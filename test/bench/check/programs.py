@@ -47,6 +47,15 @@ def write_project(folder: Path, units: int, flags: list[str]) -> list[Path]:
     return files
 
 
+def write_strangers(folder: Path, count: int) -> None:
+    """Unrelated programs of five sources each, which use the same names as the pipelines do."""
+    for number in range(count):
+        home = folder / f"other{number // 5}"
+        home.mkdir(exist_ok=True)
+        text = pipeline("std").replace("int main", f"int run{number}" if number % 5 else "int main")
+        (home / f"part{number % 5}.cpp").write_text(text)
+
+
 def _with_steps(declarations: str, steps: str) -> str:
     text = pipeline("std").replace("int main", declarations + "int main")
     return text.replace(SPLIT, steps + SPLIT)

@@ -4,8 +4,8 @@ target_compile_definitions(
   leakproof_workspace PRIVATE LEAKPROOF_BIN="$<TARGET_FILE_DIR:leakproof>"
                               LEAKPROOF_SCALED="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/scaled")
 
-leakproof_test(program_test SOURCES cache_test.cpp discovery_test.cpp edits_test.cpp
-                            odd_inputs_test.cpp parsing_test.cpp
+leakproof_test(program_test SOURCES cache_test.cpp command_test.cpp discovery_test.cpp
+                            edits_test.cpp odd_inputs_test.cpp parsing_test.cpp unread_test.cpp
                LINKS leakproof_workspace leakproof_program leakproof_llvm)
 target_compile_definitions(
   program_test PRIVATE LEAKPROOF_FIXABLE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixable.cpp"

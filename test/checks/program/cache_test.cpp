@@ -242,5 +242,46 @@ TEST_F(Caching, UnitsWithFoldersOfTheirOwnShareOnePreamble) {
   EXPECT_EQ(std::ranges::count_if(cacheEntries(), isLarge), 1);
 }
 
+class Pooling : public Reading {
+protected:
+  void SetUp() override {
+    Reading::SetUp();
+    put("main.cpp", "#include <string>\n#include \"a.h\"\n#include \"b.h\"\n"
+                    "int main() { return a() + b(); }");
+    put("a.h", "int a();");
+    put("b.h", "int b();");
+    put("a.cpp", "#include \"a.h\"\n#include <algorithm>\nint a() { return 1; }");
+    put("b.cpp", "#include \"b.h\"\n#include <climits>\nint b() { return 1; }");
+  }
+
+  Source unitB() {
+    const Project project = read({"main.cpp"});
+    return project.programs.at(0).sourceOf(root + "/b.cpp");
+  }
+};
+
+TEST_F(Pooling, TheUnitsOfAProgramShareOneParseOfTheStandardHeaders) {
+  // A compiler would need them too, if the unit had forgotten one.
+  EXPECT_EQ(unitB().addedFlags, (Flags{"-includealgorithm", "-includestring"}));
+  const auto isLarge = [](const fs::path& entry) { return fs::file_size(entry) > 1U << 19U; };
+  EXPECT_EQ(std::ranges::count_if(cacheEntries(), isLarge), 1);
+  edit("b.cpp", "1", "2");
+  unitB();
+  EXPECT_EQ(std::ranges::count_if(cacheEntries(), isLarge), 1);
+}
+
+TEST_F(Pooling, AnotherUnitsHeaderDoesNotBreakThisOne) {
+  for (const std::string head : {"", "#include <plot.h>\n"}) {
+    put("b.cpp", head + "#include \"b.h\"\n#include <cstddef>\nusing namespace std;\nint count;\n"
+                        "int b() { return count; }");
+    EXPECT_EQ(problems(unitB()).size(), head.empty() ? 0U : 1U);
+  }
+}
+
+TEST_F(Pooling, AUnitThatConfiguresTheStandardHeadersParsesItsOwn) {
+  put("b.cpp", "#define _GLIBCXX_USE_CXX11_ABI 0\n#include <string>\n" + contents("b.cpp"));
+  EXPECT_EQ(unitB().addedFlags, Flags{});
+}
+
 } // namespace
 } // namespace leakproof::program

@@ -1,5 +1,8 @@
 #include "test/checks/program/reading.h"
 
+#include <sys/inotify.h>
+#include <unistd.h>
+
 namespace leakproof::program {
 namespace {
 
@@ -173,6 +176,56 @@ TEST_F(Discovery, DoesNotSearchOtherProjectsUnderAFolderSuchAsTmp) {
   EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp elsewhere/scale.cpp"});
   fs::permissions(".", fs::perms::sticky_bit, fs::perm_options::add);
   EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp"});
+}
+
+TEST_F(Discovery, WithoutARepositoryOnlyTheLayoutLeadsAboveTheNamedFiles) {
+  std::filesystem::remove(".git");
+  for (const char* file : {"one/main.cpp", "two/main.cpp", "three/src/main.cpp"})
+    putCaller(file, "scale");
+  putCallee("three/lib/scale.cpp", "scale");
+  EXPECT_EQ(programs({"one/main.cpp", "two/main.cpp"}), (Strings{"one/main.cpp", "two/main.cpp"}));
+  EXPECT_EQ(programs({"three/src/main.cpp"}), Strings{"three/src/main.cpp three/lib/scale.cpp"});
+}
+
+TEST_F(Discovery, DoesNotSearchCaches) {
+  putCaller("main.cpp", "scale");
+  for (const char* folder : {".hidden", "store", "lib/site-packages"})
+    putCallee(folder + std::string("/scale.cpp"), "scale");
+  put("store/CACHEDIR.TAG", "");
+  EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp"});
+}
+
+TEST_F(Discovery, ReadsLittleOfALargeTreeAndStillFindsWhatIsFar) {
+  putProgram("demo");
+  for (int number = 0; number < 100; ++number)
+    putCallee("demo/more/f" + std::to_string(number) + ".cpp", "f" + std::to_string(number));
+  putCallee("far/away/prepare_all.cpp", "prepare");
+  const int watch = ::inotify_init1(IN_NONBLOCK);
+  ASSERT_GE(::inotify_add_watch(watch, "far/away/prepare_all.cpp", IN_OPEN), 0);
+  EXPECT_EQ(programs({"demo/main.cpp"}),
+            Strings{"demo/main.cpp demo/src/load.cpp demo/src/prepare.cpp"});
+  inotify_event opened{};
+  EXPECT_LT(::read(watch, &opened, sizeof opened), 0);
+  ::close(watch);
+  std::filesystem::rename("demo/src/load.cpp", "far/away/load.cpp");
+  EXPECT_EQ(programs({"demo/main.cpp"}),
+            Strings{"demo/main.cpp demo/src/prepare.cpp far/away/load.cpp"});
+}
+
+TEST_F(Discovery, ParsesFewOfTheStrangersThatDefineACommonName) {
+  putCaller("main.cpp", "scale");
+  for (int number = 10; number < 30; ++number)
+    put("other/" + std::to_string(number) + ".cpp", "int scale(int) { return 1; }");
+  EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp"});
+  request.otherMains = false;
+  EXPECT_FALSE(source("other/29.cpp").fromCache);
+}
+
+TEST_F(Discovery, FindsADefinitionInAHeaderThatOneSourceIncludes) {
+  putCaller("main.cpp", "scale");
+  putCallee("scale.h", "scale");
+  put("all.cpp", "#include \"scale.h\"");
+  EXPECT_EQ(programs({"main.cpp"}), Strings{"main.cpp all.cpp"});
 }
 
 TEST_F(Discovery, ADatabaseAloneMeansTheProjectsOwnFiles) {

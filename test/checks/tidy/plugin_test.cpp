@@ -96,17 +96,52 @@ TEST_P(Plugin, ExportsItsFindings) {
   EXPECT_TRUE(holds(contents("fixes.yaml"), "leakproof-fit-before-split"));
 }
 
-TEST_P(Plugin, RunsInsideACMakeBuild) {
-  std::filesystem::remove_all("build");
+// The finding stands in main.cpp, which the second build does not compile.
+TEST_P(Plugin, ShowsALeakInABuildThatCompilesAnyOfItsUnits) {
+  put("main.cpp", wholeProgram());
+  edit("main.cpp", "  centre(rows);", "  bool scales(); if (scales()) centre(rows);");
   put("CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(p CXX)\n"
-                        "include_directories(include)\n"
-                        "add_executable(p main.cpp src/load.cpp src/prepare.cpp)\n");
-  const Output built =
-      run("cmake -GNinja -B out -DCMAKE_CXX_COMPILER_WORKS=1 \"-DCMAKE_CXX_CLANG_TIDY=clang-tidy-" +
-          std::to_string(GetParam()) +
-          ";-load=$(leakproof --print-plugin);-checks=-*,leakproof-*\" && ninja -C out -j1");
-  EXPECT_EQ(built.findings(), Strings{leakInPrepare}) << built.out << built.err;
-  EXPECT_EQ(built.status, 0);
+                        "add_executable(p main.cpp switch.cpp)\n");
+  for (const std::string option : {"", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_UNITY_BUILD=ON "
+                                       "-DCMAKE_UNITY_BUILD_BATCH_SIZE=1"}) {
+    run("rm -r build out src include");
+    put("switch.cpp", "bool scales() { return false; }");
+    const Output clean = run("cmake -GNinja -B out -DCMAKE_CXX_COMPILER_WORKS=1 " + option +
+                             " \"-DCMAKE_CXX_CLANG_TIDY=clang-tidy-" + std::to_string(GetParam()) +
+                             ";-load=$(leakproof --print-plugin);-checks=-*,leakproof-*;"
+                             "-warnings-as-errors=*\" && ninja -C out -j1");
+    ASSERT_EQ(clean.status, 0) << clean.out << clean.err;
+    put("switch.cpp", "bool scales() { return true; }");
+    const Output leaky = run("ninja -C out -j1");
+    EXPECT_EQ(leaky.findings().size(), 1U) << leaky.out << leaky.err;
+    EXPECT_NE(leaky.status, 0);
+  }
+}
+
+TEST_P(Plugin, SaysWhichOtherUnitHoldsAFinding) {
+  const Output plugin = tidy("-p build src/load.cpp");
+  EXPECT_EQ(plugin.findings(), Strings{});
+  EXPECT_TRUE(holds(plugin.err, "src/prepare.cpp shows")) << plugin.err;
+}
+
+TEST_P(Plugin, ReadsOwnHeadersInASystemFolder) {
+  put("include/all.h", wholeProgram().substr(0, wholeProgram().find("int main")));
+  edit("main.cpp", "table.h", "all.h");
+  EXPECT_EQ(tidy("main.cpp -- -isystem include").findings().size(), 1U);
+}
+
+TEST_P(Plugin, AcceptsWhatTheBaselineDoes) {
+  const std::string gate = "-p build -warnings-as-errors='*' src/prepare.cpp";
+  ASSERT_EQ(run("leakproof check --write-baseline .leakproof-baseline.json").status, 0);
+  EXPECT_EQ(tidy(gate).status, 0);
+  std::filesystem::rename(".leakproof-baseline.json", "accepted.json");
+  const std::string named = "LEAKPROOF_BASELINE=accepted.json " + loaded();
+  EXPECT_EQ(run(named + "-checks='-*,leakproof-*' " + gate).status, 0);
+  std::filesystem::rename("accepted.json", ".leakproof-baseline.json");
+  edit("src/prepare.cpp", "  centre(rows);", "  centre((rows));");
+  EXPECT_EQ(tidy(gate).findings(), Strings{leakInPrepare});
+  put(".leakproof-baseline.json", "[]");
+  EXPECT_TRUE(holds(tidy(gate).out, "it is no baseline"));
 }
 
 TEST_P(Plugin, ReadsPastAMissingHeader) {

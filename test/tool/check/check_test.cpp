@@ -127,6 +127,18 @@ TEST_F(Check, ExplainsBadInput) {
   expectRefusal("leakproof check >/dev/full", "cannot write");
 }
 
+// The run waits for its model file, so how long it takes does not depend on the machine.
+TEST_F(Check, ShowsProgressOnlyOnATerminal) {
+  const std::string slowly = "mkfifo m.yaml; (sleep 3; echo '{version: 1, library: mine, "
+                             "namespaces: [mine]}' >m.yaml) & ";
+  const std::string command = "leakproof check --models m.yaml";
+  const Output shown = run(slowly + "TERM=xterm script -qec '" + command + "' /dev/null");
+  expectPart(shown.out, "\r\x1b[Kleakproof: 2 s, ");
+  expectPart(shown.out, "1 finding");
+  EXPECT_EQ(run("rm m.yaml; " + slowly + command).err,
+            "leakproof: 4 files read, 1 pipeline found, 1 finding\n");
+}
+
 TEST_F(Check, DescribesItself) {
   expectPart(run("leakproof --version").out, "(LLVM ");
   expectPart(run("leakproof --help").out, "Examples:");
