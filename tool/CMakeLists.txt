@@ -7,7 +7,7 @@ leakproof_library(
   leakproof_check
   SOURCES check/baseline.cpp check/check.cpp check/exclusions.cpp
           check/gate.cpp check/input_options.cpp check/results.cpp check/text.cpp
-          check/tidy_config.cpp check/tidy_file.cpp fix/diff.cpp fix/options.cpp
+          check/tidy_config.cpp check/tidy_file.cpp fix/diff.cpp fix/options.cpp fix/replace.cpp
   LINKS leakproof_program leakproof_command_line ${LEAKPROOF_CLANG_TIDY} leakproof_llvm)
 add_subdirectory(output)
 add_subdirectory(explain)

@@ -19,11 +19,17 @@ using Variables = std::set<Variable>;
 /// The nodes from a statement down to one node in it.
 using Path = std::vector<const ir::Node*>;
 
+using Names = std::initializer_list<std::string_view>;
+
+/// How many calls deep a question follows the user's own functions.
+inline constexpr int deepestHelper = 3;
+
 /// The paths to the nodes of a kind.
 std::vector<Path> find(const ir::Node& root, ir::Op op);
 std::vector<Path> usesOf(const ir::Node& root, Variable variable);
 /// The variables that the statement mentions and does not itself declare.
 Variables outerVariables(const ir::Node& statement);
+const ir::Node* declarationIn(const ir::Node& root, Variable variable);
 
 struct Code {
   flow::Definition definition;
@@ -33,7 +39,16 @@ struct Code {
   const std::string& nameOf(Variable variable) const;
   const ir::Type& typeOf(Variable variable) const;
   /// Whether both are one kind of container that owns its rows.
-  bool holdAlike(Variable first, Variable second) const;
+  bool holdAlike(const ir::Type& a, const ir::Type& b) const;
+  bool holdAlike(Variable a, Variable b) const { return holdAlike(typeOf(a), typeOf(b)); }
+
+  /// The model of a library call.
+  const ir::Node& effectsOf(const ir::Node& call) const;
+  /// How many of these effects a library call has.
+  std::size_t effectsAmong(const ir::Node& call, Names names) const;
+  bool hasOnly(const ir::Node& call, Names names) const;
+  /// The positions of the arguments that a call may change.
+  Variables changedBy(const ir::Node& call) const;
 
   /// The variables that the statement declares for later, or may change.
   Variables writtenBy(const ir::Node& statement) const;
@@ -45,9 +60,6 @@ struct Code {
   bool makesAlias(const Path& use, int depth = 0) const;
   /// Whether the statement mentions the variable for more than its size.
   bool touches(const ir::Node& statement, Variable variable) const;
-  /// The variables into which the statement copies whole rows of `source`. Nothing if it does more
-  /// with either than to copy, shuffle and measure.
-  std::optional<Variables> dealtTo(const ir::Node& statement, Variable source, int depth = 0) const;
 };
 
 } // namespace leakproof::fix

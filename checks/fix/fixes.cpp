@@ -1,5 +1,6 @@
 #include "checks/fix/fixes.h"
 
+#include "checks/fix/reach.h"
 #include "checks/fix/scene.h"
 
 #include <algorithm>
@@ -9,90 +10,59 @@ namespace {
 
 using ir::Node;
 
-Path pathWithin(const Node& root, const Node& target) {
-  for (Path& path : find(root, target.op))
-    if (path.back() == &target) return std::move(path);
-  return {};
+bool holds(const ir::Unit& unit, const ir::Location& outer, const Span& inner) {
+  return outer.begin <= inner.begin && inner.end <= outer.end && outer.line &&
+         unit.files[outer.file] == inner.file;
 }
 
-std::vector<Edit> fixFor(const Finding& finding, const flow::Facts& facts,
-                         const flow::Program& program, const models::Catalog& catalog) {
-  const flow::UsingStore inUse(*facts.store);
-  const flow::Leak& leak = facts.leaks[finding.leaks[0]];
-  const flow::Evaluation& evaluation = facts.evaluations[leak.evaluation];
-  const flow::Site& anchor = flow::trace().sites[flow::anchorOf(leak.faults[0], evaluation.split)];
-  if (leak.fits.empty() || !anchor.node || anchor.function->hasErrors) return {};
-  const Path path = pathWithin(anchor.function->body, *anchor.node);
-  const auto block = std::find_if(path.rbegin(), path.rend(), [](const Node* node) {
-    return node->op == ir::Op::Block && node->index == ir::Braced;
+/// The innermost function around the place: one for each instance of a template.
+std::vector<flow::Definition> functionsAt(const Span& where, std::vector<flow::Definition> all) {
+  std::erase_if(all, [&](const flow::Definition& each) {
+    return !holds(*each.unit, each.function->where, where);
   });
-  if (block == path.rend() || block == path.rbegin() || (*block)->where.inMacro) return {};
-  const Scene scene{{{anchor.unit, anchor.function}, program, catalog},
-                    Text(anchor.unit->files[(*block)->where.file]),
-                    facts,
-                    evaluation,
-                    anchor.caller,
-                    **block,
-                    static_cast<std::size_t>(*(block - 1) - (*block)->parts.data())};
-  return finding.check == "fit-on-test" ? dropFit(scene) : moveFit(scene);
+  std::uint32_t innermost = 0;
+  for (const flow::Definition& each : all)
+    innermost = std::max(innermost, each.function->where.begin);
+  std::erase_if(
+      all, [&](const flow::Definition& each) { return each.function->where.begin != innermost; });
+  return all;
+}
+
+Repair repairIn(const Code& code, const Finding& finding, const Pipeline& pipeline) {
+  const ir::Unit& unit = *code.definition.unit;
+  if (code.definition.function->hasErrors) return declined("its function has errors");
+  const Node* block = nullptr;
+  for (const Path& path : find(code.definition.function->body, ir::Op::Block))
+    if (path.back()->index == ir::Braced && holds(unit, path.back()->where, finding.where))
+      block = path.back();
+  if (!block || block->where.inMacro) return declined(hiddenByPreprocessor);
+  const auto statement = std::ranges::find_if(
+      block->parts, [&](const Node& each) { return holds(unit, each.where, finding.where); });
+  if (statement == block->parts.end()) return declined("the fit is not a statement of its own");
+  const Scene scene{code, Text(finding.where.file), pipeline, *block,
+                    static_cast<std::size_t>(statement - block->parts.begin())};
+  if (!scene.text.mentions("goto", {block->where.begin, block->where.end}).empty())
+    return declined("a 'goto' may jump past the statements");
+  if (finding.check == "fit-on-test") return dropFit(scene);
+  std::optional<Repair> narrowed = narrowFit(scene);
+  return narrowed ? std::move(*narrowed) : moveFit(scene);
+}
+
+Repair repairOf(const Finding& finding, const Analysis& analysis, const flow::Program& program,
+                const models::Catalog& catalog) {
+  if (finding.pipeline >= analysis.pipelines.size()) return declined(trainingUnknown);
+  std::optional<Repair> repair;
+  for (const flow::Definition& each : functionsAt(finding.where, functionsOf(program))) {
+    Repair own = repairIn({each, program, catalog}, finding, analysis.pipelines[finding.pipeline]);
+    if (own.edits.empty()) return own;
+    if (repair && !areSame(repair->edits, own.edits))
+      return declined("the instances of its template need different edits");
+    repair = std::move(own);
+  }
+  return repair.value_or(declined("the fit is not a statement of its own"));
 }
 
 } // namespace
-
-bool Scene::holdsFault(const Node& statement) const {
-  for (const flow::Leak& leak : facts.leaks)
-    for (const flow::SiteId fault : leak.faults)
-      for (const flow::SiteId site : flow::pathTo(fault))
-        if (!leak.fits.empty() && !pathWithin(statement, *flow::trace().sites[site].node).empty())
-          return true;
-  return false;
-}
-
-flow::Deps Scene::rowsOf(Variable variable) const {
-  const auto holdings = flow::trace().holdings.find(frame);
-  if (holdings == flow::trace().holdings.end()) return {};
-  const std::string& name = code.nameOf(variable);
-  flow::Deps rows;
-  std::set<std::string> seen;
-  for (const flow::Holding& holding : holdings->second) {
-    if (holding.name != name && !holding.name.starts_with(name + ".")) continue;
-    if (!seen.insert(holding.name).second) return {};
-    rows |= holding.rows;
-  }
-  return rows;
-}
-
-bool Scene::holdsOnly(Variable variable, flow::Deps rows) const {
-  return !flow::holdersOf(rows, {{code.nameOf(variable), rowsOf(variable)}}, *facts.rows).empty();
-}
-
-bool Scene::seesEveryUse(Variable variable, std::uint32_t begin) const {
-  const std::vector<Path> uses = usesOf(block, variable);
-  return std::ranges::all_of(
-      text.mentions(code.nameOf(variable), {begin, block.where.end}), [&](std::uint32_t at) {
-        return std::ranges::any_of(uses,
-                                   [&](const Path& use) { return use.back()->where.begin == at; });
-      });
-}
-
-std::optional<std::string> Scene::renamed(const Node& root, Range range, const Variables& variables,
-                                          const std::string& name) const {
-  std::map<std::uint32_t, std::uint32_t, std::greater<>> words;
-  for (const Variable variable : variables)
-    for (const Path& use : usesOf(root, variable)) {
-      const ir::Location& where = use.back()->where;
-      if (where.begin < range.begin || where.end > range.end ||
-          text.between({where.begin, where.end}) != code.nameOf(variable))
-        return std::nullopt;
-      words.emplace(where.begin, where.end);
-    }
-  // A loop's own variable must not take the new name over.
-  for (const Path& own : find(root, ir::Op::Declare))
-    if (code.nameOf(own.back()->index) == name) return std::nullopt;
-  std::string result = text.between(range);
-  for (const auto& [begin, end] : words) result.replace(begin - range.begin, end - begin, name);
-  return result;
-}
 
 bool collide(const std::vector<Edit>& first, const std::vector<Edit>& second) {
   return std::ranges::any_of(first, [&](const Edit& a) {
@@ -104,16 +74,21 @@ bool collide(const std::vector<Edit>& first, const std::vector<Edit>& second) {
   });
 }
 
+bool areSame(const std::vector<Edit>& first, const std::vector<Edit>& second) {
+  return std::ranges::equal(first, second, [](const Edit& a, const Edit& b) {
+    return a.where == b.where && a.text == b.text;
+  });
+}
+
 void addFixes(Analysis& analysis, const flow::Program& program, const models::Catalog& catalog) {
   for (Finding& finding : analysis.findings) {
-    if (finding.leaks.empty() ||
-        (finding.check != "fit-before-split" && finding.check != "fit-on-test"))
-      continue;
-    std::vector<Edit> edits =
-        fixFor(finding, *analysis.pipelines[finding.pipeline].facts, program, catalog);
-    if (std::ranges::none_of(analysis.findings,
-                             [&](const Finding& other) { return collide(other.fix, edits); }))
-      finding.fix = std::move(edits);
+    if (finding.check != "fit-before-split" && finding.check != "fit-on-test") continue;
+    Repair repair = repairOf(finding, analysis, program, catalog);
+    if (std::ranges::any_of(analysis.findings,
+                            [&](const Finding& other) { return collide(other.fix, repair.edits); }))
+      repair = declined("another finding's edit comes first");
+    finding.fix = std::move(repair.edits);
+    finding.whyNoFix = std::move(repair.obstacle);
   }
 }
 

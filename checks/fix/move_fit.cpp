@@ -1,4 +1,5 @@
 // The repair of a fit before a split: fit on the training side, and transform each side.
+#include "checks/fix/reach.h"
 #include "checks/fix/scene.h"
 
 #include <algorithm>
@@ -8,6 +9,9 @@ namespace {
 
 using ir::Node;
 using ir::Op;
+
+constexpr std::string_view otherUse =
+    "the table has another use than to be fitted, transformed and split";
 
 /// A statement that moves behind the split.
 struct Moved {
@@ -19,40 +23,44 @@ struct Moved {
   std::optional<Variable> output;
 };
 
-/// Whether the statement could depend on the number of rows in a way that its variables do not
-/// show.
-bool hasHiddenInputs(const Node& statement) {
-  const bool hasLoop = !find(statement, Op::Loop).empty();
-  for (const Path& number : find(statement, Op::Number)) {
-    const bool isForUsers = number.size() > 1 && number[number.size() - 2]->op == Op::Call;
-    const double value = number.back()->number;
-    if (value > 1 && (hasLoop || isForUsers || value == static_cast<std::int64_t>(value)) &&
-        (number.size() < 2 || number[number.size() - 2]->op != Op::Model || hasLoop))
-      return true;
-  }
-  return !find(statement, Op::Global).empty() || !find(statement, Op::Function).empty() ||
-         !find(statement, Op::Break).empty() || !find(statement, Op::Return).empty();
+bool mayJumpOut(const Node& statement) {
+  const auto isFree = [](const Path& jump) {
+    return !std::ranges::count(jump, Op::Loop, &Node::op);
+  };
+  return !find(statement, Op::Return).empty() || !find(statement, Op::Stop).empty() ||
+         std::ranges::any_of(find(statement, Op::Break), isFree) ||
+         std::ranges::any_of(find(statement, Op::Continue), isFree);
 }
 
 class Mover {
 public:
   explicit Mover(const Scene& scene) : scene_(scene), code_(scene.code) {}
 
-  std::vector<Edit> edits() {
+  Repair repair() {
     const std::vector<Node>& statements = scene_.block.parts;
     std::size_t at = scene_.first;
     for (const Variable each : outerVariables(statements[at]))
       if (code_.holdAlike(each, each) && !code_.writtenBy(statements[at]).contains(each))
         table_ = each;
-    if (!takeFit(statements[at])) return {};
+    if (table_ == UINT32_MAX || !takeFit(statements[at]))
+      return declined(
+          "the fit is not one statement that reads nothing but a table and only learns from it");
     for (++at; at < statements.size(); ++at)
-      if (isInvolved(statements[at]) && !takeFit(statements[at]) && !takeTransform(statements[at]))
+      if (isInvolved(statements[at]) && !takeTransform(statements[at]) && !takeFit(statements[at]))
         break;
-    if (!moved_.back().output || !findSplit(at) || !areSidesFit() || !isSelfContained()) return {};
+    if (!moved_.back().output)
+      return declined("no statement of the same block does nothing but apply the fit to the table");
+    if (!findSplit(at) || !canMove() || !areSidesFit() || !isSelfContained() || !suitsAnyLength())
+      return declined(obstacle_);
     return write();
   }
 
 private:
+  bool refuse(std::string_view obstacle) {
+    obstacle_ = obstacle;
+    return false;
+  }
+
   bool usesFit(const Node& statement) const {
     return std::ranges::any_of(outerVariables(statement),
                                [&](Variable each) { return fits_.contains(each); });
@@ -71,58 +79,59 @@ private:
 
   /// Whether it mentions nothing but the table, the fits and `written`.
   bool isClosed(const Node& statement, const Variables& written) const {
-    return !hasHiddenInputs(statement) &&
+    return find(statement, Op::Function).empty() &&
            std::ranges::all_of(outerVariables(statement), [&](Variable each) {
              return each == table_ || fits_.contains(each) || written.contains(each);
            });
   }
 
-  bool take(const Node& statement, std::optional<Variable> output) {
-    const std::optional<Range> range = scene_.text.statementAt(statement.where);
-    if (range) moved_.push_back({&statement, *range, table_, output});
-    return range.has_value();
+  void take(const Node& statement, std::optional<Variable> output) {
+    moved_.push_back(
+        {&statement, scene_.text.statementAt(statement.where).value_or(Range{}), table_, output});
   }
 
-  /// A blamed fit, or a value that is worked out from fits alone.
+  /// Something that is learned from the table, or worked out from fits alone.
   bool takeFit(const Node& statement) {
     const Variables written = code_.writtenBy(statement);
     if (written.size() != 1 || written.contains(table_) || statement.op == Op::Block ||
-        statement.op == Op::Loop || statement.op == Op::If || !isClosed(statement, written))
+        statement.op == Op::Loop || statement.op == Op::If || !isClosed(statement, written) ||
+        (!code_.touches(statement, table_) && !usesFit(statement)) ||
+        code_.typeOf(*written.begin()).kind == ir::TypeKind::View)
       return false;
-    const Variable fit = *written.begin();
-    if (code_.touches(statement, table_) ? !scene_.holdsFault(statement) : !usesFit(statement))
-      return false;
-    if (code_.typeOf(fit).kind == ir::TypeKind::View || !take(statement, std::nullopt))
-      return false;
-    fits_.insert(fit);
+    if (code_.touches(statement, table_) && dealingOf(code_, statement, table_)) return false;
+    take(statement, std::nullopt);
+    fits_.insert(*written.begin());
     return true;
   }
 
   bool takeTransform(const Node& statement) {
     Variables written = code_.writtenBy(statement);
-    const bool isLoop = !find(statement, Op::Loop).empty();
-    // A call may be free to change the fit that it applies, but a loop that does so is fitting.
-    if (isLoop && std::ranges::any_of(find(statement, Op::Assign), [&](const Path& path) {
-          return usesFit(path.back()->parts[0]);
-        }))
-      return false;
     std::erase_if(written, [&](Variable each) { return fits_.contains(each); });
-    if (isLoop && written.empty() && !find(statement, Op::Assign).empty() &&
-        find(statement, Op::Dereference).size() == 1 && changesThroughReference(statement))
-      written.insert(table_);
+    if (written.empty() && changesThroughReference(statement)) written.insert(table_);
     if (written.size() != 1 || !usesFit(statement) || !code_.touches(statement, table_) ||
-        !isClosed(statement, written) || scene_.holdsFault(statement))
+        !isClosed(statement, written))
       return false;
     const Variable output = *written.begin();
     // Only a library is known to allow one table as both input and output.
     const bool isWhole = statement.op == Op::Declare || statement.op == Op::Model ||
                          (statement.op == Op::Assign && statement.operation == ir::Operator::None &&
                           statement.parts[0].op == Op::Local);
-    if (output != table_ && (!isWhole || !code_.holdAlike(table_, output))) return false;
-    if (!take(statement, output)) return false;
+    if (output != table_ &&
+        (!isWhole || !code_.holdAlike(table_, output) || isStatistic(statement)))
+      return false;
+    take(statement, output);
     table_ = output;
     changed_.insert(output);
     return true;
+  }
+
+  /// A matrix of means may have the type of the table.
+  bool isStatistic(const Node& statement) const {
+    return code_.typeOf(table_).kind == ir::TypeKind::Matrix &&
+           std::ranges::any_of(find(statement, Op::Model), [&](const Path& path) {
+             return code_.touches(*path.back(), table_) &&
+                    code_.effectsAmong(*path.back(), {"reduce", "extreme"}) > 0;
+           });
   }
 
   /// A range loop that assigns to its element.
@@ -139,49 +148,128 @@ private:
     bool isOver = false;
     for (; at < statements.size(); ++at) {
       const Node& statement = statements[at];
-      if (touchesChanged(statement, true)) return false;
+      if (touchesChanged(statement, true)) return refuse(otherUse);
       if (!code_.touches(statement, table_)) {
-        isOver |= usesFit(statement) || std::ranges::any_of(sides_, [&](Variable side) {
-                    return code_.touches(statement, side);
+        isOver |= usesFit(statement) || std::ranges::any_of(split_.sides, [&](const Side& side) {
+                    return code_.touches(statement, side.variable);
                   });
         continue;
       }
-      std::optional<Variables> sides = code_.dealtTo(statement, table_);
+      std::optional<Dealing> dealing = dealingOf(code_, statement, table_);
       const std::optional<Range> range = scene_.text.statementAt(statement.where);
-      if (isOver || !sides || !range || usesFit(statement) || !find(statement, Op::Return).empty())
-        return false;
-      if (sides_.empty()) splitBegin_ = range->begin;
-      sides_.merge(*sides);
-      split_ = *range;
+      if (!dealing)
+        return refuse(
+            split_.sides.size() < 2
+                ? "the table goes into something other than a split that copies whole rows"
+                : otherUse);
+      if (!range) return refuse(hiddenByPreprocessor);
+      if (isOver || usesFit(statement) || !find(statement, Op::Return).empty())
+        return refuse("the fit or a side is used before the split is complete");
+      if (split_.sides.empty()) splitBegin_ = range->begin;
+      split_.merge(std::move(*dealing));
+      splitEnd_ = *range;
+      last_ = at;
     }
-    return sides_.size() >= 2;
+    if (split_.axes.size() > 1) return refuse("the split also cuts columns");
+    return split_.sides.size() >= 2 || refuse("the split is not in the same block as the fit");
   }
 
-  /// One side must be the training rows, and the others must lie apart from them.
-  bool areSidesFit() {
-    const flow::Deps training = scene_.evaluation.trainingRows;
-    std::size_t apart = 0;
-    std::size_t trained = 0;
-    for (const Variable side : sides_) {
-      if (!code_.holdAlike(table_, side) || (code_.typeOf(side).constant && !constOf(side)) ||
-          (code_.typeOf(side).reference && side >= code_.definition.function->parameters) ||
-          isDeclaredInside(side))
-        return false;
-      if (scene_.holdsOnly(side, scene_.evaluation.heldOut) ||
-          scene_.facts.rows->compare(scene_.rowsOf(side), training).isApart()) {
-        ++apart;
-      } else if (scene_.holdsOnly(side, training)) {
-        ++trained;
-        training_ = side;
-      }
+  /// Whether the statements mean the same behind those that they pass.
+  bool canMove() {
+    if (std::ranges::any_of(moved_, [](const Moved& step) { return step.range.end == 0; }) ||
+        scene_.text.hasDirective({moved_.front().range.begin, splitEnd_.end}))
+      return refuse(hiddenByPreprocessor);
+    Variables applied;
+    for (auto step = moved_.rbegin(); step != moved_.rend(); ++step) {
+      if (!step->output && !applied.contains(*code_.writtenBy(*step->node).begin()))
+        return refuse(otherUse);
+      applied.merge(outerVariables(*step->node));
     }
-    return trained == 1 && apart + 1 == sides_.size();
+    const bool fitsOutlive =
+        std::ranges::any_of(fits_, [&](Variable fit) { return !declarationIn(scene_.block, fit); });
+    for (std::size_t i = scene_.first; i <= last_; ++i) {
+      const Node& passed = scene_.block.parts[i];
+      if (std::ranges::count(moved_, &passed, &Moved::node)) continue;
+      if (fitsOutlive && mayJumpOut(passed))
+        return refuse("the block may be left between the fit and the split");
+      for (const Path& own : find(passed, Op::Declare))
+        for (const Moved& step : moved_)
+          if (!isNested(own) && step.range.begin < passed.where.begin &&
+              !scene_.text.mentions(code_.nameOf(own.back()->index), step.range).empty() &&
+              !declarationNames(*step.node, code_.nameOf(own.back()->index)))
+            return refuse("a later variable hides a name that the fit or the transform uses");
+    }
+    return true;
+  }
+
+  static bool isNested(const Path& path) {
+    return std::ranges::any_of(path, [](const Node* node) {
+      return node->op == Op::Loop || node->op == Op::If ||
+             (node->op == Op::Block &&
+              (node->index == ir::Braced || node->parts.back().op == Op::Loop));
+    });
+  }
+
+  bool declarationNames(const Node& statement, const std::string& name) const {
+    return std::ranges::any_of(find(statement, Op::Declare), [&](const Path& own) {
+      return code_.nameOf(own.back()->index) == name;
+    });
+  }
+
+  /// Each side must be a table like the whole, with only its share of the rows, and one must train.
+  bool areSidesFit() {
+    std::vector<Candidate> candidates;
+    for (const Side& side : split_.sides) {
+      const ir::Type* type = typeOf(code_, side);
+      const Variable owner = holderOf(code_, side.variable);
+      const ir::Type& holder = code_.typeOf(owner);
+      const bool isParameter = side.variable < code_.definition.function->parameters;
+      if (!type || !code_.holdAlike(code_.typeOf(table_), *type) ||
+          (holder.reference && !isParameter) || (type->constant && !holder.constant) ||
+          (type != &holder && hasReferences(holder)))
+        return refuse("a side is a view, or of another type than the table");
+      if ((holder.constant && !constOf(owner)) || isDeclaredInside(side.variable) ||
+          nameOf(side).empty())
+        return refuse("a side cannot be changed where the split ends");
+      if (!startsEmpty(code_, side, splitBegin_, split_.adds) || isResizedLater(side.variable))
+        return refuse("a side may hold other rows than those of the split");
+      candidates.push_back({&scene_.block.parts[last_], side});
+    }
+    const std::optional<std::size_t> training = trainedOn(code_, scene_.pipeline, candidates);
+    if (!training) return refuse(trainingUnknown);
+    training_ = *candidates[*training].side;
+    return true;
+  }
+
+  bool hasReferences(const ir::Type& record) const {
+    return std::ranges::any_of(record.fields, [&](const ir::Field& field) {
+      return code_.definition.unit->types[field.type].reference;
+    });
+  }
+
+  /// As a buffer is, that was made too long for its rows.
+  bool isResizedLater(Variable side) const {
+    return std::ranges::any_of(usesOf(scene_.block, side), [&](const Path& use) {
+      const Node& user = *use[use.size() - 2];
+      return use.back()->where.begin >= splitEnd_.end && code_.effectsAmong(user, {"resize"}) > 0;
+    });
+  }
+
+  /// Empty if it has none that is certain.
+  std::string nameOf(const Side& side) const {
+    const std::string& name = code_.nameOf(side.variable);
+    if (side.field.empty()) return name;
+    const ir::Type& holder = code_.typeOf(side.variable);
+    if (name.empty() || name == "this") return "";
+    if (holder.name.ends_with("::pair")) return name + (side.field == "0" ? ".first" : ".second");
+    if (holder.name.ends_with("::tuple")) return "std::get<" + side.field + ">(" + name + ")";
+    return name + "." + side.field;
   }
 
   /// Where the block declares the variable, if that starts with `const`.
   std::optional<Range> constOf(Variable variable) const {
     constexpr std::string_view word = "const ";
-    const Node* own = declarationOf(variable);
+    const Node* own = declarationIn(scene_.block, variable);
     if (!own) return std::nullopt;
     const Range start{own->where.begin, own->where.begin + static_cast<std::uint32_t>(word.size())};
     return scene_.text.between(start) == word ? std::optional(start) : std::nullopt;
@@ -189,58 +277,40 @@ private:
 
   bool isDeclaredInside(Variable variable) const {
     return std::ranges::any_of(find(scene_.block, Op::Declare), [&](const Path& path) {
-      return path.back()->index == variable &&
-             std::any_of(path.begin() + 1, path.end(), [](const Node* node) {
-               return node->op == Op::Loop || node->op == Op::If ||
-                      (node->op == Op::Block && node->index == ir::Braced);
-             });
+      return path.back()->index == variable && isNested({path.begin() + 1, path.end()});
     });
   }
 
   /// Nothing else may see the tables that are no longer transformed: no caller, alias or handler.
-  bool isSelfContained() const {
+  bool isSelfContained() {
     const std::uint32_t begin = moved_.front().range.begin;
-    if (scene_.text.hasDirective({begin, split_.end})) return false;
     for (const Variable table : changed_) {
-      const Node* own = declarationOf(table);
-      if (!own || code_.typeOf(table).reference || hasAlias(table) ||
+      const Node* own = declarationIn(scene_.block, table);
+      if (!own || code_.typeOf(table).reference || scene_.hasAlias(table, begin) ||
           !scene_.seesEveryUse(table, std::max(begin, own->where.end)))
-        return false;
+        return refuse("other code may see the table, which would no longer be transformed");
     }
-    return std::ranges::none_of(fits_, [&](Variable fit) { return hasAlias(fit); }) &&
-           std::ranges::all_of(sides_, [&](Variable side) { return startsEmpty(side); });
+    return std::ranges::none_of(fits_, [&](Variable fit) { return scene_.hasAlias(fit, begin); }) ||
+           refuse("other code may see the fit before it is made");
   }
 
-  const Node* declarationOf(Variable variable) const {
-    for (const Path& path : find(scene_.block, Op::Declare))
-      if (path.back()->index == variable) return path.back();
-    return nullptr;
-  }
-
-  bool hasAlias(Variable variable) const {
-    return std::ranges::any_of(
-        usesOf(code_.definition.function->body, variable), [&](const Path& use) {
-          return use.back()->where.begin < moved_.front().range.begin && code_.makesAlias(use);
-        });
-  }
-
-  /// Rows that a side held before the split would be transformed too.
-  bool startsEmpty(Variable side) const {
-    const Node* own = declarationOf(side);
-    if (own && !code_.touches(*own, table_) &&
-        (!find(*own, Op::Call).empty() ||
-         std::ranges::any_of(outerVariables(*own), [&](Variable each) {
-           return code_.holdAlike(each, side) && code_.touches(*own, each);
-         })))
-      return false;
-    return std::ranges::all_of(usesOf(code_.definition.function->body, side), [&](const Path& use) {
-      return use.back()->where.begin >= splitBegin_ || code_.onlySizes(use);
-    });
+  bool suitsAnyLength() {
+    Variables statistics;
+    for (const Moved& step : moved_) {
+      Subject subject{.table = step.input,
+                      .output = step.output,
+                      .axis = split_.axes.empty() ? 0 : *split_.axes.begin()};
+      if (!step.output) subject.statistics = statistics;
+      obstacle_ = doubtAbout(code_, *step.node, step.output ? Duty::Transform : Duty::Fit, subject);
+      if (!obstacle_.empty()) return false;
+      if (!step.output && step.node->op == Op::Declare) statistics.insert(step.node->index);
+    }
+    return true;
   }
 
   /// The statement as it applies to one side.
-  std::optional<std::string> forSide(const Moved& step, Variable side) const {
-    const std::string& name = code_.nameOf(side);
+  std::optional<std::string> forSide(const Moved& step, const Side& side) const {
+    const std::string name = nameOf(side);
     const Variables tables{step.input, step.output.value_or(step.input)};
     if (!step.output || step.node->op != Op::Declare)
       return scene_.renamed(*step.node, step.range, tables, name);
@@ -257,7 +327,7 @@ private:
     return {static_cast<std::uint32_t>(step.range.begin + start), step.node->where.end};
   }
 
-  std::vector<Edit> write() const {
+  Repair write() const {
     std::vector<Edit> edits;
     std::vector<std::string> added;
     for (const Moved& step : moved_) {
@@ -271,21 +341,22 @@ private:
         edits.push_back(scene_.text.replacement(step.range, code_.nameOf(step.output.value_or(0)) +
                                                                 " = " + input + ";"));
 
-      std::vector<Variable> sides{training_};
-      if (step.output) std::ranges::remove_copy(sides_, std::back_inserter(sides), training_);
-      for (const Variable side : sides) {
+      std::vector<Side> sides{training_};
+      if (step.output) std::ranges::remove_copy(split_.sides, std::back_inserter(sides), training_);
+      for (const Side& side : sides) {
         const std::optional<std::string> text = forSide(step, side);
-        if (!text) return {};
+        if (!text) return declined("a macro or another variable is in the way of a side's name");
         added.push_back(
             *text + (side == training_ && !copies ? scene_.text.trailingComment(step.range) : ""));
       }
     }
     std::set<std::uint32_t> unlocked;
-    for (const Variable side : sides_)
-      if (const auto word = constOf(side); word && unlocked.insert(word->begin).second)
+    for (const Side& side : split_.sides)
+      if (const auto word = constOf(holderOf(code_, side.variable));
+          word && unlocked.insert(word->begin).second)
         edits.push_back(scene_.text.replacement(*word, ""));
-    edits.push_back(scene_.text.insertionAfter(split_, added));
-    return edits;
+    edits.push_back(scene_.text.insertionAfter(splitEnd_, added));
+    return {edits};
   }
 
   const Scene& scene_;
@@ -296,15 +367,17 @@ private:
   /// The tables that hold transformed rows now, and will not after the repair.
   Variables changed_;
   std::vector<Moved> moved_;
-  Variables sides_;
-  Variable training_ = 0;
+  Dealing split_;
+  Side training_;
   std::uint32_t splitBegin_ = 0;
-  /// The last statement of the split.
-  Range split_;
+  /// The last statement of the split, and its place in the block.
+  Range splitEnd_;
+  std::size_t last_ = 0;
+  std::string obstacle_;
 };
 
 } // namespace
 
-std::vector<Edit> moveFit(const Scene& scene) { return Mover(scene).edits(); }
+Repair moveFit(const Scene& scene) { return Mover(scene).repair(); }
 
 } // namespace leakproof::fix

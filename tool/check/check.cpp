@@ -37,9 +37,7 @@ int runCheck(const Arguments& arguments) {
   FixOptions fixes;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
   if (llvm::Error error = fixes.settle(outputs.isAskedFor())) return fail(std::move(error));
-  std::vector<std::string> read(inputs.models.begin(), inputs.models.end());
-  read.insert(read.end(), {gate.file(), inputs.buildPath});
-  if (llvm::Error error = outputs.settle(read)) return fail(std::move(error));
+  if (llvm::Error error = outputs.settle(arguments)) return fail(std::move(error));
   if (llvm::Error error = gate.settle()) return outputs.fail("check", std::move(error));
 
   program::Request request = inputs.request(arguments);
@@ -52,7 +50,7 @@ int runCheck(const Arguments& arguments) {
     Results results = gatherResults(*project);
     if (llvm::Error error = gate.apply(request, *project, results))
       return outputs.fail("check", std::move(error));
-    llvm::Expected<bool> hasChanged = fixes.apply(results);
+    llvm::Expected<bool> hasChanged = fixes.apply(*project, results);
     if (!hasChanged) return outputs.fail("check", hasChanged.takeError());
     if (*hasChanged) continue;
 
@@ -61,8 +59,8 @@ int runCheck(const Arguments& arguments) {
       status = outputs.write(
           output::makeReport("check", *project, results),
           [&](std::string_view, llvm::raw_ostream& out) { printFindings(results, out); });
-    else if (llvm::Error error = FixOptions::printDiff(results, llvm::outs()))
-      return fail(std::move(error));
+    else
+      fixes.printDiff(llvm::outs());
     llvm::outs().flush();
     fixes.printSummary(results, llvm::errs());
     printSummary(results, llvm::errs());

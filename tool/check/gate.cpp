@@ -58,6 +58,9 @@ llvm::Error GateOptions::apply(const program::Request& request, const program::P
                                Results& results) const {
   const Scope scope = scopeOf(request, project);
   if (write_.getNumOccurrences() > 0) {
+    if (llvm::is_contained(results.files, program::canonicalPath(file())))
+      return llvm::createStringError("--write-baseline would overwrite the input '" + file() +
+                                     "'; give the baseline a name of its own");
     const Baseline written = recordBaseline(*baseline_, scope, results);
     if (llvm::Error error = saveBaseline(written, file())) return error;
     results.remarks.push_back("wrote the baseline " + file());

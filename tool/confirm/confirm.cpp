@@ -223,7 +223,7 @@ int confirmProgram(const Options& options, const Arguments& arguments) {
 int runConfirm(const Arguments& arguments) {
   Options options;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
-  if (llvm::Error error = options.presenter.output.settle()) return fail(std::move(error));
+  if (llvm::Error error = options.presenter.output.settle(arguments)) return fail(std::move(error));
   try {
     return confirmProgram(options, arguments);
   } catch (const std::exception& error) {

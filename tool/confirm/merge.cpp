@@ -59,7 +59,7 @@ int runMerge(const Arguments& arguments) {
   llvm::cl::list<std::string> files(llvm::cl::Positional, llvm::cl::desc("FILE ..."));
   confirm::Presenter presenter;
   if (const std::optional<int> status = parseOptions(arguments, usage)) return *status;
-  if (llvm::Error error = presenter.output.settle()) return fail(std::move(error));
+  if (llvm::Error error = presenter.output.settle(arguments)) return fail(std::move(error));
   llvm::Expected<Evidence> evidence = merged({files.begin(), files.end()});
   if (!evidence) return presenter.output.fail("merge", evidence.takeError());
   return presenter.present(*evidence, "merge");

@@ -2,10 +2,13 @@
 
 #include "checks/program/paths.h"
 #include "tool/command_line.h"
+#include "tool/output/overwriting.h"
 #include "tool/output/writers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -36,6 +39,10 @@ void writeAs(const std::string& format, const Report& report, OutputOptions::Own
     shared->write(report, out);
 }
 
+std::string wouldOverwrite(const std::string& file) {
+  return "--output would overwrite the input '" + file + "'; put the report's name after --output";
+}
+
 std::string cannotWrite(const std::string& file, std::error_code cause) {
   return "cannot write '" + file + "': " + cause.message() + "; give --output another file";
 }
@@ -50,7 +57,7 @@ OutputOptions::OutputOptions(std::vector<std::string> ownFormats)
       outputs_("output", llvm::cl::value_desc("file"),
                llvm::cl::desc("Write the report to a file; FORMAT=FILE adds one in that format")) {}
 
-llvm::Error OutputOptions::settle(const std::vector<std::string>& inputs) {
+llvm::Error OutputOptions::settle(const Arguments& arguments) {
   if (!llvm::is_contained(formats_, format_))
     return llvm::createStringError("unknown format '" + format_ + "'; choose one of " +
                                    llvm::join(formats_, ", "));
@@ -59,8 +66,8 @@ llvm::Error OutputOptions::settle(const std::vector<std::string>& inputs) {
     const auto [prefix, rest] = llvm::StringRef(output).split('=');
     const bool namesFormat = prefix != output && llvm::is_contained(formats_, prefix);
     if (output == "-") continue;
-    if (llvm::Error error =
-            namesFormat ? add(prefix.str(), rest.str(), inputs) : add(format_, output, inputs))
+    if (llvm::Error error = namesFormat ? add(prefix.str(), rest.str(), arguments)
+                                        : add(format_, output, arguments))
       return error;
     // A report in a file leaves the screen to people, who would otherwise see a bare failure.
     if (!namesFormat) onScreen = formats_.front();
@@ -70,25 +77,39 @@ llvm::Error OutputOptions::settle(const std::vector<std::string>& inputs) {
 }
 
 llvm::Error OutputOptions::add(std::string format, const std::string& file,
-                               const std::vector<std::string>& inputs) {
+                               const Arguments& arguments) {
   const std::string path = program::canonicalPath(file);
-  if (program::isSourceName(file) || program::isHeaderName(file) ||
-      llvm::any_of(inputs, [&](auto& input) { return llvm::sys::fs::equivalent(input, file); }))
-    return llvm::createStringError("--output would overwrite the input '" + file +
-                                   "'; put the report's name after --output");
+  if (isInput(file, arguments)) return llvm::createStringError(wouldOverwrite(file));
+  const bool isOccupied = holdsOtherThanReport(file);
+  if (isOccupied && !isNamedAsReport(file, /*runsProgram=*/arguments.command.ends_with("confirm")))
+    return llvm::createStringError(
+        "--output would overwrite '" + file +
+        "', which is no report and may be an input; delete it, or name another file");
   if (llvm::any_of(destinations_, [&](auto& other) { return other.file == path; }))
     return llvm::createStringError("--output names '" + file + "' twice; give each its own file");
   std::error_code cause = llvm::sys::fs::create_directories(program::folderOf(path));
   std::unique_ptr<llvm::raw_fd_ostream> stream;
-  if (!cause) stream = std::make_unique<llvm::raw_fd_ostream>(file, cause);
+  if (!cause)
+    stream = std::make_unique<llvm::raw_fd_ostream>(
+        file, cause, isOccupied ? llvm::sys::fs::CD_OpenAlways : llvm::sys::fs::CD_CreateAlways);
   if (cause) return llvm::createStringError(cannotWrite(file, cause));
-  destinations_.push_back({std::move(format), path, std::move(stream)});
+  destinations_.push_back({std::move(format), path, std::move(stream), isOccupied});
   return llvm::Error::success();
 }
 
 int OutputOptions::write(const Report& report, OwnWriter ownWriter) const {
   int exitCode = report.exitCode;
   for (const Destination& destination : destinations_) {
+    if (destination.stream && llvm::any_of(report.files, [&](const std::string& file) {
+          return llvm::sys::fs::equivalent(file, destination.file);
+        })) {
+      exitCode = tool::fail(wouldOverwrite(program::displayPath(destination.file)));
+      continue;
+    }
+    if (destination.isOccupied && ::truncate(destination.file.c_str(), 0) != 0) {
+      exitCode = tool::fail(cannotWrite(destination.file, llvm::errnoAsErrorCode()));
+      continue;
+    }
     writeAs(destination.format, report, ownWriter,
             destination.stream ? *destination.stream : llvm::outs());
     exitCode = finish(destination, exitCode);
@@ -104,7 +125,7 @@ int OutputOptions::fail(std::string command, llvm::Error error) const {
     out << "leakproof: error: the job could not be done; standard error gives the cause\n";
   };
   for (const Destination& destination : destinations_) {
-    if (!destination.stream) continue;
+    if (!destination.stream || destination.isOccupied) continue;
     writeAs(destination.format, report, inWords, *destination.stream);
     finish(destination, exitFailed);
   }

@@ -1,6 +1,7 @@
 // `--format` and `--output`: where a run's report goes, and in which form.
 #pragma once
 
+#include "tool/command_line.h"
 #include "tool/output/report.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -18,8 +19,8 @@ public:
   explicit OutputOptions(std::vector<std::string> ownFormats = {"text"});
 
   /// Opens the files, so that a mistake shows before the work is done and no old report outlives
-  /// a run that is killed. Neither a source file nor one of `inputs` is overwritten.
-  llvm::Error settle(const std::vector<std::string>& inputs = {});
+  /// a run that is killed. Nothing that the run may read is overwritten.
+  llvm::Error settle(const Arguments& arguments);
 
   /// Whether the user gave either option.
   bool isAskedFor() const { return format_.getNumOccurrences() > 0 || !outputs_.empty(); }
@@ -36,10 +37,11 @@ private:
     std::string file;
     /// Null for standard output.
     std::unique_ptr<llvm::raw_fd_ostream> stream;
+    /// It holds something other than a report, which stays until the run is known not to read it.
+    bool isOccupied = false;
   };
 
-  llvm::Error add(std::string format, const std::string& file,
-                  const std::vector<std::string>& inputs);
+  llvm::Error add(std::string format, const std::string& file, const Arguments& arguments);
   int finish(const Destination& destination, int exitCode) const;
 
   std::vector<std::string> formats_;

@@ -3,8 +3,9 @@ target_compile_options(leakproof_snippets PRIVATE -O0)
 target_compile_definitions(leakproof_snippets PUBLIC LEAKPROOF_DOCS="${PROJECT_SOURCE_DIR}/docs"
                            PRIVATE LEAKPROOF_CXX="${CMAKE_CXX_COMPILER}")
 
-leakproof_test(fix_test SOURCES fix_test.cpp LINKS leakproof_snippets)
-target_compile_definitions(fix_test PRIVATE LEAKPROOF_TIDY="clang-tidy-${LLVM_VERSION_MAJOR}")
+leakproof_test(fix_test SOURCES fix_test.cpp fixing.cpp lengths_test.cpp LINKS leakproof_snippets)
+target_compile_definitions(fix_test PRIVATE LEAKPROOF_TIDY="clang-tidy-${LLVM_VERSION_MAJOR}"
+                                            LEAKPROOF_CXX="${CMAKE_CXX_COMPILER}")
 if(TARGET leakproof_mlpack)
   set(flags "-isystem '${LEAKPROOF_MLPACK_INCLUDE}' '${LEAKPROOF_ARMADILLO}'")
   string(APPEND flags "$<$<CXX_COMPILER_ID:Clang>: -fdelayed-template-parsing>")

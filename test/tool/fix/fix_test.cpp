@@ -1,60 +1,11 @@
-#include "test/tool/fix/examples.h"
+#include "test/tool/fix/fixing.h"
+
+#include <array>
 
 namespace leakproof::testing {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* start = "  Table rows = load(), train, test;\n  Scaler scaler;\n";
-constexpr const char* score = "  std::cout << Model(train).error(test) << \"\\n\";\n";
-constexpr const char* scaleAll = "  scaler.fit(rows);\n  scaler.transform(rows);\n";
-constexpr const char* cut = "  split(rows, train, test);\n";
-constexpr const char* scaleSides =
-    "  scaler.fit(train);\n  scaler.transform(train);\n  scaler.transform(test);\n";
-
-/// Statements before and after their repair.
-struct Repair {
-  std::string before;
-  std::string after;
-};
-
-class Fix : public Examples {
-protected:
-  static std::string around(const std::string& middle) { return programOf(start + middle + score); }
-  static std::string leaky() { return around(std::string(scaleAll) + cut); }
-  static std::string repaired() { return around(std::string(cut) + scaleSides); }
-
-  /// Also that the result checks clean, and that fixing again changes nothing.
-  void expectRepair(const std::string& before, const std::string& after,
-                    const std::string& flags = "") const {
-    SCOPED_TRACE(before);
-    put("train.cpp", before);
-    const Output first = run("leakproof check --fix train.cpp" + flags);
-    EXPECT_EQ(first.status, 0) << first.out << first.err;
-    EXPECT_NE(first.err.find("1 pipeline found, 0 findings"), std::string::npos) << first.err;
-    EXPECT_EQ(contents("train.cpp"), after);
-    EXPECT_EQ(run("leakproof check --fix train.cpp" + flags).status, 0);
-    EXPECT_EQ(contents("train.cpp"), after);
-  }
-
-  void expectRepairs(const std::vector<Repair>& repairs) const {
-    Strings programs;
-    for (const auto& [before, after] : repairs) {
-      expectRepair(around(before), around(after));
-      programs.push_back(contents("train.cpp"));
-    }
-    expectToRun(programs);
-  }
-
-  void expectNoEdit(const std::string& program) const {
-    SCOPED_TRACE(program);
-    put("train.cpp", program);
-    const Output output = run("leakproof check --fix train.cpp");
-    EXPECT_EQ(output.status, 1) << output.err;
-    EXPECT_NE(output.out.find("to repair it"), std::string::npos);
-    EXPECT_EQ(contents("train.cpp"), program);
-  }
-};
 
 TEST_F(Fix, MovesTheFitBehindEachKindOfSplit) {
   std::vector<Repair> repairs;
@@ -110,14 +61,15 @@ TEST_F(Fix, MovesTheFitOfATableThatIsARecord) {
            dealing +
            "\n  }\n}\n"
            "int main() {\n  Data all, train, test;\n  std::ifstream in(\"rows.txt\");\n"
-           "  for (double x, y; in >> x >> y;) all.x.push_back(x), all.y.push_back(y);\n  Centre "
+           "  for (double x, z, y; in >> x >> z >> y;) all.x.push_back(x), all.y.push_back(y);\n  "
+           "Centre "
            "centre;\n" +
            middle +
            "  double w = 0, loss = 0;\n"
            "  for (std::size_t i = 0; i < train.size(); ++i) w += (train.y[i] - w * train.x[i]) * "
            "train.x[i] / 99;\n"
            "  for (std::size_t i = 0; i < test.size(); ++i) loss += test.y[i] - w * test.x[i];\n"
-           "  std::cout << loss;\n}\n";
+           "  std::cout << loss << '\\n';\n}\n";
   };
   const std::string deal = "  deal(all, train, test);\n";
   const std::string early = "  centre.fit(all);\n  centre.apply(all);\n" + deal;
@@ -135,7 +87,105 @@ TEST_F(Fix, LetsConstantSidesChange) {
                             "      test(rows.begin() + 40, rows.end());\n";
   expectRepair(programOf(head + scaleAll + "  const " + sides + score),
                programOf(head + "  " + sides + scaleSides + score));
-  expectToRun({contents("train.cpp")});
+}
+
+TEST_F(Fix, FollowsSidesThatASplitReturns) {
+  const std::string helpers = R"(#include "examples.h"
+#include <tuple>
+struct Parts { Table fitting, scoring; };
+std::pair<Table, Table> ranges(const Table& all) {
+  const std::size_t cut = all.size() * 3 / 4;
+  return {Table(all.begin(), all.begin() + cut), Table(all.begin() + cut, all.end())};
+}
+std::tuple<Table, Table> heldOutFirst(Table all) {
+  std::shuffle(all.begin(), all.end(), std::mt19937(1));
+  Table a, b;
+  split(all, a, b);
+  return std::make_tuple(std::move(b), std::move(a));
+}
+Parts named(const Table& all) {
+  Parts parts;
+  for (std::size_t i = 0; i < all.size(); ++i)
+    (i % 4 ? parts.fitting : parts.scoring).push_back(all[i]);
+  return parts;
+}
+std::pair<Table, Table> squared(const Table& all) {
+  Table a, b;
+  split(all, a, b);
+  for (Row& row : b) row.x[0] *= row.x[0];
+  return {a, b};
+}
+)";
+  const auto program = [&](const std::string& middle, const std::string& train,
+                           const std::string& test) {
+    return helpers +
+           programOf("  Table rows = load();\n  Scaler scaler;\n" + middle +
+                     "  std::cout << Model(" + train + ").error(" + test + ") << '\\n';\n");
+  };
+  for (const auto& [split, train, test] : std::vector<std::array<std::string, 3>>{
+           {"auto [train, test] = ranges(rows);", "train", "test"},
+           {"const auto [held, /* rest */ kept] = heldOutFirst(rows);", "kept", "held"},
+           {"auto [a, b] = named(rows);", "a", "b"},
+           {"const Parts parts = named(rows);", "parts.fitting", "parts.scoring"},
+           {"auto both = ranges(rows);", "both.first", "both.second"},
+           {"Table a, b;\n  std::tie(b, a) = heldOutFirst(rows);", "a", "b"}})
+    expectRepair(program(scaleAll + ("  " + split + "\n"), train, test),
+                 program("  " + split.substr(split.starts_with("const ") ? 6 : 0) +
+                             "\n  scaler.fit(" + train + ");\n  scaler.transform(" + train +
+                             ");\n  scaler.transform(" + test + ");\n",
+                         train, test));
+  expectNoEdit(program(scaleAll + std::string("  auto [a, b] = squared(rows);\n"), "a", "b"),
+               "something other than a split");
+  expectNoEdit(program(scaleAll + std::string("  const auto& [a, b] = ranges(rows);\n"), "a", "b"),
+               "a side is a view");
+}
+
+TEST_F(Fix, FindsTheTrainingSideThroughCallers) {
+  const auto program = [](const std::string& middle, const std::string& calls) {
+    return "#include \"examples.h\"\nvoid prepare(Table& one, Table& two) {\n  Table rows = "
+           "load();\n  Scaler scaler;\n" +
+           middle +
+           "}\n"
+           "double judge(const Table& held, const Table& rest) { return Model(rest).error(held); "
+           "}\n" +
+           programOf("  Table a, b;\n" + calls + "  std::cout << judge(b, a) << '\\n';\n");
+  };
+  const std::string split = "  split(rows, one, two);\n";
+  expectRepair(
+      program(scaleAll + split, "  prepare(a, b);\n"),
+      program(split + "  scaler.fit(one);\n  scaler.transform(one);\n  scaler.transform(two);\n",
+              "  prepare(a, b);\n"));
+  // The rows of the first call would be transformed again.
+  expectNoEdit(program(scaleAll + split, "  prepare(a, b);\n  prepare(a, b);\n"),
+               "may hold other rows");
+}
+
+TEST_F(Fix, NarrowsAFitToTheRowsThatTrain) {
+  const std::string sides = "  scaler.transform(train);\n  scaler.transform(test);\n";
+  const std::string ranges =
+      "  train = scaler.transformed(Table(rows.begin(), rows.begin() + n));\n"
+      "  test = scaler.transformed(Table(rows.begin() + n, rows.end()));\n";
+  const std::string count = "  const std::size_t n = rows.size() * 3 / 4;\n";
+  expectRepairs(
+      {{cut + ("  scaler.fit(rows);\n" + sides), cut + ("  scaler.fit(train);\n" + sides)},
+       {count + "  scaler.fit(rows);\n" + ranges,
+        count + "  scaler.fit(Table(rows.begin(), rows.begin() + n));\n" + ranges}});
+  expectNoEdit(around("  scaler.fit(rows);\n" + count + ranges), "not yet known at the fit");
+}
+
+TEST_F(Fix, RepairsTheManualsExampleAsTheManualDoes) {
+  const auto code = [](const std::string& path) {
+    const std::string text = contents(LEAKPROOF_DOCS "/examples/scale-before-split/" + path);
+    return text.substr(text.find("#include"));
+  };
+  put("train.cpp", code("leaky.cpp"));
+  EXPECT_EQ(run("leakproof check --fix train.cpp").status, 0);
+  EXPECT_EQ(contents("train.cpp"), code("repaired.cpp"));
+  const Output output =
+      run(sanitizedBuild("train.cpp -isystem /usr/include/eigen3") +
+          " && ./program /usr/lib/python3/dist-packages/sklearn/datasets/data/breast_cancer.csv");
+  ASSERT_TRUE(output.out.starts_with("test accuracy: ")) << output.err;
+  EXPECT_GT(std::stod(output.out.substr(output.out.find(':') + 1)), 0.85);
 }
 
 #ifdef LEAKPROOF_MLPACK
@@ -155,7 +205,14 @@ TEST_F(Fix, MovesALibrarysScalerBehindItsSplit) {
                program("  scaled = x;\n" + split +
                        "  scaler.Fit(a);\n  scaler.Transform(a, a);\n  scaler.Transform(b, b);\n"),
                " -- -std=c++17 -isystem '" LEAKPROOF_MLPACK "'");
-  expectToRun({contents("train.cpp")}, LEAKPROOF_MLPACK_FLAGS);
+  const std::string unpack = "  auto [p, q, yp, yq] = mlpack::Split(x, y, 0.25);\n";
+  const std::string pass = "  a = p, b = q, ya = yp, yb = yq;\n";
+  expectRepair(program("  scaler.Fit(x);\n  scaler.Transform(x, x);\n" + unpack + pass),
+               program(unpack +
+                       "  scaler.Fit(p);\n  scaler.Transform(p, p);\n  scaler.Transform(q, q);\n" +
+                       pass),
+               " -- -std=c++17 -isystem '" LEAKPROOF_MLPACK "'");
+  buildFlags = LEAKPROOF_MLPACK_FLAGS;
 }
 #endif
 
@@ -174,14 +231,12 @@ TEST_F(Fix, DropsASecondFit) {
 TEST_F(Fix, MovesStatisticsOfAMatrix) {
   const auto program = [](const std::string& middle) {
     return "#include <Eigen/Core>\n" +
-           programOf("  Eigen::MatrixXd x = Eigen::MatrixXd::Random(80, 3);\n"
-                     "  const Eigen::VectorXd y = x.col(0) - x.col(1);\n" +
-                     middle +
-                     "  const Eigen::VectorXd w = a.transpose() * y.head(60);\n"
+           programOf(std::string(loadMatrix) + middle +
+                     "  const Eigen::VectorXd w = a.transpose() * y.head(40);\n"
                      "  std::cout << (b * w - y.tail(20)).squaredNorm() << \"\\n\";\n");
   };
   const std::string split =
-      "  Eigen::MatrixXd a = x.topRows(60);\n  Eigen::MatrixXd b = x.bottomRows(20);\n";
+      "  Eigen::MatrixXd a = x.topRows(40);\n  Eigen::MatrixXd b = x.bottomRows(20);\n";
   const std::string after =
       program(split + "  const Eigen::RowVectorXd mean = a.colwise().mean();\n"
                       "  a.rowwise() -= mean;\n  b.rowwise() -= mean;\n");
@@ -189,7 +244,7 @@ TEST_F(Fix, MovesStatisticsOfAMatrix) {
                        "  x.rowwise() -= mean;\n" +
                        split),
                after);
-  expectToRun({contents("train.cpp")}, "-isystem /usr/include/eigen3");
+  buildFlags = "-isystem /usr/include/eigen3";
 }
 
 TEST_F(Fix, LeavesDataWithOtherUsesAlone) {
@@ -226,6 +281,48 @@ TEST_F(Fix, LeavesWhatItCannotRewriteAlone) {
                       std::string(cut)));
   // There is no first fit to fall back on.
   expectNoEdit(around(cut + std::string("  scaler.fit(test);\n  scaler.transform(test);\n")));
+}
+
+TEST_F(Fix, LeavesAloneWhatWouldMeanSomethingElseBehindTheSplit) {
+  expectNoEdit(programOf("  Table train, test;\n  for (int round = 0; round < 2; ++round) {\n  "
+                         "Table rows = load();\n  Scaler scaler;\n" +
+                         std::string(scaleAll) + cut + score + "  }\n"),
+               "may hold other rows");
+  expectNoEdit(
+      programOf("  Table train = load(), test;\n  {\n  Table rows = load();\n  Scaler scaler;\n" +
+                std::string(scaleAll) + cut + score + "  }\n"),
+      "may hold other rows");
+  expectNoEdit(programOf("  Scaler scaler;\n  {\n  Table rows = load(), train, test;\n" +
+                         std::string(scaleAll) + "  Scaler scaler;\n" + cut + score + "  }\n"),
+               "hides a name");
+}
+
+TEST_F(Fix, TakesBackAnEditThatDoesNotCompile) {
+  const std::string program = programOf(
+      "  Table rows = load();\n  Scaler scaler;\n" + std::string(scaleAll) +
+      "  const Table train(rows.begin(), rows.begin() + 40), test(rows.begin() + 40, rows.end());\n"
+      "  static_assert(std::is_const_v<decltype(train)>);\n" +
+      score);
+  put("train.cpp", program);
+  const Output output = run("leakproof check --fix train.cpp");
+  EXPECT_EQ(output.status, 2);
+  EXPECT_NE(output.err.find("taken back"), std::string::npos) << output.err;
+  EXPECT_EQ(output.err.find("repaired"), std::string::npos) << output.err;
+  EXPECT_EQ(contents("train.cpp"), program);
+}
+
+TEST_F(Fix, NeedsEveryProgramThatSharesAFileToAgree) {
+  const std::string shared = "#include \"examples.h\"\ninline void prepare(Table& train, Table& "
+                             "test) {\n  Table rows = load();\n  Scaler scaler;\n" +
+                             std::string(scaleAll) + cut + "}\n";
+  put("shared.h", shared);
+  for (const std::string order : {"train, test", "test, train"})
+    put(order.substr(0, 2) + ".cpp",
+        "#include \"shared.h\"\n" +
+            programOf("  Table train, test;\n  prepare(" + order + ");\n" + score));
+  const Output output = run("leakproof check --fix");
+  EXPECT_NE(output.err.find("need different edits"), std::string::npos) << output.err;
+  EXPECT_EQ(contents("shared.h"), shared);
 }
 
 TEST_F(Fix, KeepsCommentsLineEndsAndEncoding) {

@@ -17,6 +17,18 @@ LEAK_LINE = 14
 CHECK = "leakproof-fit-before-split"
 SOURCES = ("main.cpp", "src/load.cpp", "src/prepare.cpp")
 
+# A program around docs/checks/examples.h that --fix can repair.
+FIXABLE = """\ufeff#include "examples.h"
+int main() {
+  Table rows = load(), train, test;
+  Scaler scaler;
+  scaler.fit(rows); // COMMENT
+  scaler.transform(rows);
+  split(rows, /* COMMENT */ train, test);
+  std::cout << Model(train).error(test);
+}
+"""
+
 
 class Workspace(unittest.TestCase):
     maxDiff = None
