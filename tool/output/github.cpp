@@ -6,8 +6,13 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace leakproof::tool::output {
 namespace {
+
+/// Of each level, in one step.
+constexpr std::size_t mostShown = 10;
 
 /// The runner decodes only the characters that it needs escaped, so no others may be.
 std::string escaped(std::string_view text, llvm::StringRef special) {
@@ -24,7 +29,15 @@ std::string asProperty(std::string_view text) { return escaped(text, "%\r\n:,");
 
 void writeGithub(const Report& report, llvm::raw_ostream& out) {
   Sources sources;
+  std::map<Level, std::size_t> counts;
+  std::set<std::string> unread;
+  // Findings come first, and a file's errors take one annotation, so that none crowds a finding
+  // out.
   for (const Message& message : messagesOf(report)) {
+    if (message.rule == incompleteRule && !message.where.file.empty() &&
+        !unread.insert(message.where.file).second)
+      continue;
+    ++counts[message.level];
     out << "::" << (message.level == Level::Note ? "notice" : nameOf(message.level)) << " ";
     if (!message.where.file.empty()) {
       const auto [start, end] = sources.rangeOf(message.where);
@@ -37,6 +50,12 @@ void writeGithub(const Report& report, llvm::raw_ostream& out) {
     out << "title=" << asProperty(message.rule) << "::" << asData(textWithNotes(message, report))
         << "\n";
   }
+  std::size_t hidden = 0;
+  for (const auto& [level, count] : counts) hidden += count - std::min(count, mostShown);
+  if (hidden > 0)
+    out << fmt::format("::notice title=leakproof::GitHub shows {} annotations of each level; the "
+                       "log has {} more\n",
+                       mostShown, hidden);
 }
 
 } // namespace leakproof::tool::output

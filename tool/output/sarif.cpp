@@ -1,5 +1,6 @@
 // SARIF 2.1.0. Section numbers are those of the OASIS standard.
 #include "tool/command_line.h"
+#include "tool/output/line_hash.h"
 #include "tool/output/messages.h"
 #include "tool/output/sources.h"
 #include "tool/output/writers.h"
@@ -153,6 +154,16 @@ private:
     if (entry.confirmation) result["properties"] = verdictOf(*entry.confirmation);
   }
 
+  Object fingerprints(const Message& message) {
+    Object all{{"leakproof/v1", message.fingerprint}};
+    const auto [hashes, isNew] = lineHashes_.try_emplace(message.where.file);
+    if (isNew) hashes->second = lineHashesOf(sources_.textOf(message.where.file));
+    if (const std::size_t line = sources_.rangeOf(message.where).start.line;
+        line <= hashes->second.size())
+      all["primaryLocationLineHash"] = hashes->second[line - 1];
+    return all;
+  }
+
   Object result(const Message& message) {
     Object result{
         {"ruleId", message.rule},
@@ -160,24 +171,27 @@ private:
         {"level", std::string(nameOf(message.level))},
         {"message", plainText(message.text)},
         {"locations", one(location(message.where))},
-        {"partialFingerprints", Object{{"leakproof/v1", message.fingerprint}}}};
+        {"partialFingerprints", fingerprints(message)}};
     if (message.entry) addFinding(*message.entry, result);
     return result;
   }
 
   Object invocation() {
+    // Code scanning drops the results of a run that failed. One with findings has done its job, and
+    // what it could not read is among its results. One without must not close the old alerts.
+    const bool hasSucceeded = report_.exitCode != exitFailed || !report_.findings.empty();
+    // A notification of level "error" means that the run failed (3.20.21).
+    const char* gapLevel = hasSucceeded ? "warning" : "error";
     Array notifications;
     for (const Gap& gap : report_.gaps) {
-      Object notification{{"level", gap.mayHidePipeline ? "error" : "note"},
+      Object notification{{"level", gap.mayHidePipeline ? gapLevel : "note"},
                           {"message", plainText(gap.text)}};
       if (!gap.where.file.empty()) notification["locations"] = one(location(gap.where));
       notifications.push_back(std::move(notification));
     }
     for (const std::string& remark : report_.remarks)
       notifications.push_back(Object{{"level", "note"}, {"message", plainText(remark)}});
-    // A notification of level "error" means that the run failed (3.20.21).
-    const bool isComplete = std::ranges::none_of(report_.gaps, &Gap::mayHidePipeline);
-    return Object{{"executionSuccessful", isComplete && report_.exitCode != exitFailed},
+    return Object{{"executionSuccessful", hasSucceeded},
                   {"exitCode", report_.exitCode},
                   {"toolExecutionNotifications", std::move(notifications)}};
   }
@@ -185,6 +199,7 @@ private:
   const Report& report_;
   const std::vector<Rule> rules_ = allRules();
   Sources sources_;
+  std::map<std::string, std::vector<std::string>> lineHashes_;
 };
 
 } // namespace

@@ -10,22 +10,11 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 
-from workspace import CHECK, LEAK, LEAK_LINE, SOURCE, SOURCES, Workspace
+from workspace import CHECK, FIXABLE, LEAK, LEAK_LINE, SOURCE, SOURCES, Workspace
 
 # The last byte is not UTF-8.
 AWKWARD = "::a,b %0A <s>&\"'{0}[x](y) é\x1b\udce9"
 AWKWARD_AS_TEXT = AWKWARD[:-1] + "\ufffd"
-
-FIXABLE = """\ufeff#include "examples.h"
-int main() {
-  Table rows = load(), train, test;
-  Scaler scaler;
-  scaler.fit(rows); // COMMENT
-  scaler.transform(rows);
-  split(rows, /* COMMENT */ train, test);
-  std::cout << Model(train).error(test);
-}
-"""
 
 
 def offsets(text: bytes, region: Any) -> tuple[int, int]:
@@ -214,6 +203,32 @@ class Formats(Workspace):
         self.assertEqual({result["ruleId"] for result in run["results"]}, {"leakproof-incomplete"})
         issues = json.loads(self.report("gitlab", "main.cpp", status=2))
         self.assertEqual(len({issue["fingerprint"] for issue in issues}), len(run["results"]))
+
+    def test_a_broken_file_does_not_cost_github_the_findings(self) -> None:
+        self.put("broken.cpp", "int main() {\n" + "  int = ;\n" * 12 + "}\n")
+        run = self.sarif()
+        [invocation] = run["invocations"]
+        self.assertTrue(invocation["executionSuccessful"])
+        self.assertNotIn(
+            "error", [each["level"] for each in invocation["toolExecutionNotifications"]]
+        )
+        self.assertEqual(
+            [each["ruleId"] for each in run["results"][:2]], [CHECK, "leakproof-incomplete"]
+        )
+        shown = [each["title"] for each in annotations(self.report("github"))]
+        self.assertEqual(shown, [CHECK, "leakproof-incomplete"])
+
+        for number in range(11):
+            self.put(f"broken{number}.cpp", "int main() { int = ; }")
+        self.assertIn("has 2 more", annotations(self.report("github"))[-1]["message"])
+
+    def test_sarif_has_the_line_hash_that_github_works_out(self) -> None:
+        self.edit("src/prepare.cpp", LEAK, "\tcentre(rows); // é 🙂\r\n")
+        rest = "".join(self.text("src/prepare.cpp").splitlines(keepends=True)[LEAK_LINE - 1 :])
+        units = re.sub("[ \t\r]", "", rest).encode("utf-16-le")[:200]
+        total = sum(unit * 37 ** (99 - i) for i, unit in enumerate(memoryview(units).cast("H")))
+        prints = self.sarif()["results"][0]["partialFingerprints"]
+        self.assertEqual(prints["primaryLocationLineHash"], f"{total % 2**64:x}:1")
 
     def test_output_leaves_the_screen_to_people(self) -> None:
         shown = self.check("--format", "json", "--output", "a=b.json", status=1).stdout
