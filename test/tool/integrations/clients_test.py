@@ -135,15 +135,44 @@ class ActionLint(Workspace):
 
 
 class GitLab(Workspace):
+    job: Any = yaml.safe_load(Path(SOURCE, "tool/integrations/gitlab-ci.yml").read_text())[
+        "leakproof"
+    ]
+
+    def run_job(self, parts: list[str], status: int, **variables: str) -> str:
+        """With variables from the top of the user's file, which the job's own would override."""
+        self.env |= variables | self.job.get("variables", {})
+        script = "\n".join(line for part in parts for line in self.job[part])
+        return self.call("sh", "-ec", script, status=status).stdout
+
     def test_the_job_leaves_the_reports_that_it_declares(self) -> None:
-        job = yaml.safe_load(Path(SOURCE, "tool/integrations/gitlab-ci.yml").read_text())[
-            "leakproof"
-        ]
-        script = "\n".join(job["before_script"] + job["script"])
-        self.env |= job["variables"] | {"LEAKPROOF_ARGS": "--exclude *.txt --require-pipeline"}
         self.put("a.txt", "")
         self.put("b.txt", "")
-        self.assertIn(CHECK, self.call("sh", "-ec", script, status=1).stdout)
-        reports = job["artifacts"]["reports"]
+        log = self.run_job(["before_script", "script"], 1, LEAKPROOF_ARGS="--exclude *.txt")
+        self.assertIn(CHECK, log)
+        reports = self.job["artifacts"]["reports"]
         self.assertEqual(json.loads(self.text(reports["codequality"]))[0]["check_name"], CHECK)
         self.assertEqual(ElementTree.fromstring(self.text(reports["junit"])).get("failures"), "1")
+        self.run_job(["script"], 0, LEAKPROOF_ARGS="--exclude prepare.cpp")
+
+    def test_the_job_builds_a_branch_a_tag_or_a_commit(self) -> None:
+        self.hide_built_program()
+        for tool in "apt-get", "cmake":
+            self.put(f"../bin/{tool}", "#!/bin/sh\n")
+            (self.home / "bin" / tool).chmod(0o755)
+        self.env |= {"PATH": f"{self.home}/bin:{self.env['PATH']}", "TMPDIR": str(self.home)}
+        self.call("git", "checkout", "-b", "main")
+        for name in "commit", "tag", "branch":
+            self.put("dev", f"#!/bin/sh\necho built {name}\n")
+            (self.root / "dev").chmod(0o755)
+            self.commit(status=0)
+        self.call("git", "tag", "v1", "HEAD~")
+        first = self.call("git", "rev-parse", "HEAD~2").stdout.strip()
+        for revision, name in ("", "branch"), ("v1", "tag"), (first, "commit"):
+            log = self.run_job(
+                ["before_script"],
+                0,
+                LEAKPROOF_REPOSITORY=self.root.as_uri(),
+                LEAKPROOF_REVISION=revision,
+            )
+            self.assertIn(f"built {name}", log)
