@@ -21,3 +21,9 @@ if(LEAKPROOF_MLPACK_INCLUDE AND LEAKPROOF_ARMADILLO)
   target_include_directories(leakproof_mlpack SYSTEM INTERFACE ${LEAKPROOF_MLPACK_INCLUDE})
   target_link_libraries(leakproof_mlpack INTERFACE ${LEAKPROOF_ARMADILLO})
 endif()
+
+find_path(LEAKPROOF_TORCH_INCLUDE torch/torch.h PATHS /usr/include/torch/csrc/api/include
+          NO_DEFAULT_PATH)
+if(NOT LEAKPROOF_TORCH_INCLUDE)
+  leakproof_skip(libtorch "libtorch was not found")
+endif()

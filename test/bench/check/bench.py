@@ -223,7 +223,10 @@ def run_parts(bench: Bench, parts: list[str]) -> None:
     print(f"{'':<34} leakproof       peer    memory   findings    ratio   in CPU   bar")
     if "files" in parts:
         for library in ("eigen", "mlpack", "libtorch"):
-            bench.file(library)
+            if library == "libtorch" and not Path("/usr/include/torch").is_dir():
+                print("SKIPPED: libtorch is not installed")
+            else:
+                bench.file(library)
     if "hook" in parts:
         bench.hook()
     if "plugin" in parts:

@@ -10,7 +10,9 @@ from rewrites import REWRITES, without_comments
 
 # Debian 12 has neither, so their programs are a test of their own, which can be skipped.
 OPTIONAL = {"mlpack", "LightGBM"}
-CASES = find_cases()
+# Ubuntu 24.04 has no libtorch. The test `libtorch` then says that its programs are skipped.
+ABSENT = set() if os.path.isdir("/usr/include/torch") else {"torch"}
+CASES = [case for case in find_cases() if not case.libraries() & ABSENT]
 RIGHT = [case for case in CASES if case.name not in known_misses()]
 PLAIN = [case for case in RIGHT if not case.libraries()]
 

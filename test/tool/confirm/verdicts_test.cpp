@@ -72,15 +72,22 @@ INSTANTIATE_TEST_SUITE_P(
 
 INSTANTIATE_TEST_SUITE_P(
     Libraries, Verdicts,
-    ::testing::Values(
-        Case{"with_dlib", "", {"fit-before-cv confirmed harmless"}, false},
-        Case{"with_opencv",
-             "-I/usr/include/opencv4",
-             {"fit-before-split confirmed harmless"},
-             false},
-        Case{"with_libsvm", "-lsvm", {"fit-before-cv confirmed harmless"}, false},
-        Case{"with_torch", "-ltorch_cpu -lc10", {"fit-before-split confirmed harmless"}, false}),
+    ::testing::Values(Case{"with_dlib", "", {"fit-before-cv confirmed harmless"}, false},
+                      Case{"with_opencv",
+                           "-I/usr/include/opencv4",
+                           {"fit-before-split confirmed harmless"},
+                           false},
+                      Case{"with_libsvm", "-lsvm", {"fit-before-cv confirmed harmless"}, false}),
     nameOf);
+
+#if __has_include(<torch/csrc/api/include/torch/torch.h>)
+INSTANTIATE_TEST_SUITE_P(Torch, Verdicts,
+                         ::testing::Values(Case{"with_torch",
+                                                "-ltorch_cpu -lc10",
+                                                {"fit-before-split confirmed harmless"},
+                                                false}),
+                         nameOf);
+#endif
 
 #ifdef LEAKPROOF_MLPACK_INCLUDE
 INSTANTIATE_TEST_SUITE_P(Mlpack, Verdicts,

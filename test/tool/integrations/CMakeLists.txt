@@ -11,6 +11,8 @@ endfunction()
 
 integration_test(formats formats_test)
 integration_test(baseline baseline_test)
+integration_test(writing writing_test)
+integration_test(dev dev_test)
 integration_test(stress stress_test)
 integration_test(clients clients_test.PreCommit clients_test.Action clients_test.GitLab)
 integration_test(installed installed_test.Installed)
