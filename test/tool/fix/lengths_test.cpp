@@ -127,7 +127,9 @@ TEST_F(Lengths, ATransformThatNeedsEveryValueToHaveBeenFittedIsNot) {
 
 TEST_F(Lengths, AFitTiedToOneLengthIsNot) {
   for (const auto& [fit, reason] : std::vector<std::pair<std::string, std::string>>{
-           {"for (std::size_t i = 0; i < t.size(); ++i) mean[0] += t[i].x[0] / t.size(); mean[1] = t[n - 1].x[1];", "own size"},
+           {"for (std::size_t i = 0; i < t.size(); ++i) mean[0] += t[i].x[0] / t.size(); mean[1] = "
+            "t[n - 1].x[1];",
+            "own size"},
            {"for (const Row& r : t) mean[0] += r.x[0] / 60;", "old count"},
            {"for (const Row& r : t) mean[0] += r.x[0] / n;", "old count"},
            {"if (t.size() != n) throw 1; for (const Row& r : t) mean[0] += r.x[0] / t.size();",
