@@ -28,5 +28,5 @@ leakproof_library(leakproof_packed_models SOURCES ${packed})
 file(GLOB engine_sources CONFIGURE_DEPENDS fix/*.cpp flow/*.cpp flow/*/*.cpp rules/*.cpp)
 leakproof_library(
   leakproof_engine
-  SOURCES analysis.cpp ir/archive.cpp lower/idioms.cpp ${engine_sources}
+  SOURCES analysis.cpp ir/archive.cpp lower/idioms.cpp lower/jumps.cpp ${engine_sources}
   LINKS leakproof_catalog leakproof_packed_models)

@@ -13,11 +13,6 @@ using models::Form;
 
 namespace {
 
-Arguments written(Arguments arguments) {
-  while (!arguments.empty() && isa<CXXDefaultArgExpr>(arguments.back())) arguments.pop_back();
-  return arguments;
-}
-
 /// A bit for each argument that the callee may change; `first` arguments come before its
 /// parameters.
 double changeable(const FunctionDecl& callee, unsigned first) {
@@ -45,14 +40,6 @@ bool isCopy(const FunctionDecl& callee) {
          (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator());
 }
 
-QualType templateType(QualType type, unsigned index) {
-  const auto* instance =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  if (!instance || instance->getTemplateArgs().size() <= index) return {};
-  const TemplateArgument& argument = instance->getTemplateArgs()[index];
-  return argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType();
-}
-
 /// The first template argument of the class, or of the first base that has one.
 QualType heldType(const CXXRecordDecl& record) {
   const QualType own = templateType(compat::typeOf(record), 0);
@@ -61,7 +48,35 @@ QualType heldType(const CXXRecordDecl& record) {
   return base ? heldType(*base) : own;
 }
 
+/// An execution policy changes nothing of what an algorithm does to the data.
+bool isPolicy(const Expr& argument) {
+  const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
+  return record && nameOf(*record).ends_with("_policy") &&
+         record->getQualifiedNameAsString().find("execution::") != std::string::npos;
+}
+
+/// Whether the function passes any number of arguments on, and so unwraps `std::ref`.
+bool forwardsArguments(const FunctionDecl& callee) {
+  const FunctionTemplateDecl* generic = callee.getPrimaryTemplate();
+  return generic && !isa<CXXMethodDecl>(callee) &&
+         llvm::any_of(generic->getTemplatedDecl()->parameters(),
+                      [](const ParmVarDecl* each) { return each->isParameterPack(); });
+}
+
 } // namespace
+
+Arguments written(Arguments arguments) {
+  while (!arguments.empty() && isa<CXXDefaultArgExpr>(arguments.back())) arguments.pop_back();
+  return arguments;
+}
+
+QualType templateType(QualType type, unsigned index) {
+  const auto* instance =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (!instance || instance->getTemplateArgs().size() <= index) return {};
+  const TemplateArgument& argument = instance->getTemplateArgs()[index];
+  return argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType();
+}
 
 std::vector<Node> FunctionLowering::expressions(const Arguments& sources) {
   std::vector<Node> nodes;
@@ -89,6 +104,9 @@ std::optional<Node> FunctionLowering::modelled(const Decl& callee, Form form,
     site.owners.push_back("holding-" + context_.unit.types[context_.unit.types[id].element].tag);
   } else if (const auto* scope = dyn_cast<NamedDecl>(callee.getDeclContext())) {
     site.owners.push_back(nameOf(*scope));
+    if (callee.getDeclContext()->isInlineNamespace())
+      if (const auto* outer = dyn_cast<NamedDecl>(scope->getDeclContext()))
+        site.owners.push_back(nameOf(*outer));
   }
   const bool hasObject = form == Form::Method || form == Form::Field;
   for (std::size_t i = hasObject; i < parts.size(); ++i)
@@ -174,8 +192,9 @@ Node FunctionLowering::construct(QualType type, const CXXConstructorDecl* constr
     return node;
   }
 
-  std::vector<Node> nodes = expressions(written(arguments));
   const ir::TypeId id = context_.typeOf(type);
+  std::vector<Node> nodes =
+      handedOver(written(arguments), context_.unit.types[id].kind == TypeKind::Opaque);
   if (nodes.size() == 1 && context_.ast.hasSameUnqualifiedType(type, arguments[0]->getType()))
     return typed(Op::Convert, std::move(nodes));
   if (auto model = modelled(*record, Form::Constructor, nameOf(*record), type, nodes, source)) {
@@ -190,35 +209,15 @@ Node FunctionLowering::construct(QualType type, const CXXConstructorDecl* constr
   return typed(nodes.size() == 1 && wraps ? Op::Convert : Op::Unknown, std::move(nodes));
 }
 
-/// The parts of the standard library that are really language: they work on types, not on data.
-std::optional<Node> FunctionLowering::languageSupport(const CallExpr& source,
-                                                      const FunctionDecl& callee) {
-  if (!callee.isInStdNamespace() || !callee.getIdentifier()) return std::nullopt;
-  const StringRef name = callee.getName();
-  const Arguments arguments(source.arg_begin(), source.arg_end());
-  if (name == "make_pair" || name == "make_tuple" || name == "tie" || name == "forward_as_tuple")
-    return make(Op::List, source, expressions(arguments));
-  if (name == "make_unique" || name == "make_shared") {
-    const QualType made = templateType(source.getType(), 0);
-    if (!made.isNull() && made->isArrayType())
-      return make(Op::New, source, parts(Node{}, expression(arguments.front())));
-    return make(Op::New, source, parts(construct(made, nullptr, arguments, source)));
-  }
-  const TemplateArgumentList* given = callee.getTemplateSpecializationArgs();
-  if (name == "get" && given && given->get(0).getKind() == TemplateArgument::Integral) {
-    Node field = make(Op::Field, source, expressions(arguments));
-    field.name = std::to_string(given->get(0).getAsIntegral().getExtValue());
-    return field;
-  }
-  return std::nullopt;
-}
-
 Node FunctionLowering::libraryOperator(const CXXOperatorCallExpr& source) {
   const OverloadedOperatorKind kind = source.getOperator();
   const Arguments operands = written({source.arg_begin(), source.arg_end()});
   const FunctionDecl& callee = *source.getDirectCallee();
   if (kind == OO_PlusPlus || kind == OO_MinusMinus)
     return increment(*operands[0], kind == OO_PlusPlus, operands.size() == 2, source);
+
+  if (kind == OO_Call || kind == OO_Pipe)
+    if (auto node = namedObjectCall(source)) return std::move(*node);
 
   // Members and free operators are one to a model, but for those that only a member can be.
   const bool isAccess = kind == OO_Call || kind == OO_Subscript;
@@ -237,19 +236,32 @@ Node FunctionLowering::libraryOperator(const CXXOperatorCallExpr& source) {
     node.operation = kind == OO_Minus ? ir::Operator::Negate : ir::Operator::Not;
     return node;
   }
-  return binary(BinaryOperator::getOverloadedOpcode(kind), std::move(nodes), source,
-                operands[0]->IgnoreParenImpCasts()->isLValue());
+  Node node = binary(BinaryOperator::getOverloadedOpcode(kind), std::move(nodes), source,
+                     operands[0]->IgnoreParenImpCasts()->isLValue());
+  rebindHandle(node);
+  return node;
 }
 
 Node FunctionLowering::call(const CallExpr& source) {
   const FunctionDecl* callee = source.getDirectCallee();
   Arguments arguments(source.arg_begin(), source.arg_end());
-  if (!callee) {
-    if (source.containsErrors()) return broken(source);
-    arguments.insert(arguments.begin(), source.getCallee());
-    return make(Op::Invoke, source, expressions(arguments));
-  }
-  if (callee->isNoReturn()) return make(Op::Stop, source);
+  if (callee && callee->isNoReturn())
+    return stop(source, callee->hasBody() && context_.isUsers(*callee) ? parts(directCall(source))
+                                                                       : expressions(arguments));
+  if (callee) return directCall(source);
+  if (source.containsErrors()) return broken(source);
+  const Expr* target = source.getCallee()->IgnoreParens();
+  if (isa<CXXPseudoDestructorExpr>(target)) return {};
+  if (const auto* member = dyn_cast<BinaryOperator>(target); member && member->isPtrMemOp())
+    arguments.insert(arguments.begin(), {member->getRHS(), member->getLHS()});
+  else
+    arguments.insert(arguments.begin(), target);
+  return make(Op::Invoke, source, expressions(arguments));
+}
+
+Node FunctionLowering::directCall(const CallExpr& source) {
+  const FunctionDecl* callee = source.getDirectCallee();
+  Arguments arguments(source.arg_begin(), source.arg_end());
   const bool isUsers = context_.isUsers(*callee) && !isCopy(*callee);
   const auto* asOperator = dyn_cast<CXXOperatorCallExpr>(&source);
   if (asOperator && !isUsers) return libraryOperator(*asOperator);
@@ -291,13 +303,28 @@ Node FunctionLowering::call(const CallExpr& source) {
   }
 
   std::string name = nameOf(*callee);
-  if (isa<CXXConversionDecl>(callee)) return make(Op::Convert, source, std::move(nodes));
   const TypeKind container = context_.unit.types[context_.typeOf(object)].kind;
+  const std::string tag = context_.unit.types[context_.typeOf(object)].tag;
+  if (isa<CXXConversionDecl>(callee)) {
+    if (auto model = modelled(*callee, Form::Method, name, object, nodes, source))
+      return std::move(*model);
+    return make(tag == "reference" ? Op::Dereference : Op::Convert, source, std::move(nodes));
+  }
+  if (!arguments.empty() && isPolicy(*arguments[0])) arguments.erase(arguments.begin());
+  if (name == "emplace" && container == TypeKind::Sequence && !arguments.empty() &&
+      context_.unit.types[context_.typeOf(source.getType())].kind == TypeKind::Pointer &&
+      tag != "bag") {
+    append({arguments[0]});
+    arguments.erase(arguments.begin());
+  }
   if (name.starts_with("emplace") &&
       (container == TypeKind::Sequence || container == TypeKind::Set))
     nodes.push_back(construct(templateType(object, 0), nullptr, arguments, source));
+  else if (name == "emplace" && tag == "box")
+    nodes.push_back(construct(source.getType(), nullptr, arguments, source));
   else
-    append(written(arguments));
+    for (Node& each : handedOver(written(arguments), forwardsArguments(*callee)))
+      nodes.push_back(std::move(each));
   const Form form = object.isNull() ? Form::Function : Form::Method;
   if (auto model = modelled(*callee, form, name, object, nodes, source)) return std::move(*model);
   // `topRows<3>()` is `topRows(3)`.

@@ -165,6 +165,14 @@ ir::TypeId Context::typeOf(QualType type) {
   return id;
 }
 
+ir::TypeId Context::anyReference() {
+  if (anyReference_ == 0) {
+    anyReference_ = unit.types.size();
+    unit.types.push_back({.reference = true});
+  }
+  return anyReference_;
+}
+
 ir::Type Context::describe(QualType type) {
   ir::Type described;
   if (type->isIntegralOrEnumerationType()) {
@@ -294,6 +302,10 @@ std::string Context::keyOf(const NamedDecl& decl) {
   if (isLambda || !decl.isExternallyVisible())
     key += "|" + unit.files[0] + "|" + std::to_string(keys_.size());
   return entry->second = key;
+}
+
+std::string Context::freshKey() {
+  return "closure|" + unit.files[0] + "|" + std::to_string(madeUp.size());
 }
 
 std::string Context::use(const FunctionDecl& function) {

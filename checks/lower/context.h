@@ -28,6 +28,8 @@ public:
   clang::ASTContext& ast;
   const models::Catalog& catalog;
   ir::Unit unit;
+  /// Functions that no declaration has, such as what `std::bind` makes.
+  std::vector<ir::Function> madeUp;
 
   bool isUsers(const clang::Decl& decl);
   std::optional<std::size_t> library(const clang::Decl& decl);
@@ -36,6 +38,8 @@ public:
   /// The files in which declarations of the user's were seen, whether parsed or precompiled.
   std::vector<clang::FileID> usersFiles();
   ir::TypeId typeOf(clang::QualType type);
+  /// The type of a reference to anything.
+  ir::TypeId anyReference();
   /// The names of a class and all its bases.
   static std::vector<std::string> lineage(const clang::CXXRecordDecl& record);
 
@@ -43,6 +47,7 @@ public:
   std::string use(const clang::FunctionDecl& function);
   std::string use(const clang::VarDecl& global);
   std::string keyOf(const clang::NamedDecl& decl);
+  std::string freshKey();
   /// Records what virtual calls and the call operator do in objects of this class.
   void describeDispatch(const clang::CXXRecordDecl& record);
   /// The next definition that waits to be lowered.
@@ -62,6 +67,7 @@ private:
   llvm::DenseMap<const void*, ir::TypeId> types_;
   llvm::DenseSet<const clang::Decl*> seen_;
   std::deque<const clang::ValueDecl*> queue_;
+  ir::TypeId anyReference_ = 0;
   std::set<std::string> needs_;
   std::set<std::string> unmodelled_;
 };

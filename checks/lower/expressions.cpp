@@ -54,6 +54,14 @@ std::optional<double> constantOf(const Expr& source, const ASTContext& ast) {
   return value.convertToDouble();
 }
 
+/// The items of `Aggregate(a, b)`. The class is asked for by name, since LLVM 14 lacks it.
+std::optional<Arguments> itemsInParentheses(const Expr& source) {
+  if (StringRef(source.getStmtClassName()) != "CXXParenListInitExpr") return std::nullopt;
+  Arguments items;
+  for (const Stmt* each : source.children()) items.push_back(cast<Expr>(each));
+  return items;
+}
+
 /// Sizes are counted in elements, so that `n * sizeof(T)` is a number of cells.
 double cellsOf(QualType type, const ASTContext& ast) {
   const auto* array = ast.getAsConstantArrayType(type);
@@ -100,6 +108,8 @@ Node FunctionLowering::reference(const ValueDecl& decl, const Expr& source) {
   }
   if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
     if (!context_.isUsers(*function)) return {};
+    if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isVirtual())
+      return virtualMethod(*method, source);
     Node node = make(Op::Function, source);
     node.name = context_.use(*function);
     return node;
@@ -218,18 +228,16 @@ Node FunctionLowering::binary(BinaryOperatorKind kind, std::vector<Node> operand
   return node;
 }
 
-Node FunctionLowering::list(const InitListExpr& source) {
-  if (source.getNumInits() == 1 && (source.getType()->isScalarType() || source.isTransparent()))
-    return expression(source.getInit(0));
+Node FunctionLowering::list(const Expr& source, const Arguments& items) {
+  if (items.size() == 1 && source.getType()->isScalarType()) return expression(items[0]);
   Node node = make(Op::List, source);
   const ir::TypeKind kind = context_.unit.types[node.type].kind;
   const CXXRecordDecl* record = source.getType()->getAsCXXRecordDecl();
   // A library array is an aggregate around a C array.
-  if (record && kind == ir::TypeKind::Sequence && source.getNumInits() == 1)
-    return expression(source.getInit(0));
+  if (record && kind == ir::TypeKind::Sequence && items.size() == 1) return expression(items[0]);
   const unsigned bases = record ? record->getNumBases() : 0;
-  for (unsigned i = 0; i < source.getNumInits(); ++i) {
-    Node part = expression(source.getInit(i));
+  for (unsigned i = 0; i < items.size(); ++i) {
+    Node part = expression(items[i]);
     if (i < bases && part.op == Op::List)
       std::move(part.parts.begin(), part.parts.end(), std::back_inserter(node.parts));
     else if (i >= bases)
@@ -244,6 +252,22 @@ Node FunctionLowering::list(const InitListExpr& source) {
     context_.unit.types.push_back(std::move(named));
   }
   return node;
+}
+
+Node FunctionLowering::allocation(const CXXNewExpr& source) {
+  Node value = source.hasInitializer() && !source.isArray()
+                   ? expression(source.getInitializer())
+                   : construct(source.getAllocatedType(), nullptr, {}, source);
+  if (source.isArray())
+    return make(Op::New, source,
+                parts(std::move(value),
+                      expression(source.getArraySize() ? *source.getArraySize() : nullptr)));
+  if (source.getNumPlacementArgs() != 1 || !source.getPlacementArg(0)->getType()->isPointerType())
+    return make(Op::New, source, parts(std::move(value)));
+  Node place = make(Op::Dereference, source, parts(expression(source.getPlacementArg(0))));
+  place.type = context_.typeOf(source.getAllocatedType());
+  return make(Op::Address, source,
+              parts(make(Op::Assign, source, parts(std::move(place), std::move(value)))));
 }
 
 Node FunctionLowering::lambda(const LambdaExpr& source) {
@@ -297,7 +321,14 @@ Node FunctionLowering::expression(const Expr* source) {
   if (const auto* e = dyn_cast<CXXRewrittenBinaryOperator>(source))
     return expression(e->getSemanticForm());
   if (const auto* e = dyn_cast<StmtExpr>(source)) return statement(e->getSubStmt());
-  if (const auto* e = dyn_cast<InitListExpr>(source)) return list(*e);
+  if (const auto* e = dyn_cast<InitListExpr>(source))
+    return e->getNumInits() == 1 && e->isTransparent()
+               ? expression(e->getInit(0))
+               : list(*e, {e->inits().begin(), e->inits().end()});
+  if (const auto items = itemsInParentheses(*source)) return list(*source, *items);
+  if (const auto* e = dyn_cast<CompoundLiteralExpr>(source)) return expression(e->getInitializer());
+  if (const auto* e = dyn_cast<PseudoObjectExpr>(source)) return expression(e->getResultExpr());
+  if (const auto* e = dyn_cast<PredefinedExpr>(source)) return expression(e->getFunctionName());
   if (const auto* e = dyn_cast<LambdaExpr>(source)) return lambda(*e);
   if (const auto* e = dyn_cast<CXXConstructExpr>(source))
     return construct(e->getType(), e->getConstructor(), {e->arg_begin(), e->arg_end()}, *e);
@@ -317,16 +348,7 @@ Node FunctionLowering::expression(const Expr* source) {
     return make(Op::Choose, *e,
                 parts(expression(e->getCond()), expression(e->getTrueExpr()),
                       expression(e->getFalseExpr())));
-  if (const auto* e = dyn_cast<CXXNewExpr>(source)) {
-    Node node = make(Op::New, *e);
-    if (e->hasInitializer() && !e->isArray())
-      node.parts.push_back(expression(e->getInitializer()));
-    else
-      node.parts.push_back(construct(e->getAllocatedType(), nullptr, {}, *e));
-    if (e->isArray())
-      node.parts.push_back(expression(e->getArraySize() ? *e->getArraySize() : nullptr));
-    return node;
-  }
+  if (const auto* e = dyn_cast<CXXNewExpr>(source)) return allocation(*e);
   if (const auto* e = dyn_cast<StringLiteral>(source)) {
     Node node = make(Op::Text, *e);
     node.name = e->getBytes().str();
@@ -335,13 +357,18 @@ Node FunctionLowering::expression(const Expr* source) {
   if (const auto* e = dyn_cast<UnaryExprOrTypeTraitExpr>(source))
     return number(cellsOf(e->getTypeOfArgument(), context_.ast), *e);
   if (isa<CXXThisExpr>(source)) return self(*source);
-  if (isa<CXXThrowExpr>(source)) return make(Op::Stop, *source);
+  if (const auto* e = dyn_cast<CXXThrowExpr>(source))
+    return stop(*e, parts(expression(e->getSubExpr())));
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr>(source))
     return make(Op::List, *source);
-  if (isa<CXXDeleteExpr>(source)) return {};
+  if (const auto* e = dyn_cast<CXXDeleteExpr>(source)) return deleted(*e);
+  if (const auto* e = dyn_cast<CoroutineSuspendExpr>(source))
+    return make(Op::Broken, *e, parts(expression(e->getCommonExpr())));
+  if (isa<CXXTypeidExpr, ImaginaryLiteral, SourceLocExpr, NoInitExpr>(source))
+    return make(Op::Nothing, *source);
   if (source->containsErrors() || source->isTypeDependent()) return broken(*source);
   const auto value = constantOf(*source, context_.ast);
-  return value ? number(*value, *source) : make(Op::Nothing, *source);
+  return value ? number(*value, *source) : broken(*source);
 }
 
 } // namespace leakproof::lower

@@ -10,6 +10,14 @@ namespace leakproof::lower {
 
 using Arguments = std::vector<const clang::Expr*>;
 
+/// Without those that the call leaves to their defaults.
+Arguments written(Arguments arguments);
+/// A template argument of the class, if it is a type.
+clang::QualType templateType(clang::QualType type, unsigned index);
+/// Destructors that only give memory back are left out. One whose body is in another unit is run
+/// if its class has a reference, as a guard does.
+bool isWorthRunning(const clang::CXXDestructorDecl& destructor, Context& context);
+
 class FunctionLowering {
 public:
   explicit FunctionLowering(Context& context) : context_(context) {}
@@ -29,6 +37,14 @@ private:
   ir::Node initialiser(const clang::CXXCtorInitializer& source);
   ir::Node firstValue(const clang::VarDecl& variable);
   ir::Node sizedArray(clang::QualType type, const ir::Location& where);
+  /// Appends the statement to a block or switch, after a mark for each of its labels.
+  void addStatement(const clang::Stmt* source, ir::Node& block);
+  std::uint32_t labelOf(const clang::LabelDecl& label);
+  /// Declares a nameless variable at the end of `block`, and gives a use of it.
+  ir::Node hold(ir::Node value, ir::TypeId type, ir::Node& block);
+  ir::Node holdPlace(const clang::Expr& source, ir::Node& block);
+  /// One or the other, on a condition of which nothing is known.
+  ir::Node either(ir::Node first, ir::Node second, ir::Op op = ir::Op::If);
   std::uint32_t addVariable(const clang::Decl* decl, std::string name, ir::TypeId type);
 
   // expressions.cpp
@@ -41,7 +57,8 @@ private:
                   const clang::Expr& source, bool leftIsPlace);
   ir::Node increment(const clang::Expr& place, bool upward, bool postfix,
                      const clang::Expr& source);
-  ir::Node list(const clang::InitListExpr& source);
+  ir::Node list(const clang::Expr& source, const Arguments& items);
+  ir::Node allocation(const clang::CXXNewExpr& source);
   ir::Node lambda(const clang::LambdaExpr& source);
   ir::Node self(const clang::Expr& source);
   ir::Node captured(const std::string& name, const clang::Expr& source);
@@ -51,8 +68,7 @@ private:
   // calls.cpp
   ir::Node call(const clang::CallExpr& source);
   ir::Node libraryOperator(const clang::CXXOperatorCallExpr& source);
-  std::optional<ir::Node> languageSupport(const clang::CallExpr& source,
-                                          const clang::FunctionDecl& callee);
+  ir::Node directCall(const clang::CallExpr& source);
   ir::Node construct(clang::QualType type, const clang::CXXConstructorDecl* constructor,
                      const Arguments& arguments, const clang::Expr& source);
   const clang::CXXConstructorDecl* pickConstructor(const clang::CXXRecordDecl& record,
@@ -62,7 +78,41 @@ private:
                                    std::vector<ir::Node>& parts, const clang::Expr& source);
   std::vector<ir::Node> expressions(const Arguments& sources);
 
+  // standard.cpp
+  /// A call of the standard library that the source does not spell out.
+  ir::Node standard(const std::string& name, std::vector<ir::Node> arguments, ir::TypeId type,
+                    const ir::Location& where);
+  std::optional<ir::Node> languageSupport(const clang::CallExpr& source,
+                                          const clang::FunctionDecl& callee);
+  std::optional<ir::Node> namedObjectCall(const clang::CXXOperatorCallExpr& source);
+  void rebindHandle(ir::Node& assignment);
+
+  // callables.cpp
+  /// A made-up lambda that returns `result`.
+  ir::Node closure(std::vector<ir::Node> captures, ir::Node result, const clang::Expr& source);
+  ir::Node virtualMethod(const clang::CXXMethodDecl& method, const clang::Expr& source);
+  /// An argument of a library's, to which a pointer to a field is a function.
+  ir::Node handedOver(const clang::Expr& source, bool unwraps);
+  std::vector<ir::Node> handedOver(const Arguments& sources, bool unwraps);
+  ir::Node projected(const clang::Expr& function, const clang::Expr& projection, unsigned arity);
+  ir::Node bound(const Arguments& arguments, bool isAtFront, const clang::Expr& source);
+  ir::Node applied(const clang::Expr& function, const clang::Expr& tuple,
+                   const clang::Expr& source);
+  ir::Node visited(const Arguments& arguments, const clang::Expr& source);
+
+  // cleanups.cpp
+  void destroy(const ir::Node& object, clang::QualType type, std::vector<ir::Node>& calls);
+  void destroyLater(const ir::Node& object, clang::QualType type);
+  /// Appends the destructors that wait, but for the first `kept`.
+  void addCleanups(ir::Node& block, std::size_t kept) const;
+  ir::Node leave(ir::Node exit, std::size_t kept);
+  ir::Node discarded(const clang::Expr& source);
+  ir::Node deleted(const clang::CXXDeleteExpr& source);
+  ir::Node stop(const clang::Expr& source, std::vector<ir::Node> operands);
+  ir::Node attempt(const clang::CXXTryStmt& source);
+
   // errors.cpp
+  /// Code with errors, or of a kind that is not read.
   ir::Node broken(const clang::Stmt& source);
   /// For code that Clang dropped: the variables that its text names, and the first name it calls.
   ir::Node salvage(clang::SourceLocation first, clang::SourceLocation last);
@@ -73,6 +123,14 @@ private:
   llvm::DenseMap<const clang::Decl*, std::uint32_t> variables_;
   /// The variables that can be named here, innermost last.
   std::vector<std::uint32_t> inScope_;
+  /// Calls of destructors for the variables in scope, and how many a break and a continue keep.
+  std::vector<ir::Node> cleanups_;
+  std::size_t keptByBreak_ = 0;
+  std::size_t keptByContinue_ = 0;
+  llvm::DenseMap<const clang::Decl*, std::uint32_t> labels_;
+  std::uint32_t labelCount_ = 0;
+  /// Where a `throw` jumps, or 0 if it ends the path.
+  std::uint32_t handlerLabel_ = 0;
   bool isLambda_ = false;
   unsigned depth_ = 0;
 };

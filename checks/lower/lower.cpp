@@ -17,8 +17,9 @@ using namespace clang;
 void queueDefinitions(const Decl& decl, Context& context) {
   if (!isa<TranslationUnitDecl, LinkageSpecDecl>(decl) && !context.isUsers(decl)) return;
   if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
+    const auto* destructor = dyn_cast<CXXDestructorDecl>(function);
     if (function->doesThisDeclarationHaveABody() && !function->isDependentContext() &&
-        !function->isImplicit() && !isa<CXXDestructorDecl>(function))
+        !function->isImplicit() && (!destructor || isWorthRunning(*destructor, context)))
       context.use(*function);
   } else if (const auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->isThisDeclarationADefinition() && !variable->isTemplated())
@@ -109,6 +110,7 @@ ir::Unit lowerUnit(ASTContext& ast, const models::Catalog& catalog,
              problem.where.line >= function.where.line && problem.where.line <= lastLines[i];
     });
   }
+  std::ranges::move(context.madeUp, std::back_inserter(context.unit.functions));
   readRoles(context);
   return std::move(context.unit);
 }

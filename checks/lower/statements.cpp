@@ -1,7 +1,9 @@
 #include "checks/lower/function.h"
 #include "checks/lower/idioms.h"
+#include "checks/lower/jumps.h"
 
 #include <clang/AST/StmtOpenMP.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace leakproof::lower {
 
@@ -15,6 +17,49 @@ std::uint32_t FunctionLowering::addVariable(const Decl* decl, std::string name, 
   if (decl) variables_[decl] = index;
   inScope_.push_back(index);
   return index;
+}
+
+Node FunctionLowering::hold(Node value, ir::TypeId type, Node& block) {
+  Node use{.op = Op::Local,
+           .type = value.type,
+           .index = addVariable(nullptr, "", type),
+           .where = value.where};
+  block.parts.push_back({.op = Op::Declare,
+                         .type = type,
+                         .index = use.index,
+                         .where = use.where,
+                         .parts = parts(std::move(value))});
+  return use;
+}
+
+Node FunctionLowering::holdPlace(const Expr& source, Node& block) {
+  Node use = hold(expression(&source), context_.anyReference(), block);
+  use.type = context_.typeOf(source.getType());
+  return use;
+}
+
+Node FunctionLowering::either(Node first, Node second, Op op) {
+  const Node unknown{
+      .op = Op::Unknown, .type = context_.typeOf(context_.ast.BoolTy), .where = first.where};
+  return {.op = op,
+          .type = first.type,
+          .where = unknown.where,
+          .parts = parts(unknown, std::move(first), std::move(second))};
+}
+
+std::uint32_t FunctionLowering::labelOf(const LabelDecl& label) {
+  std::uint32_t& number = labels_[&label];
+  if (number == 0) number = ++labelCount_;
+  return number;
+}
+
+void FunctionLowering::addStatement(const Stmt* source, Node& block) {
+  while (const auto* label = dyn_cast_or_null<LabelStmt>(source)) {
+    block.parts.push_back(labelMark(labelOf(*label->getDecl())));
+    source = label->getSubStmt();
+  }
+  const auto* value = dyn_cast_or_null<Expr>(source);
+  block.parts.push_back(value ? discarded(*value) : statement(source));
 }
 
 ir::Function FunctionLowering::lower(const FunctionDecl& function) {
@@ -42,6 +87,7 @@ ir::Function FunctionLowering::lower(const FunctionDecl& function) {
       body.parts.push_back(initialiser(*each));
   body.parts.push_back(statement(function.getBody()));
   function_.body = body.parts.size() == 1 ? std::move(body.parts[0]) : std::move(body);
+  if (labelCount_ > 0) structureJumps(function_, context_.typeOf(context_.ast.BoolTy));
   return std::move(function_);
 }
 
@@ -101,6 +147,10 @@ Node FunctionLowering::declare(const VarDecl& variable) {
                    .index = addVariable(&variable, nameOf(variable), type),
                    .where = context_.locate(variable.getSourceRange())};
   declaration.parts.push_back(firstValue(variable));
+  if (variable.hasLocalStorage() && !variable.isInvalidDecl() && !variable.isNRVOVariable())
+    destroyLater(
+        {.op = Op::Local, .type = type, .index = declaration.index, .where = declaration.where},
+        variable.getType());
   const auto* whole = dyn_cast<DecompositionDecl>(&variable);
   if (!whole || !whole->hasLocalStorage()) return declaration;
 
@@ -144,6 +194,8 @@ Node FunctionLowering::loop(const Stmt& whole, const Stmt* head, const Expr* con
                             const std::vector<const Stmt*>& body, const Expr* step) {
   Node node = make(Op::Loop, whole);
   node.index = function_.variables.size();
+  const llvm::SaveAndRestore<std::size_t> breaks(keptByBreak_, cleanups_.size());
+  const llvm::SaveAndRestore<std::size_t> continues(keptByContinue_, cleanups_.size());
   node.parts.push_back(head ? make(Op::Block, whole, parts(statement(head)))
                             : expression(condition));
   if (head) node.parts[0].parts.push_back(expression(condition));
@@ -155,16 +207,20 @@ Node FunctionLowering::loop(const Stmt& whole, const Stmt* head, const Expr* con
   }
   node.parts.push_back(expression(step));
   node.number = static_cast<double>(function_.variables.size() - node.index);
+  cleanups_.resize(keptByBreak_);
   return node;
 }
 
 Node FunctionLowering::switchOf(const SwitchStmt& source) {
   Node node = make(Op::Switch, source, parts(expression(source.getCond())));
+  const llvm::SaveAndRestore<std::size_t> breaks(keptByBreak_, cleanups_.size());
   const auto add = [&](const Stmt* each) {
     while (const auto* label = dyn_cast_or_null<SwitchCase>(each)) {
       node.parts.push_back(make(Op::Case, *label));
       if (const auto* valued = dyn_cast<CaseStmt>(label))
-        node.parts.back().parts.push_back(expression(valued->getLHS()));
+        node.parts.back().parts.push_back(valued->caseStmtIsGNURange()
+                                              ? make(Op::Unknown, *valued->getLHS())
+                                              : expression(valued->getLHS()));
       each = label->getSubStmt();
     }
     node.parts.push_back(statement(each));
@@ -180,8 +236,12 @@ Node FunctionLowering::statement(const Stmt* source) {
   if (!source) return {};
   if (const auto* value = dyn_cast<Expr>(source)) return expression(value);
   const std::size_t outer = inScope_.size();
+  const std::size_t kept = cleanups_.size();
   Node node = statementOfKind(source);
-  if (!isa<DeclStmt, LabelStmt>(source)) inScope_.resize(outer);
+  if (isa<DeclStmt, LabelStmt>(source)) return node;
+  inScope_.resize(outer);
+  if (node.op == Op::Block) addCleanups(node, kept);
+  cleanups_.resize(kept);
   return node;
 }
 
@@ -198,7 +258,7 @@ Node FunctionLowering::statementOfKind(const Stmt* source) {
   if (const auto* compound = dyn_cast<CompoundStmt>(source)) {
     Node block = make(Op::Block, *source);
     block.index = ir::Braced;
-    for (const Stmt* each : compound->body()) block.parts.push_back(statement(each));
+    for (const Stmt* each : compound->body()) addStatement(each, block);
     recogniseSwaps(block);
     return block;
   }
@@ -240,17 +300,23 @@ Node FunctionLowering::statementOfKind(const Stmt* source) {
     return after({choice->getInit(), choice->getConditionVariableDeclStmt()},
                  [&] { return switchOf(*choice); });
   if (const auto* result = dyn_cast<ReturnStmt>(source))
-    return make(Op::Return, *source, parts(expression(result->getRetValue())));
-  if (isa<BreakStmt>(source)) return make(Op::Break, *source);
-  if (isa<ContinueStmt>(source)) return make(Op::Continue, *source);
-  // Handlers are error paths: no score is reported from them.
-  if (const auto* attempt = dyn_cast<CXXTryStmt>(source)) return statement(attempt->getTryBlock());
+    return leave(make(Op::Return, *source, parts(expression(result->getRetValue()))), 0);
+  if (isa<BreakStmt>(source)) return leave(make(Op::Break, *source), keptByBreak_);
+  if (isa<ContinueStmt>(source)) return leave(make(Op::Continue, *source), keptByContinue_);
+  if (const auto* jump = dyn_cast<GotoStmt>(source))
+    return jumpMark(labelOf(*jump->getLabel()), context_.locate(jump->getSourceRange()));
+  if (const auto* guarded = dyn_cast<CXXTryStmt>(source)) return attempt(*guarded);
+  if (const auto* coroutine = dyn_cast<CoroutineBodyStmt>(source))
+    return statement(coroutine->getBody());
+  if (const auto* end = dyn_cast<CoreturnStmt>(source))
+    return make(Op::Return, *source,
+                parts(make(Op::Broken, *source, parts(expression(end->getOperand())))));
   if (const auto* marked = dyn_cast<AttributedStmt>(source)) return statement(marked->getSubStmt());
   if (const auto* label = dyn_cast<LabelStmt>(source)) return statement(label->getSubStmt());
   if (const auto* label = dyn_cast<SwitchCase>(source)) return statement(label->getSubStmt());
   if (const auto* parallel = dyn_cast<OMPExecutableDirective>(source))
     return parallel->hasAssociatedStmt() ? statement(parallel->getRawStmt()) : Node{};
-  return {};
+  return isa<NullStmt>(source) ? Node{} : broken(*source);
 }
 
 } // namespace leakproof::lower

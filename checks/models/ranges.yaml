@@ -1,44 +1,70 @@
-# C++20's spans, views and range algorithms. An algorithm is an object, which libstdc++ gives a class of its own.
+# Spans, views and range algorithms. `ranges::f(items, x)` and `items | views::f(x)` are the method `f` of `items`.
+# An algorithm with no entry here takes that of std_algorithms.yaml.
 version: 1
 library: the standard library
 namespaces: [std]
 
 classes:
-  - {class: [take_view, drop_view, ref_view, subrange], is: view}
   - {class: iota_view, is: sequence, element: template 0}
+  - {class: [span, mdspan], is: view, tag: handle, element: template 0}
+  - {class: view_interface, is: view, tag: handle}
+  - {class: [_Iterator, _Sentinel, counted_iterator, common_iterator, __iterator, __sentinel], is: pointer}
 
 calls:
+  - {constructor: [span, subrange], args: "pointer first, last", returns: "range(first, last)"}
+  - {constructor: [span, subrange, ref_view], args: items, returns: items}
   - {method: first, of: span, args: n, returns: "slice(this, 0, 0, n)"}
   - {method: last, of: span, args: n, returns: "slice(this, 0, size(this) - n, n)"}
   - {method: subspan, args: "first, n", returns: "slice(this, 0, first, n)"}
   - {method: subspan, args: first, returns: "slice(this, 0, first, size(this) - first)"}
+  - {method: size_bytes, returns: size(this)}
+  - {constructor: mdspan, args: "cells, integer rows, integer columns", returns: "fold(cells, rows, columns, 1)"}
+  - {constructor: mdspan, args: "cells, integer n", returns: "range(cells, n)"}
+  - {method: ["operator[]", operator()], of: mdspan, args: "i, j", returns: "at(this, i, j)"}
+  - {method: extent, of: mdspan, args: axis, returns: "size(this, axis)"}
+  - {method: size, of: mdspan, returns: cells(this)}
 
-  # Views. An adaptor is the part of the rows that it takes.
-  - {method: operator(), of: _Take, args: integer n, does: [let part = nothing(), part.last = n], returns: part}
-  - {method: operator(), of: _Drop, args: integer n, does: [let part = nothing(), part.first = n], returns: part}
-  - {method: operator(), of: _Take, args: "items, n", returns: "slice(items, 0, 0, n)"}
-  - {method: operator(), of: _Drop, args: "items, n", returns: "slice(items, 0, n, size(items) - n)"}
-  - {method: operator(), of: _Iota, args: "first, limit", returns: iota(limit - first) + first}
+  # Views.
+  - {function: iota, of: views, args: "first, limit", returns: iota(limit - first) + first}
+  - {function: iota, of: views, args: first, returns: iota(many()) + first}
+  - {constructor: iota_view, args: "first, limit", returns: iota(limit - first) + first}
+  - {function: counted, of: views, args: "first, n", returns: "range(first, n)"}
+  - {method: [all, common, as_const, as_rvalue], of: views, returns: this}
+  - {method: take, of: views, args: n, returns: "slice(this, 0, 0, n)"}
+  - {method: drop, of: views, args: n, returns: "slice(this, 0, n, size(this) - n)"}
+  - {method: reverse, of: views, returns: "gather(this, 0, size(this) - 1 - iota(size(this)))"}
+  - {method: stride, of: views, args: n, returns: "gather(this, 0, iota(size(this) / n) * n)"}
+  - {method: [filter, take_while], of: views, args: f,
+     does: ["let kept = filled(0, 0)", "repeat(i, size(this), invoke(f, this[i]) ? append(kept, i) : 0)"], returns: "gather(this, 0, kept)"}
+  - {method: transform, of: views, args: f,
+     does: ["let all = filled(0, 0)", "repeat(i, size(this), append(all, invoke(f, this[i])))"], returns: all}
+  - {method: keys, of: views, does: ["let all = filled(0, 0)", "repeat(i, size(this), append(all, this[i].0))"], returns: all}
+  - {method: values, of: views, does: ["let all = filled(0, 0)", "repeat(i, size(this), append(all, this[i].1))"], returns: all}
+  - {method: join, of: views, returns: "flatten(this, 1)"}
+  # An adaptor that is kept in a variable is the part of the rows that it takes.
+  - {function: take, of: views, args: integer n, does: [let part = nothing(), part.last = n], returns: part}
+  - {function: drop, of: views, args: integer n, does: [let part = nothing(), part.first = n], returns: part}
   - {function: operator|, args: "sequence|view items, _Partial part", returns: "subscript(items, part)"}
 
-  # Algorithms.
-  - {method: operator(), of: __shuffle_fn, args: "items, engine", does: "shuffle(items, 0, engine)"}
-  - {method: operator(), of: __shuffle_fn, args: "first, last, engine", does: "shuffle(range(first, last), 0, engine)"}
-  - {method: operator(), of: [__sort_fn, __stable_sort_fn], args: "sequence|view items, function|record less", does: "sort(items, less)"}
-  - {method: operator(), of: [__sort_fn, __stable_sort_fn, __nth_element_fn, __partial_sort_fn], args: "sequence|view items, ...",
-     does: sort(items)}
-  - {method: operator(), of: [__min_element_fn, __max_element_fn], args: sequence|view items, returns: "best(begin(items), end(items))"}
-  - {method: operator(), of: [__min_element_fn, __max_element_fn], args: "sequence|view items, less",
-     returns: "best(begin(items), end(items), less)"}
-  - {method: operator(), of: [__min_fn, __max_fn], args: sequence|view items, returns: "*best(begin(items), end(items))"}
-  - {method: operator(), of: __minmax_fn, args: sequence|view items,
-     does: [let both = nothing(), "both.min = *best(begin(items), end(items))", both.max = both.min], returns: both}
-  - {method: operator(), of: [__copy_fn, __move_fn], args: "sequence|view items, out", does: "repeat(i, size(items), out[i] = items[i])"}
-  - {method: operator(), of: __copy_if_fn, args: "sequence|view items, out, f",
-     does: "repeat(i, size(items), invoke(f, items[i]) ? *out = items[i] : 0)"}
-  - {method: operator(), of: __transform_fn, args: "sequence|view items, pointer out, f",
-     does: "repeat(i, size(items), out[i] = invoke(f, items[i]))"}
-  - {method: operator(), of: __for_each_fn, args: "sequence|view items, f", does: "repeat(i, size(items), invoke(f, items[i]))"}
-  - {method: operator(), of: __count_if_fn, args: "sequence|view items, f",
-     does: [let n = 0, "repeat(i, size(items), invoke(f, items[i]) ? n += 1 : 0)"], returns: n}
-  - {method: operator(), of: __fill_fn, args: "sequence|view items, value", does: "items = filled(value, size(items))"}
+  # Algorithms whose result differs from that of the older one.
+  - {method: [min, max], of: ranges, returns: "*best(begin(this), end(this))"}
+  - {method: [min, max], of: ranges, args: less, returns: "*best(begin(this), end(this), less)"}
+  - {method: minmax, of: ranges, args: ...,
+     does: [let both = nothing(), "both.min = *best(begin(this), end(this))", both.max = both.min], returns: both}
+  - {method: minmax_element, of: ranges, args: ...,
+     does: [let both = nothing(), "both.min = best(begin(this), end(this))", both.max = both.min], returns: both}
+  - {method: [distance, ssize], of: ranges, returns: size(this)}
+  - {method: unique, of: ranges, args: ..., does: this = distinct(this), returns: "slice(this, 0, size(this), 0)"}
+  - {method: remove_if, of: ranges, args: f,
+     does: ["let kept = filled(0, 0)", "repeat(i, size(this), invoke(f, this[i]) ? 0 : append(kept, this[i]))",
+            "slice(this, 0, 0, size(kept)) = kept"], returns: "slice(this, 0, size(kept), size(this) - size(kept))"}
+  - {method: [partition, stable_partition], of: ranges, args: f,
+     does: ["let yes = filled(0, 0)", "let no = filled(0, 0)",
+            "repeat(i, size(this), invoke(f, this[i]) ? append(yes, this[i]) : append(no, this[i]))", "this = join(yes, no, 0)"],
+     returns: "slice(this, 0, size(yes), size(no))"}
+  - {method: [nth_element, partial_sort], of: ranges, args: middle, does: sort(this)}
+  - {method: [nth_element, partial_sort], of: ranges, args: "middle, less", does: "sort(this, less)"}
+  - {method: rotate, of: ranges, args: middle, does: "this = join(range(middle, end(this)), range(begin(this), middle), 0)"}
+  - {method: contains, of: ranges, args: value, returns: "contains(this, value)"}
+  - {method: fold_left, of: ranges, args: "init, f",
+     does: [let total = init, "repeat(i, size(this), total = invoke(f, total, this[i]))"], returns: total}

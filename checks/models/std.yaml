@@ -4,7 +4,7 @@ library: the standard library
 namespaces: [std, __gnu_cxx]
 
 classes:
-  - {class: [vector, deque, list, forward_list, initializer_list, queue, stack, priority_queue, span],
+  - {class: [vector, deque, list, forward_list, initializer_list, queue, stack, priority_queue],
      is: sequence, element: template 0}
   - {class: [valarray, _Expr, __val_expr], is: sequence, tag: valarray, element: template 0}
   - {class: array, is: sequence, element: template 0, rows: template 1}
@@ -14,7 +14,7 @@ classes:
   - {class: [set, unordered_set], is: set, element: template 0}
   - {class: [multiset, unordered_multiset], is: sequence, tag: bag, element: template 0}
   - {class: [pair, tuple], is: record}
-  - {class: [basic_string, basic_string_view, path], is: text}
+  - {class: [basic_string, basic_string_view, path, sub_match], is: text}
   - {class: [unique_ptr, shared_ptr, weak_ptr], is: pointer, tag: owner, element: template 0}
   - {class: [__normal_iterator, reverse_iterator, move_iterator, _Deque_iterator, _List_iterator,
              _List_const_iterator, _Rb_tree_iterator, _Rb_tree_const_iterator, _Node_iterator,
@@ -25,7 +25,10 @@ classes:
              __tree_const_iterator, __map_iterator, __map_const_iterator, __hash_iterator, __hash_const_iterator,
              __hash_map_iterator, __hash_map_const_iterator, __bit_iterator], is: pointer}
   - {class: istream_iterator, is: pointer, element: template 0}
-  - {class: [_Bit_reference, __bit_reference, __bit_const_reference, reference, reference_wrapper], is: view}
+  - {class: [_Bit_reference, __bit_reference, __bit_const_reference, reference, slice_array, indirect_array, mask_array], is: view}
+  - {class: reference_wrapper, is: pointer, tag: reference, element: template 0}
+  - {class: [optional, variant, any, expected], tag: box}
+  - {class: [future, shared_future], is: view, tag: handle}
   - {class: [basic_stringstream, basic_istringstream, basic_ostringstream], is: stream, tag: string-stream}
   - {class: [basic_ifstream, basic_ofstream, basic_fstream], is: stream, tag: file-stream}
   - {class: [basic_istream, basic_ostream, basic_ios], is: stream}
@@ -39,7 +42,7 @@ calls:
   - {constructor: valarray, args: "number value, integer n", returns: "filled(value, n)"}
   - {constructor: sequence, args: integer n, returns: "filled(blank(), n)"}
   - {constructor: sequence, args: "integer n, value", returns: "filled(value, n)"}
-  - {constructor: [sequence, set, map], args: "sequence items, ...", returns: copy(items)}
+  - {constructor: [sequence, set, map], args: "sequence|view items, ...", returns: copy(items)}
   - {constructor: map, args: "pointer first, pointer last", returns: "copy(range(first, last))"}
   - {method: [size, length], of: text, returns: "mix(this) + unknown()"}
   - {method: empty, of: text, returns: "!succeeded()"}
@@ -52,8 +55,8 @@ calls:
   - {method: set, of: bitset, args: "i, value = 1", does: "this[i] = value"}
   - {method: [at, test], args: i, returns: "this[i]"}
   - {method: top, of: priority_queue, returns: "*best(begin(this), end(this))"}
-  - {method: [front, top], returns: "this[0]"}
-  - {method: back, returns: "this[size(this) - 1]"}
+  - {method: front, returns: "this[0]"}
+  - {method: [back, top], returns: "this[size(this) - 1]"}
   - {method: [push_back, append, assign, insert], of: text, args: "part, ...", does: this += part}
   - {method: [pop_back, erase, resize, reserve, replace], of: text, args: ..., returns: this}
   - {method: clear, of: text, does: this = 0}
@@ -62,7 +65,9 @@ calls:
   - {method: emplace, of: [queue, stack, priority_queue, bag], args: value, does: "append(this, value)"}
   - {method: pop_back, does: "erase(this, size(this) - 1, 1)"}
   - {method: pop_front, does: "erase(this, 0, 1)"}
-  - {method: pop, of: [queue, stack, priority_queue]}
+  - {method: pop, of: queue, does: "erase(this, 0, 1)"}
+  - {method: pop, of: stack, does: "erase(this, size(this) - 1, 1)"}
+  - {method: pop, of: priority_queue}
   - {method: clear, of: map, does: "resize(this, 0, nothing())"}
   - {method: clear, of: [sequence, set], does: "this = filled(0, 0)"}
   - {method: [reserve, shrink_to_fit], args: ...}
@@ -89,10 +94,28 @@ calls:
   - {method: insert, of: sequence, args: "pointer at, integer n, value",
      does: "insert(this, at - begin(this), filled(value, n))"}
   - {method: insert, of: sequence, args: "pointer at, initializer_list items", does: "insert(this, at - begin(this), items)"}
-  - {method: insert, of: sequence, args: "pointer at, value", does: "insert(this, at - begin(this), filled(value, 1))"}
+  - {method: [insert, emplace], of: sequence, args: "pointer at, value", does: "insert(this, at - begin(this), filled(value, 1))"}
   - {method: erase, of: sequence, args: pointer at, does: "erase(this, at - begin(this), 1)", returns: at + 1}
   - {method: erase, of: sequence, args: "pointer first, pointer last",
      does: "erase(this, first - begin(this), last - first)", returns: first}
+  # A map or set is taken to keep what is erased from it.
+  - {method: erase, of: [map, set], args: "pointer at, ...", returns: at + 1}
+  - {method: erase, of: [map, set, bag], args: key, returns: "contains(this, key)"}
+  - {function: erase_if, args: "map|set items, f", does: "repeat(i, size(items), invoke(f, items[i]))", returns: unknown()}
+  - {method: [insert, emplace_hint], of: set, args: "pointer hint, value", does: "add_key(this, value)", returns: "find(this, value)"}
+  - {method: insert, of: map, args: "pointer first, pointer last", does: "repeat(i, last - first, entry(this, first[i].0).1 = first[i].1)"}
+  - {method: emplace_hint, of: map, args: "hint, key, value", does: "entry(this, key).1 = value", returns: "find(this, key)"}
+  - {method: merge, of: set, args: other, does: "repeat(i, size(other), add_key(this, other[i]))"}
+  - {method: merge, of: [list, forward_list], args: "other, ...",
+     does: ["insert(this, size(this), other)", "other = filled(0, 0)", sort(this)]}
+  - {method: reverse, of: [list, forward_list], does: "this = copy(gather(this, 0, size(this) - 1 - iota(size(this))))"}
+  - {method: unique, of: [list, forward_list], args: ..., does: this = distinct(this)}
+  - {method: append_range, args: items, does: "insert(this, size(this), items)"}
+  - {method: assign_range, args: items, does: this = copy(items)}
+  - {method: [lower_bound, upper_bound], of: map, args: key, returns: "find(this, key)"}
+  - {method: [lower_bound, upper_bound], of: [set, bag], args: key, returns: "begin(this) + floor(mix(key < reduce(this)))"}
+  - {method: [capacity, max_size, bucket_count], returns: many()}
+  - {function: to_array, args: items, returns: copy(items)}
   - {method: [count, contains], of: [map, set], args: key, returns: "contains(this, key)"}
   - {method: find, of: [map, set], args: key, returns: "find(this, key)"}
   - {method: sort, of: list, args: ..., does: sort(this)}
@@ -104,15 +127,41 @@ calls:
   - {method: splice, args: "at, other, first, last",
      does: ["insert(this, at - begin(this), range(first, last))", "erase(other, first - begin(other), last - first)"]}
   - {method: [sum, min, max], of: valarray, returns: reduce(this)}
+  - {method: apply, of: valarray, args: f, returns: "each(this, f)"}
+  - {method: cshift, of: valarray, args: n, returns: "copy(gather(this, 0, (iota(size(this)) + n + size(this)) % size(this)))"}
+  - {constructor: slice, args: "first, n, step", does: [this.first = first, this.n = n, this.step = step]}
+  - {method: "operator[]", of: valarray, args: slice part,
+     returns: "same(part.step, 1) ? slice(this, 0, part.first, part.n) : gather(this, 0, iota(part.n) * part.step + part.first)"}
+  - {method: "operator[]", of: valarray, args: valarray positions, returns: "subscript(this, positions)"}
 
   # Pointers, wrappers and threads.
   - {method: get, of: stream, returns: read(this)}
-  - {function: [move, forward, as_const, ref, cref, make_move_iterator, make_reverse_iterator,
-                static_pointer_cast, dynamic_pointer_cast, make_optional], args: x, returns: x}
+  - {function: [move, move_if_noexcept, forward, as_const, make_move_iterator, make_reverse_iterator, static_pointer_cast,
+                dynamic_pointer_cast, const_pointer_cast, launder, to_address, assume_aligned, bit_cast, to_underlying, make_optional,
+                make_any, any_cast, get_if, mem_fn], args: x, returns: x}
+  - {function: __builtin_expect, args: "x, ...", returns: x}
+  - {function: get, args: box x, returns: x}
+  - {function: [ref, cref], args: reference x, returns: copy(x)}
+  - {function: [ref, cref, addressof], args: x, returns: "&x"}
+  - {constructor: reference_wrapper, args: x, returns: "&x"}
+  - {method: get, of: reference, returns: "*this"}
+  # An optional, a variant and an any are their own content.
+  - {constructor: box, args: "in_place_t|in_place_type_t|in_place_index_t how, x", returns: copy(x)}
+  - {method: emplace, of: box, args: value, does: this = value, returns: this}
+  - {method: [has_value, operator bool], of: box, returns: succeeded()}
+  - {method: reset, of: box, does: this = nothing()}
+  - {method: index, of: box, returns: unknown()}
+  - {function: holds_alternative, args: x, returns: unknown() > 1}
+  - {method: [transform, and_then], of: box, args: f, returns: "invoke(f, this)"}
+  - {method: [load, operator bool], of: [atomic, __atomic_base], args: ..., returns: copy(this)}
+  - {method: store, args: "value, ...", does: this = value}
+  - {method: fetch_add, args: "n, ...", does: [let old = this, this += n], returns: old}
+  - {method: fetch_sub, args: "n, ...", does: [let old = this, this += -n], returns: old}
+  - {method: shared_from_this, returns: "&this"}
   - {method: [get, release, lock, base, value, c_str, str, string, real], returns: this}
   - {method: value_or, args: other, returns: "mix(this) > 0 ? this : other"}
   - {method: reset, of: owner, args: target, does: this = target}
-  - {constructor: [reference_wrapper, _Bit_reference], args: x, returns: x}
+  - {constructor: _Bit_reference, args: x, returns: x}
   - {function: next, args: "it, n = 1", returns: it + n}
   - {function: prev, args: "it, n = 1", returns: it - n}
   - {function: advance, args: "it, n", does: it += n}
@@ -121,12 +170,28 @@ calls:
   - {function: iter_swap, args: "a, b", does: "swap(*a, *b)"}
   - {function: swap_ranges, args: "first, last, other", does: "repeat(i, last - first, swap(first[i], other[i]))"}
   - {function: exchange, args: "x, value", does: [let old = x, x = value], returns: old}
+  # A thread runs to its end where it is started.
+  - {constructor: promise, does: this.result = allocate(nothing())}
+  - {constructor: packaged_task, args: f, does: [this.f = f, this.result = allocate(nothing())]}
+  - {method: get_future, returns: "*this.result"}
+  - {method: [set_value, set_value_at_thread_exit], args: value = 0, does: "*this.result = value"}
+  - {method: operator(), of: packaged_task, args: ..., does: "*this.result = invoke_with(this.f, rest)"}
+  - {method: share, of: future, returns: this}
+  - {method: [wait, wait_for, wait_until, valid, join, joinable, detach], args: ..., returns: succeeded()}
+  - {constructor: [thread, jthread], args: "packaged_task task, ...", does: "*task.result = invoke_with(task.f, rest)"}
   - {constructor: [thread, jthread], args: "f, ...", does: "invoke_with(f, rest)"}
+  - {function: call_once, args: "flag, f, ...", does: "invoke_with(f, rest)"}
+  - {function: pthread_once, args: "flag, f", does: invoke(f), returns: 0}
+  - {function: pthread_create, args: "thread, attributes, f, argument", does: "*thread = invoke(f, argument)", returns: 0}
+  - {function: thrd_create, args: "thread, f, argument", does: "*thread = invoke(f, argument)", returns: 0}
+  - {function: [pthread_join, thrd_join], args: "thread, result", does: "*result = thread", returns: 0}
+  - {function: [uncaught_exceptions, uncaught_exception], returns: "!succeeded()"}
   - {function: async, args: "integer policy, f, ...", returns: "invoke_with(f, rest)"}
-  - {function: [async, invoke], args: "f, ...", returns: "invoke_with(f, rest)"}
-  - {function: [malloc, calloc], args: ..., returns: "begin(filled(nothing(), many()))"}
+  - {function: [async, invoke, invoke_r], args: "f, ...", returns: "invoke_with(f, rest)"}
+  - {function: [malloc, calloc, aligned_alloc, alloca, __builtin_alloca, _mm_malloc], args: ..., returns: "begin(filled(nothing(), many()))"}
   - {function: realloc, args: "old, n", returns: regrown(old)}
   - {function: [memcpy, memmove], args: "to, from, n", does: "range(to, n) = range(from, n)"}
+  - {function: posix_memalign, args: "pointer, alignment, n", does: "*pointer = begin(filled(nothing(), many()))", returns: 0}
   - {function: memset, args: "to, value, n", does: "clear(to, n)"}
   - {function: [free, fclose, fflush, rewind], args: ..., returns: 0}
 
@@ -134,90 +199,13 @@ calls:
   - {function: [min, fmin, fminf], args: "a, b", returns: "least(a, b)"}
   - {function: [max, fmax, fmaxf], args: "a, b", returns: "most(a, b)"}
   - {function: [min, max], args: sequence items, returns: reduce(items)}
+  - {function: minmax, args: "a, b", does: [let both = nothing(), "both.0 = least(a, b)", "both.1 = most(a, b)"], returns: both}
+  - {function: midpoint, args: "a, b", returns: a + (b - a) / 2}
   - {function: clamp, args: "x, low, high", returns: "least(most(x, low), high)"}
   - {function: [floor, floorf, trunc], args: x, returns: floor(x)}
   - {function: [round, roundf, lround, llround, rint, lrint, nearbyint], args: x, returns: floor(x + 0.5)}
   - {function: [ceil, ceilf], args: x, returns: floor(x + 0.999)}
-  - {function: [abs, exp, log, sqrt, pow, tanh], args: "valarray x, ...", returns: mix(x)}
-
-  # Algorithms.
-  - {function: [accumulate, reduce], args: "first, last, init = 0",
-     does: [let total = init, "repeat(i, last - first, total += first[i])"], returns: total}
-  - {function: [accumulate, reduce], args: "first, last, init, f",
-     does: [let total = init, "repeat(i, last - first, total = invoke(f, total, first[i]))"], returns: total}
-  - {function: [inner_product, transform_reduce], args: "first, last, pointer other, init",
-     does: [let total = init, "repeat(i, last - first, total += first[i] * other[i])"], returns: total}
-  - {function: [inner_product, transform_reduce], args: "first, last, pointer other, init, add, f",
-     does: [let total = init, "repeat(i, last - first, total += compare_by(f, first[i], other[i]))"], returns: total}
-  - {function: transform_reduce, args: "first, last, init, add, f",
-     does: [let total = init, "repeat(i, last - first, total += invoke(f, first[i]))"], returns: total}
-  - {function: count, args: "first, last, value",
-     does: [let n = 0, "repeat(i, last - first, first[i] == value ? n += 1 : 0)"], returns: n}
-  - {function: count_if, args: "first, last, f",
-     does: [let n = 0, "repeat(i, last - first, invoke(f, first[i]) ? n += 1 : 0)"], returns: n}
-  - {function: [all_of, any_of, none_of], args: "first, last, f",
-     does: [let n = 0, "repeat(i, last - first, invoke(f, first[i]) ? n += 1 : 0)"], returns: mix(n) > 0}
-  - {function: for_each, args: "pointer first, last, f", does: "repeat(i, last - first, invoke(f, first[i]))"}
-  - {function: transform, args: "pointer first, last, out, f",
-     does: "repeat(i, last - first, out[i] = invoke(f, first[i]))"}
-  - {function: transform, args: "pointer first, last, other, out, f",
-     does: "repeat(i, last - first, out[i] = compare_by(f, first[i], other[i]))"}
-  - {function: [copy, move, partial_sum], args: "first, last, out",
-     does: ["let items = range(first, last)", "repeat(i, size(items), out[i] = items[i])"], returns: out + size(items)}
-  - {function: copy_n, args: "first, n, out", does: "repeat(i, n, out[i] = first[i])", returns: out + n}
-  - {function: copy_if, args: "first, last, out, f",
-     does: "repeat(i, last - first, invoke(f, first[i]) ? *out = first[i] : 0)"}
-  - {function: remove_copy_if, args: "first, last, out, f",
-     does: "repeat(i, last - first, invoke(f, first[i]) ? 0 : (*out = first[i]))"}
-  - {function: partition_copy, args: "first, last, yes, no, f",
-     does: "repeat(i, last - first, invoke(f, first[i]) ? (*yes = first[i]) : (*no = first[i]))"}
-  - {function: remove_if, args: "first, last, f",
-     does: ["let kept = filled(0, 0)", "repeat(i, last - first, invoke(f, first[i]) ? 0 : append(kept, first[i]))",
-            "range(first, size(kept)) = kept"], returns: first + size(kept)}
-  - {function: erase_if, args: "sequence items, f",
-     does: ["let kept = filled(0, 0)", "repeat(i, size(items), invoke(f, items[i]) ? 0 : append(kept, items[i]))", items = kept]}
-  - {function: [partition, stable_partition], args: "first, last, f",
-     does: ["let yes = filled(0, 0)", "let no = filled(0, 0)",
-            "repeat(i, last - first, invoke(f, first[i]) ? append(yes, first[i]) : append(no, first[i]))",
-            "range(first, last) = join(yes, no, 0)"], returns: first + size(yes)}
-  - {function: fill, args: "first, last, value", does: "range(first, last) = filled(value, last - first)"}
-  - {function: fill_n, args: "first, n, value", does: "repeat(i, n, first[i] = value)"}
-  - {function: generate, args: "first, last, f", does: "repeat(i, last - first, first[i] = invoke(f))"}
-  - {function: generate_n, args: "first, n, f", does: "repeat(i, n, first[i] = invoke(f))"}
-  - {function: iota, args: "first, last, start", does: "range(first, last) = iota(last - first) + start"}
-  - {function: replace, args: "first, last, char old, new"}
-  - {function: replace, args: "first, last, old, new", does: "repeat(i, last - first, first[i] == old ? first[i] = new : 0)"}
-  - {function: replace_if, args: "first, last, f, new", does: "repeat(i, last - first, invoke(f, first[i]) ? first[i] = new : 0)"}
-  - {function: [min_element, max_element], args: "first, last", returns: "best(first, last)"}
-  - {function: [min_element, max_element], args: "first, last, less", returns: "best(first, last, less)"}
-  - {function: minmax_element, args: "first, last",
-     does: [let both = nothing(), "both.0 = best(first, last)", both.1 = both.0], returns: both}
-  - {function: minmax_element, args: "first, last, less",
-     does: [let both = nothing(), "both.0 = best(first, last, less)", both.1 = both.0], returns: both}
-  - {function: [sort, stable_sort], args: "pointer first, last", does: "sort(range(first, last))"}
-  - {function: [sort, stable_sort], args: "pointer first, last, less", does: "sort(range(first, last), less)"}
-  - {function: [partial_sort, nth_element], args: "first, middle, last", does: "sort(range(first, last))"}
-  - {function: [partial_sort, nth_element], args: "first, middle, last, less", does: "sort(range(first, last), less)"}
-  - {function: qsort, args: "first, n, width, less", does: "sort(range(first, n))"}
-  - {function: unique, args: "first, last, ...", does: "range(first, last) = distinct(range(first, last))",
-     returns: first + unknown()}
-  - {function: [reverse, remove], args: "pointer first, last, ...", returns: last}
-  - {function: rotate, args: "first, middle, last",
-     does: "range(first, last) = join(range(middle, last), range(first, middle), 0)"}
-  - {function: find, args: "first, last, value", returns: "find(range(first, last), value)"}
-  - {function: binary_search, args: "first, last, value", returns: "contains(range(first, last), value)"}
-  - {function: find_if, args: "first, last, f",
-     does: [let at = 0, "repeat(i, last - first, invoke(f, first[i]) ? at = i : 0)"], returns: first + at}
-  - {function: [lower_bound, upper_bound], args: "first, last, value, ...",
-     returns: "first + floor(mix(value < reduce(range(first, last))))"}
-  - {function: set_difference, args: "first, last, other, other_end, out",
-     does: "repeat(i, last - first, contains(range(other, other_end), first[i]) ? 0 : (*out = first[i]))"}
-  - {function: set_intersection, args: "first, last, other, other_end, out",
-     does: "repeat(i, last - first, contains(range(other, other_end), first[i]) ? *out = first[i] : 0)"}
-  - {function: shuffle, args: "first, last, engine", does: "shuffle(range(first, last), 0, engine)"}
-  - {function: random_shuffle, args: "first, last, ...", does: "shuffle(range(first, last), 0)"}
-  - {function: sample, args: "first, last, out, n, engine",
-     does: ["let items = range(first, last)", "shuffle(items, 0, engine)", "repeat(i, n, out[i] = items[i])"]}
+  - {function: [abs, exp, log, log10, sqrt, pow, tanh, sin, cos, tan, sinh, cosh, asin, acos, atan], args: "valarray x, ...", returns: mix(x)}
 
   # Random numbers.
   - {constructor: engine, args: "number seed", returns: seeded(seed)}
@@ -247,7 +235,7 @@ calls:
   - {method: rdbuf, returns: this}
   - {function: operator>>, args: "stream in, target", does: target = read(in), returns: in}
   - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
-  - {function: [printf, puts], args: ..., does: print(rest)}
+  - {function: [printf, puts, print, println], args: ..., does: print(rest)}
   - {function: fprintf, args: "file, ...", does: "print(file, rest)"}
   - {function: getline, args: "stream in, target", does: target = read_line(in), returns: in}
   - {function: getline, args: "stream in, target, separator", does: target = read(in), returns: in}
@@ -279,4 +267,31 @@ calls:
      does: [let number = parse(token(text)), "*rest_of_text = text"], returns: number}
   - {function: from_chars, args: "first, last, target, ...",
      does: [target = parse(token(first)), let result = nothing(), result.ptr = first, result.ec = 0], returns: result}
-  - {function: to_string, args: x, returns: x}
+  - {function: [to_string, quoted], args: x, returns: x}
+  - {function: [getc_unlocked, fgetc_unlocked], args: file, returns: read_byte(file)}
+  - {function: getchar, returns: read_byte(open())}
+  - {function: getdelim, args: "target, room, separator, file", does: "*target = read(file)", returns: many()}
+  - {function: [fseek, fseeko, ungetc, setvbuf, clearerr, perror], args: ..., returns: 0}
+  - {function: fputs, args: "text, file", does: "print(file, as_text(text))"}
+  - {function: fwrite, args: "from, width, n, file", does: "print(file, range(from, width * n))", returns: n}
+  - {method: write, of: stream, args: "from, n", does: "print(this, range(from, n))", returns: this}
+
+  # Texts. What is formatted holds its arguments.
+  - {function: sprintf, args: "to, format, a = 0, b = 0, c = 0, d = 0, e = 0, ...",
+     does: "*to = as_text(format) + mix(as_text(a), as_text(b), as_text(c), as_text(d), as_text(e), rest)", returns: unknown()}
+  - {function: snprintf, args: "to, room, format, a = 0, b = 0, c = 0, d = 0, e = 0, ...",
+     does: "*to = as_text(format) + mix(as_text(a), as_text(b), as_text(c), as_text(d), as_text(e), rest)", returns: unknown()}
+  - {function: format, args: "format, ...", returns: as_text(format) + mix(rest)}
+  - {function: [strcat, strncat], args: "to, from, ...", does: "*to = as_text(to) + as_text(from)", returns: to}
+  - {function: [strlen, strnlen, strspn, strcspn], args: "text, ...", returns: "floor(mix(as_text(text))) + unknown()"}
+  - {function: [strchr, strrchr, strstr, strpbrk], args: "text, ...", returns: copy(text)}
+  - {function: ['operator""s', 'operator""sv'], args: "text, n", returns: text}
+
+  # Files and folders.
+  - {function: operator/, args: "path folder, name", returns: folder + as_text(name)}
+  - {function: operator/=, args: "path folder, name", does: folder = folder + as_text(name), returns: folder}
+  - {method: [native, generic_string, u8string, lexically_normal], of: text, returns: copy(this)}
+  - {method: [filename, stem, extension, parent_path], of: path, returns: mix(this)}
+  - {function: [absolute, canonical, weakly_canonical, relative], args: "path name, ...", returns: copy(name)}
+  - {function: [exists, is_regular_file, create_directory, create_directories], method: [exists, is_regular_file], args: ...,
+     returns: succeeded()}

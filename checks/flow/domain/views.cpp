@@ -45,7 +45,7 @@ ValuePtr indexInto(ValuePtr array, Formula index) {
 }
 
 ValuePtr gathered(ValuePtr array, ValuePtr indices, SiteId site) {
-  return tabulate(
+  const ValuePtr picked = tabulate(
       sizeOf(indices),
       [&](Formula at) {
         const ValuePtr index = elementAt(indices, at);
@@ -57,6 +57,8 @@ ValuePtr gathered(ValuePtr array, ValuePtr indices, SiteId site) {
         return addDeps(element, choice);
       },
       site);
+  const bool isReversal = isArray(array) && numberOf(elementAt(indices, 0)) + 1 == sizeOf(array);
+  return changed(picked, [&](Value& copy) { copy.isSorted = isReversal && array->isSorted; });
 }
 
 bool isWidth(Formula size) {
@@ -328,6 +330,12 @@ ValuePtr update(ValuePtr value, std::span<const Step> path, const Change& change
                         !(isArray(value) && !value->segments.empty() && !value->width.known() &&
                           isRecord(value->segments.back().value));
     return updateElement(value, step.offset, inner, gathers, isLeaf);
+  }
+  if (step.kind == Step::Gather && step.axis == 0 && path.size() > 1 &&
+      path[1].kind == Step::Index) {
+    std::vector<Step> direct(path.begin() + 1, path.end());
+    direct[0].offset = orVague(numberOf(elementAt(step.indices, direct[0].offset)));
+    return update(value, direct, change, gathers);
   }
   const ValuePtr old = follow(value, step);
   return put(value, step, fitted(inner(old), shapeOf(old)));

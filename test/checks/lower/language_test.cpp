@@ -1,0 +1,225 @@
+// One pipeline, with a step spelt in many ways. It leaks when `seen` is all rows, and is clean when
+// `seen` is the training side.
+#include "test/tool/fix/examples.h"
+
+#include <gmock/gmock.h>
+
+namespace leakproof::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr const char* head = R"(#include "examples.h"
+#include <any>
+#include <functional>
+#include <future>
+#include <list>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <pthread.h>
+#include <queue>
+#include <ranges>
+#include <span>
+#include <stack>
+#include <variant>
+#include "mpi.h"
+using namespace std;
+using namespace std::placeholders;
+template <class F> struct Guard { F f; ~Guard() { f(); } };
+template <class F> Guard(F) -> Guard<F>;
+template <class... F> struct Either : F... { using F::operator()...; };
+template <class... F> Either(F...) -> Either<F...>;
+struct Job { Scaler& scaler; const Table& rows; };
+struct Step { virtual void run(Job) = 0; };
+struct Fit : Step { void run(Job job) override { job.scaler.fit(job.rows); } };
+struct Fitter { Job job; ~Fitter() { job.scaler.fit(job.rows); } };
+struct Owner { Fitter fitter; };
+)";
+
+constexpr const char* mpi = R"(
+enum { MPI_COMM_WORLD, MPI_DOUBLE, MPI_SUM };
+#define MPI_IN_PLACE ((void*)1)
+int MPI_Comm_rank(int, int*);
+int MPI_Comm_size(int, int*);
+int MPI_Allreduce(const void*, void*, int, int, int, int);
+int MPI_Scatter(const void*, int, int, void*, int, int, int, int);
+int MPI_Send(const void*, int, int, int, int, int);
+int MPI_Recv(void*, int, int, int, int, int, void*);
+)";
+
+class Language : public Examples {
+protected:
+  void expectToFollow(const std::string& statements) { programs_.push_back(statements); }
+
+  // All of a test's programs are checked in one run, which reads their headers once.
+  void TearDown() override {
+    put("mpi.h", mpi);
+    const bool hasPolicies = std::ranges::any_of(programs_, [](const std::string& each) {
+      return each.find("execution::") != std::string::npos;
+    });
+    for (std::size_t i = 0; i < programs_.size(); ++i)
+      for (const std::string seen : {"rows", "train"})
+        put(seen + std::to_string(i) + ".cpp",
+            (hasPolicies ? "#include <execution>\n" : "") + std::string(head) +
+                "int main(int argc, char**) {\n"
+                "Table rows = load(), train, test; split(rows, train, test);\n"
+                "Scaler scaler; double mean = 0; const Table& seen = " +
+                seen + ";\n" + programs_[i] + "\ncout << Model(train).error(test);\n}\n");
+    const Output output = run("leakproof check . -- -std=c++20");
+    EXPECT_EQ(output.status, 1) << output.err;
+    EXPECT_THAT(output.err, HasSubstr(" " + std::to_string(2 * programs_.size()) + " pipelines"));
+    const auto checksIn = [&](const std::string& file) {
+      Strings checks;
+      for (const std::string& finding : output.findings())
+        if (finding.starts_with(file + ".cpp")) checks.push_back(finding.substr(finding.find(' ')));
+      return checks;
+    };
+    for (std::size_t i = 0; i < programs_.size(); ++i) {
+      EXPECT_EQ(checksIn("rows" + std::to_string(i)), Strings{" fit-before-split"}) << programs_[i];
+      EXPECT_EQ(checksIn("train" + std::to_string(i)), Strings{}) << programs_[i];
+    }
+    Examples::TearDown();
+  }
+
+  /// Each fits `scaler` on `seen`.
+  void expectFits(const Strings& spellings) {
+    for (const std::string& each : spellings)
+      expectToFollow("{" + each + "}\nscaler.transform(train); scaler.transform(test);");
+  }
+
+  /// Each makes `mean` of `v`, which is a column of `seen`.
+  void expectStatistics(const Strings& spellings) {
+    for (const std::string& each : spellings)
+      expectToFollow("vector<double> v; for (auto& r : seen) v.push_back(r.x[0]);\n{" + each +
+                     "}\nfor (Row& r : train) r.x[0] -= mean; for (Row& r : test) r.x[0] -= mean;");
+  }
+
+  /// Each takes `mean` from the rows of `side`.
+  void expectWrites(const Strings& spellings) {
+    for (const std::string& each : spellings)
+      expectToFollow("for (auto& r : seen) mean += r.x[0] / seen.size();\n"
+                     "auto centre = [&](Table& side) {" +
+                     each + "};\ncentre(train); centre(test);");
+  }
+
+private:
+  Strings programs_;
+};
+
+TEST_F(Language, JumpsAndHandlers) {
+  expectFits({
+      "if (argc > 1) goto other; scaler.fit(train); goto done; other: scaler.fit(seen); done:;",
+      "scaler.fit(seen); goto done; scaler.fit(rows); done:;",
+      "for (int i = 0; i < argc; ++i) for (int j = 0; j < argc; ++j) if (i > j) goto found;"
+      "found: scaler.fit(seen);",
+      "again: scaler.fit(seen); if (--argc > 3) { cout << argc; goto again; }",
+      "try { scaler.fit(seen); } catch (const exception&) { return 1; }",
+      "try { stoi(\"x\"); scaler.fit(train); } catch (int) { throw; } catch (...) { "
+      "scaler.fit(seen); }",
+      "Scaler made; try { made.fit(seen); throw 1; } catch (int) { scaler = made; }",
+  });
+  expectStatistics({"size_t i = 0; next: mean += v[i] / v.size(); if (++i < v.size()) goto next;"});
+  expectToFollow("[&] { if (argc > 9) goto end; scaler.fit(seen); scaler.transform(train);"
+                 "scaler.transform(test); end: cout << argc; }();");
+  expectToFollow("scaler.fit(seen); scaler.transform(train); scaler.transform(test);"
+                 "exit(Model(train).error(test) > 1);");
+}
+
+TEST_F(Language, Destructors) {
+  expectFits({
+      "Guard guard{[&] { scaler.fit(seen); }};",
+      "[&] { Fitter fitter{{scaler, seen}}; return 1; }();",
+      "do { Fitter fitter{{scaler, seen}}; break; } while (false);",
+      "Owner owner{{{scaler, seen}}};",
+      "Fitter{{scaler, seen}};",
+      "auto* fitter = new Fitter{{scaler, seen}}; delete fitter;",
+  });
+}
+
+TEST_F(Language, Callables) {
+  expectFits({
+      "auto fit = &Scaler::fit; (scaler.*fit)(seen);",
+      "auto fit = &Scaler::fit; (&scaler->*fit)(seen);",
+      "Fit fit; Step& step = fit; auto run = &Step::run; (step.*run)({scaler, seen});",
+      "bind(&Scaler::fit, &scaler, _1)(seen);",
+      "function<void()> f = bind(&Scaler::fit, ref(scaler), cref(seen)); f();",
+      "bind([](const Table& t, Scaler& s) { s.fit(t); }, _2, _1)(scaler, seen);",
+      "bind_front(&Scaler::fit, &scaler)(seen);",
+      "mem_fn(&Scaler::fit)(scaler, seen);",
+      "apply([](Scaler& s, const Table& t) { s.fit(t); }, tie(scaler, seen));",
+      "once_flag flag; call_once(flag, &Scaler::fit, ref(scaler), cref(seen));",
+      "thread(&Scaler::fit, &scaler, cref(seen)).join();",
+      "vector<thread> all; all.emplace_back([](Scaler& s, Table t) { s.fit(t); }, ref(scaler), "
+      "seen);",
+      "Job job{scaler, seen}; pthread_t id; pthread_create(&id, nullptr, [](void* p) -> void* {"
+      "Fit().run(*static_cast<Job*>(p)); return nullptr; }, &job);",
+  });
+}
+
+TEST_F(Language, Holders) {
+  expectFits({
+      "optional<Scaler> box; box.emplace(); box->fit(seen); if (box) scaler = *box;",
+      "any box = Scaler(); any_cast<Scaler>(&box)->fit(seen); scaler = any_cast<Scaler>(box);",
+      "variant<int, Scaler> box; box.emplace<1>().fit(seen); scaler = get<1>(box);",
+      "variant<int, Scaler> box = Scaler(); if (auto* s = get_if<Scaler>(&box)) s->fit(seen);"
+      "scaler = get<Scaler>(box);",
+      "variant<Scaler, int> box; visit(Either{[&](Scaler&) { scaler.fit(seen); }, [](int) {}}, "
+      "box);",
+      "variant<Scaler> box; visit([&](auto& s) { s.fit(seen); }, box); scaler = get<0>(box);",
+      "tuple<int, Scaler> both; get<Scaler>(both).fit(seen); scaler = get<1>(both);",
+      "promise<Scaler> p; auto f = p.get_future(); Scaler s; s.fit(seen); p.set_value(s); scaler = "
+      "f.get();",
+      "packaged_task<Scaler()> task([&] { Scaler s; s.fit(seen); return s; });"
+      "auto f = task.get_future(); thread(std::move(task)).join(); scaler = f.get();",
+      "future<Scaler> f; f = async([&] { Scaler s; s.fit(seen); return s; }); scaler = f.get();",
+      "Scaler s; s.fit(seen); new (&scaler) Scaler(s);",
+      "Job job(scaler, seen); Fit().run(job);",
+  });
+}
+
+TEST_F(Language, ViewsWriteThrough) {
+  expectWrites({
+      "for (Row& r : span(side)) r.x[0] -= mean;",
+      "for (Row& r : side) { span<double> x; x = r.x; x = x.first(1); x[0] -= mean; }",
+      "for (Row& r : side) for (double& x : span(r.x.data(), 2)) x -= mean;",
+      "for (Row& r : side | views::reverse) r.x[0] -= mean;",
+      "for (Row& r : side | views::filter([](Row& r) { return r.x[0] > 0; })) r.x[0] -= mean;",
+      "for (auto i : views::iota(size_t(0), side.size())) side[i].x[0] -= mean;",
+      "ranges::for_each(side, [&](auto& x) { x[0] -= mean; }, &Row::x);",
+      "vector<reference_wrapper<Row>> all; for (Row& r : side) all.push_back(r);"
+      "for (Row& r : all) r.x[0] -= mean;",
+      "for_each(execution::par, side.begin(), side.end(), [&](Row& r) { r.x[0] -= mean; });",
+  });
+}
+
+TEST_F(Language, AlgorithmsAndViewsReduce) {
+  expectStatistics({
+      "mean = reduce(execution::par_unseq, v.begin(), v.end());",
+      "for (double x : v | views::transform([](double x) { return x * x; })) mean += x;",
+      "ranges::sort(v); mean = v[v.size() / 2];",
+      "ranges::sort(v); ranges::reverse(v); mean = v[v.size() / 10];",
+      "mean = ranges::max(seen, {}, [](const Row& r) { return r.x[0]; }).x[0];",
+      "make_heap(v.begin(), v.end()); mean = v.front();",
+      "stack<double> s; for (double x : v) s.push(x); for (; !s.empty(); s.pop()) mean += s.top();",
+  });
+}
+
+TEST_F(Language, CollectivesCarryRows) {
+  expectStatistics({
+      "int size; MPI_Comm_size(MPI_COMM_WORLD, &size); int n = v.size() / size; vector<double> "
+      "own(n);"
+      "MPI_Scatter(v.data(), n, MPI_DOUBLE, own.data(), n, MPI_DOUBLE, 0, MPI_COMM_WORLD);"
+      "double sum = 0; for (double x : own) sum += x;"
+      "MPI_Allreduce(&sum, &mean, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);",
+      "for (double x : v) mean += x;"
+      "MPI_Allreduce(MPI_IN_PLACE, &mean, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);",
+      "vector<double> own(v.size()); MPI_Send(v.data(), v.size(), MPI_DOUBLE, 1, 7, "
+      "MPI_COMM_WORLD);"
+      "MPI_Recv(own.data(), v.size(), MPI_DOUBLE, 0, 7, MPI_COMM_WORLD, nullptr);"
+      "for (double x : own) mean += x;",
+  });
+}
+
+} // namespace
+} // namespace leakproof::testing
