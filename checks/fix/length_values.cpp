@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace leakproof::fix::lengths {
 namespace {
@@ -19,6 +20,14 @@ constexpr std::string_view onFixedRows =
 /// Numbers such as those in `n - 1` and `(low + high) / 2`, which are nobody's count of rows.
 bool isSmall(const Value& value) {
   return value.number && *value.number >= 0 && *value.number <= 2;
+}
+
+/// Whether it could have been set to `1.0 / n` before the fit.
+bool mayBeShare(const Value& value) {
+  if (value.sort != Sort::Given) return false;
+  if (!value.number) return true;
+  const double whole = *value.number > 0 ? 1 / *value.number : 0;
+  return whole > 2 && std::abs(whole - std::round(whole)) < 1e-3;
 }
 
 bool compares(Operator operation) {
@@ -139,7 +148,10 @@ void Walk::write(const Value& place, Value value) {
     if (transforms() && hasRows(object.held.sort)) doubt(onOtherRows);
     passes_[i].written.insert(&object);
   }
-  if (steered_ > object.branches && !hasRows(value.sort) && !walksRows(value.sort)) {
+  // What a fit counts while it sweeps is a measure of this table.
+  const bool isGathered = !transforms() && object.sweeps < passes_.size();
+  if ((isGathered || steered_ > object.branches) && !hasRows(value.sort) &&
+      !walksRows(value.sort)) {
     value.sort = join(value.sort, Sort::Data);
     value.number.reset();
   }
@@ -242,6 +254,10 @@ Value Walk::binary(Operator operation, const Value& left, const Value& right) {
   if (!transforms() && operation == Operator::Divide && right.sort == Sort::Given &&
       !isSmall(right))
     return doubt("divides by a number that may be the old count of rows");
+  if (!transforms() && operation == Operator::Multiply &&
+      ((left.sort == Sort::Data && mayBeShare(right)) ||
+       (right.sort == Sort::Data && mayBeShare(left))))
+    return doubt("multiplies by a number that may be one over the old count of rows");
   const auto isNumber = [](const Value& value) {
     return countsRows(value.sort) || value.sort <= Sort::Width;
   };

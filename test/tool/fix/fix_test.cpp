@@ -24,6 +24,8 @@ TEST_F(Fix, MovesTheFitBehindEachKindOfSplit) {
        cut + std::string(scaleSides) + "  shuffle(test);\n"});
   const std::string prepare = "  shuffle(rows);\n  train.reserve(rows.size());\n  test.clear();\n";
   repairs.push_back({prepare + scaleAll + cut, prepare + cut + scaleSides});
+  const std::string guarded = "  try {\n" + std::string(cut) + "  } catch (...) { throw; }\n";
+  repairs.push_back({scaleAll + guarded, guarded + scaleSides});
   expectRepairs(repairs);
 }
 

@@ -57,12 +57,14 @@ TEST_F(Lengths, TransformsThatTreatEveryRowAlikeAreMoved) {
         "for (Row& r : t) for (int j = 0; j < 2; ++j) { if (std::isnan(r.x[j])) r.x[j] = mean[j]; "
         "r.x[j] -= mean[j]; }"})
     expectMove({"", sumUp, transform});
+  expectMove({"virtual ~Centre() { std::cerr << mean[0]; }", sumUp, subtract});
 }
 
 TEST_F(Lengths, FitsThatGoByTheTablesOwnSizeAreMoved) {
   for (const std::string fit :
        {"n = t.size(); for (std::size_t i = 0; i < n; ++i) mean[0] += t[i].x[0]; mean[0] /= n;",
         "for (const Row& r : t) { mean[0] += r.x[0]; ++n; } mean[0] /= n;",
+        "for (const Row& r : t) { ++n; mean[0] += (r.x[0] - mean[0]) / n; }",
         "mean[0] = t[0].x[0]; for (std::size_t i = 1; i < t.size(); ++i) mean[0] = "
         "std::max(mean[0], t[i].x[0]);",
         "std::vector<double> all; for (const Row& r : t) all.push_back(r.x[0]);"
@@ -132,12 +134,14 @@ TEST_F(Lengths, AFitTiedToOneLengthIsNot) {
             "own size"},
            {"for (const Row& r : t) mean[0] += r.x[0] / 60;", "old count"},
            {"for (const Row& r : t) mean[0] += r.x[0] / n;", "old count"},
+           {"for (const Row& r : t) mean[0] += r.x[0] * share;", "old count"},
            {"if (t.size() != n) throw 1; for (const Row& r : t) mean[0] += r.x[0] / t.size();",
             "own size"},
            {"for (const Row& r : t) all.push_back(r.x[0]); std::sort(all.begin(), all.end()); "
             "mean[0] = all[30];",
             "own size"}})
-    expectNoEdit(early({"std::size_t n = 60;", "std::vector<double> all; " + fit, subtract}),
+    expectNoEdit(early({"std::size_t n = 60; double share = 1.0 / n;",
+                        "std::vector<double> all; " + fit, subtract}),
                  reason);
   expectNoEdit(early({"std::vector<double> own;",
                       std::string(sumUp) + " for (const Row& r : t) own.push_back(r.x[1]);",
