@@ -95,8 +95,11 @@ bool runsOnlyOnDevice(const clang::Decl& decl) {
 
 lower::ParseError errorAt(const clang::SourceManager& sources, clang::SourceLocation at) {
   lower::ParseError error;
-  if (const llvm::StringRef file = sources.getFilename(at); !file.empty())
-    error.file = canonicalPath(file);
+  const llvm::StringRef file = sources.getFilename(at);
+  // What the flags cause stands first in the unit, ahead of the errors that follow from it.
+  error.line = error.column = 1;
+  if (file.empty()) return error;
+  error.file = canonicalPath(file);
   error.line = sources.getExpansionLineNumber(at);
   error.column = sources.getExpansionColumnNumber(at);
   return error;
