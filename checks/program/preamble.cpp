@@ -25,10 +25,14 @@ Key Preambles::sightingOf(Key preamble) const {
 bool Preambles::expect(const std::string& file, const PreambleText& text) {
   if (text.whole.empty() && text.standard.empty()) return false;
   const std::lock_guard lock(mutex_);
-  pools_[ownKey(text)].files.insert(file);
+  pools_[ownKey(text)].try_emplace(file);
   Pool& pool = pools_[poolKey(text)];
-  pool.standard.insert(text.standard.begin(), text.standard.end());
-  return pool.files.insert(file).second && pool.files.size() == 1;
+  return pool.try_emplace(file, text.standard).second && pool.size() == 1;
+}
+
+void Preambles::forget(const std::string& file, const PreambleText& text) {
+  const std::lock_guard lock(mutex_);
+  for (const Key key : {ownKey(text), poolKey(text)}) pools_[key].erase(file);
 }
 
 void Preambles::noteParsed(const std::string& file, const PreambleText& text,
@@ -123,15 +127,19 @@ std::optional<Preamble> Preambles::choose(const PreambleText& text) {
   if (!text.whole.empty() && stored(own)) return stored(own);
 
   std::unique_lock lock(mutex_);
-  const Pool pool = pools_[shared];
-  const std::size_t twins = text.whole.empty() ? 0 : pools_[own].files.size();
-  const bool isMade = madeKeys_.contains(shared);
+  const bool hasOwn = madeKeys_.contains(own), isMade = madeKeys_.contains(shared);
+  const std::size_t units = pools_[shared].size();
+  const std::size_t twins = text.whole.empty() ? 0 : pools_[own].size();
+  std::set<std::string> standard;
+  if (!hasOwn && !isMade)
+    for (const auto& [file, lines] : pools_[shared]) standard.insert(lines.begin(), lines.end());
   lock.unlock();
+  if (hasOwn) return made(own, text.flags, text.whole);
   // The standard headers alone are so quick to parse that it takes three units to gain.
-  const bool pays = pool.files.size() > std::max<std::size_t>(twins, text.shared.empty() ? 2 : 1);
-  const std::string source = llvm::join(pool.standard, "") + text.shared;
+  const bool pays = units > std::max<std::size_t>(twins, text.shared.empty() ? 2 : 1);
+  const std::string source = llvm::join(standard, "") + text.shared;
   const std::optional<Preamble>& earlier = stored(shared);
-  const bool isEnough = earlier && llvm::all_of(pool.standard, [&](const std::string& line) {
+  const bool isEnough = earlier && llvm::all_of(standard, [&](const std::string& line) {
                           return earlier->text.find(line) != std::string::npos;
                         });
   if (isMade || (pays && !isEnough && !source.empty()))

@@ -36,6 +36,9 @@ public:
   /// Announces a unit that is about to be parsed. True for the first with its libraries.
   bool expect(const std::string& file, const PreambleText& text);
 
+  /// The unit has been parsed, so no preamble is made for its sake.
+  void forget(const std::string& file, const PreambleText& text);
+
   /// The best preamble that is stored, or else one worth making for the units announced so far.
   std::optional<Preamble> obtain(const PreambleText& text);
 
@@ -53,11 +56,8 @@ private:
     llvm::sys::TimePoint<> changed;
   };
 
-  /// The units of this run that have the same libraries, and all of their standard headers.
-  struct Pool {
-    std::set<std::string> files;
-    std::set<std::string> standard;
-  };
+  /// The units that could share a preamble and are still to be parsed, with their standard headers.
+  using Pool = std::map<std::string, std::set<std::string>>;
 
   Key keyOf(const PreambleText& text, std::vector<std::string> parts) const;
   Key ownKey(const PreambleText& text) const { return keyOf(text, {"own", text.whole}); }

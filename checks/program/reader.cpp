@@ -114,6 +114,7 @@ Reader::read(const std::vector<CompileCommand>& commands,
   forEachIndex(missed.size(), jobs_, [&](std::size_t index) {
     const Work& item = *missed[index];
     *item.result = std::make_shared<const Source>(parseAndStore(*item.command, item.setup));
+    preambles_.forget(item.command->file, item.setup.preamble);
   });
 
   std::vector<SourcePointer> sources;

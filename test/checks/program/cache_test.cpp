@@ -270,6 +270,11 @@ TEST_F(Pooling, TheUnitsOfAProgramShareOneParseOfTheStandardHeaders) {
   EXPECT_EQ(std::ranges::count_if(cacheEntries(), isLarge), 1);
 }
 
+TEST_F(Pooling, TheHeadersOfAUnitThatIsDoneAreNotParsedAgain) {
+  put("main.cpp", "#include <string>\nint a();\nint b();\nint main() { return a() + b(); }");
+  EXPECT_EQ(unitB().addedFlags, Flags{});
+}
+
 TEST_F(Pooling, AnotherUnitsHeaderDoesNotBreakThisOne) {
   for (const std::string head : {"", "#include <plot.h>\n"}) {
     put("b.cpp", head + "#include \"b.h\"\n#include <cstddef>\nusing namespace std;\nint count;\n"
