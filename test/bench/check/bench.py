@@ -110,7 +110,7 @@ class Bench:
             edited,
             edited_at_once,
         )
-        self.show(f"{library} file, empty cache", cold, peer, 2.5)
+        self.show(f"{library} file, empty cache", cold, peer, 2 if library == "libtorch" else 2.5)
         name = "  then in the background"
         print(f"{name:<34} {background.seconds:7.3f} s {background.megabytes:17.0f} MB")
         self.show("  first edit, after that", first, peer, 20)
