@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <regex>
 #include <sstream>
 
 namespace leakproof::probes {
@@ -29,7 +30,28 @@ std::size_t skipSpace(std::string_view text, std::size_t at) {
   return std::min(at, text.size());
 }
 
+std::string spelledFor(const ir::Unit& unit, std::string code) {
+  static const std::regex scope("::leakproof_probe::(Side::)?"),
+      method(R"(leakproof_point\.(\w+)\(\))");
+  if (!isC(unit)) return code;
+  return std::regex_replace(std::regex_replace(code, scope, "leakproof_probe_"), method,
+                            "leakproof_probe_$1(leakproof_at)");
+}
+
 } // namespace
+
+bool isC(const ir::Unit& unit) {
+  // A C++ compiler takes such a file for C++.
+  return unit.files[0].ends_with(".c") &&
+         std::ranges::none_of(unit.types,
+                              [](const ir::Type& type) { return type.name.starts_with("std::"); });
+}
+
+std::string pointInC(const std::string& probe, const std::string& code) {
+  return fmt::format(" {{ void* leakproof_at = leakproof_probe_open({}); if (leakproof_at) {{ {}"
+                     "leakproof_probe_close(leakproof_at); }} }}",
+                     probe, code);
+}
 
 const std::string& Editor::contentsOf(const std::string& file) {
   const auto [entry, isNew] = contents_.try_emplace(file);
@@ -91,7 +113,7 @@ bool Editor::insert(const Seam& seam, Turn turn, std::string statement) {
   const std::optional<std::size_t> offset = offsetOf(seam);
   if (offset)
     add(seam.unit->files[seam.block->where.file], *offset, static_cast<int>(turn),
-        std::move(statement));
+        spelledFor(*seam.unit, std::move(statement)));
   return offset.has_value();
 }
 
@@ -104,7 +126,8 @@ void Editor::wrap(const ir::Unit& unit, const ir::Node& node, std::string openin
                   std::string closing) {
   const std::string& file = unit.files[node.where.file];
   // The space keeps `return(` and `<::` from changing their meaning.
-  add(file, node.where.begin, openingRank - node.where.end, " " + std::move(opening));
+  add(file, node.where.begin, openingRank - node.where.end,
+      " " + spelledFor(unit, std::move(opening)));
   const auto serial = static_cast<std::int64_t>(insertions_[file].size());
   add(file, node.where.end, -(std::int64_t{node.where.begin} << 24) - serial, std::move(closing));
 }
@@ -179,7 +202,7 @@ std::string Editor::guarded(int probe, SiteId caller) {
       condition += fmt::format("::leakproof_probe::isCalledFrom({}, {}) && ", function, number);
   }
   return condition.empty() ? std::to_string(probe)
-                           : fmt::format("({}true ? {} : 0)", condition, probe);
+                           : fmt::format("({}1 ? {} : 0)", condition, probe);
 }
 
 std::map<std::string, std::string> Editor::sources() {

@@ -11,6 +11,13 @@ namespace leakproof::probes {
 /// Probes in one seam run in this order.
 enum class Turn : std::uint8_t { Origin, Rows, AfterFit, Cut, BeforeFit, Side, Mark };
 
+/// Probes are written in C++, and the editor respells the plainer ones for such a unit.
+bool isC(const ir::Unit& unit);
+
+/// A statement that runs `code` if the probe has orders. The code calls the probes of C, on
+/// `leakproof_at`.
+std::string pointInC(const std::string& probe, const std::string& code);
+
 class Editor {
 public:
   explicit Editor(const PlanOptions& options)

@@ -74,10 +74,13 @@ Point Placer::place(const Seam& seam, Turn turn, const Holders& holders) {
     plan_.namesFields |= holder.namesFields;
     shapedBy_[point.probe] |= holder.cells.onlyLearned();
   }
+  const std::string probe = editor_.guarded(point.probe, seam.caller);
   editor_.insert(seam, turn,
-                 fmt::format(" {{ ::leakproof_probe::Point leakproof_point({}); if "
-                             "(leakproof_point.hasOrders()) {{ {}}} }}",
-                             editor_.guarded(point.probe, seam.caller), code));
+                 isC(*seam.unit)
+                     ? pointInC(probe, code)
+                     : fmt::format(" {{ ::leakproof_probe::Point leakproof_point({}); if "
+                                   "(leakproof_point.hasOrders()) {{ {}}} }}",
+                                   probe, code));
   return point;
 }
 
@@ -125,6 +128,35 @@ std::pair<Point, std::size_t> Placer::placeRows(std::uint32_t table) {
   return {};
 }
 
+/// A simulation may draw its labels first, and each row's features from its class. Labels that were
+/// shuffled in between would still go with their features.
+std::size_t Placer::endOfSimulation(std::uint32_t table, std::size_t deadline) const {
+  const auto isDrawn = [](const Cell& cell) { return trace().sources[cell.source].isGenerated; };
+  if (!std::ranges::all_of(evaluation_.truth.cells(), isDrawn)) return 0;
+  const Holder* labels = nullptr;
+  std::size_t end = 0;
+  for (const Stop& stop : survey_.stops()) {
+    for (const Holder& each : stop.holders)
+      if (!labels && each.table == table && hasLabels(each)) labels = &each;
+    if (!labels) continue;
+    // Labels that have been moved or copied are past the simulation.
+    if (stop.time >= deadline || labels->content != Content::Labels ||
+        std::ranges::any_of(stop.holders, [&](const Holder& each) {
+          return each.name == labels->name &&
+                 (each.order != labels->order ||
+                  each.cells.cells().size() != labels->cells.cells().size());
+        }))
+      break;
+    for (const Holder& each : inLineWith(*labels, stop.holders)) {
+      if (each.name == labels->name) continue;
+      if (isOneSide(each) || survey_.isTraining(each)) return end;
+      if (each.content == Content::Mixed && each.cells.learned().empty()) return stop.time;
+      if (end == 0) end = stop.time;
+    }
+  }
+  return end;
+}
+
 void Placer::placeOrigins(PipelineProbes& probes) {
   // Labels that are shuffled after a leak has read them would hide that leak.
   const std::size_t deadline = endOfFirstLeak(false);
@@ -145,7 +177,9 @@ void Placer::placeOrigins(PipelineProbes& probes) {
   for (const std::uint32_t table : survey_.tables()) {
     std::vector<Point> origins;
     std::set<std::string> tried;
+    const std::size_t start = endOfSimulation(table, deadline);
     for (const Stop& stop : survey_.stops()) {
+      if (stop.time < start) continue;
       if (origins.size() == mostOrigins || (!origins.empty() && stop.time >= deadline)) break;
       const Holders labels = those(
           stop.holders, [&](const Holder& each) { return each.table == table && isOrigin(each); });

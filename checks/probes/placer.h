@@ -36,6 +36,8 @@ private:
   bool isOneSide(const Holder& holder) const;
   /// At the first place that has both the features and the labels of a table, and its time.
   std::pair<Point, std::size_t> placeRows(std::uint32_t table);
+  /// When made-up labels have their features, if that is before the deadline; or 0.
+  std::size_t endOfSimulation(std::uint32_t table, std::size_t deadline) const;
   /// When the first leak that reads labels, or copies rows, is over.
   std::size_t endOfFirstLeak(bool ofInnermostStatement) const;
 

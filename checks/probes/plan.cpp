@@ -3,6 +3,7 @@
 #include "checks/probes/described.h"
 #include "checks/probes/placer.h"
 #include "checks/probes/scores.h"
+#include "checks/probes/watches.h"
 
 #include <fmt/core.h>
 
@@ -21,21 +22,45 @@ bool isLoop(const ir::Node& node) {
 
 /// Before the innermost loop around each fault, or else its statement. A range that no held-out row
 /// happens to widen has still read them.
-std::vector<int> placeEntrances(const Leaks& leaks, const Evaluation& evaluation, Editor& editor) {
+std::vector<int> placeEntrances(const std::set<SiteId>& faults, const Evaluation& evaluation,
+                                Editor& editor) {
   std::vector<int> entrances;
-  for (const Leak* leak : leaks)
-    for (const SiteId fault : leak->faults) {
-      std::vector<Seam> around = statementsAround(fault);
-      for (const Seam& each : statementsOf(fault, evaluation))
-        if (isLoop(each.statement())) around.push_back(each);
-      entrances.push_back(editor.newProbe());
-      // Any call counts, so that a mistake about the caller cannot refute a finding.
-      if (around.empty() ||
-          !editor.insert(around.back(), Turn::Mark,
-                         fmt::format("::leakproof_probe::visitOnce({});", entrances.back())))
-        return {};
-    }
+  for (const SiteId fault : faults) {
+    std::vector<Seam> around = statementsAround(fault);
+    for (const Seam& each : statementsOf(fault, evaluation))
+      if (isLoop(each.statement())) around.push_back(each);
+    entrances.push_back(editor.newProbe());
+    // Any call counts, so that a mistake about the caller cannot refute a finding.
+    if (around.empty() ||
+        !editor.insert(around.back(), Turn::Mark,
+                       fmt::format("::leakproof_probe::visitOnce({});", entrances.back())))
+      return {};
+  }
   return entrances;
+}
+
+/// Before the outermost loop of each training, or else its statement. What it calls may also serve
+/// to predict, so here the caller counts.
+std::vector<int> placeTrainers(const Evaluation& evaluation, Editor& editor) {
+  std::set<SiteId> sites{evaluation.training};
+  for (const Lesson& trainer : evaluation.trainers)
+    if (trainer.readsLabels) sites.insert(trainer.site);
+  std::vector<int> probes;
+  std::vector<Seam> marked;
+  for (const SiteId site : sites) {
+    const std::vector<Seam> own = statementsOf(site, evaluation);
+    if (own.empty()) return {};
+    const Seam seam = *std::find_if(own.begin(), own.end() - 1,
+                                    [](const Seam& each) { return isLoop(each.statement()); });
+    if (std::ranges::count(marked, seam)) continue;
+    marked.push_back(seam);
+    probes.push_back(editor.newProbe());
+    if (!editor.insert(seam, Turn::Mark,
+                       fmt::format("::leakproof_probe::visitOnce({});",
+                                   editor.guarded(probes.back(), seam.caller))))
+      return {};
+  }
+  return probes;
 }
 
 int placeDecision(const Leak& leak, Editor& editor) {
@@ -60,17 +85,41 @@ bool sharesFit(const Finding& finding, const Facts& facts, const Evaluation& eva
          });
 }
 
+/// For a pipeline that was not followed as far as its score.
+PipelineProbes withoutScore(const Analysis& analysis, std::size_t index) {
+  PipelineProbes probes{.pipeline = index,
+                        .isCrossValidated = analysis.pipelines[index].crossValidated};
+  for (std::size_t i = 0; i < analysis.findings.size(); ++i)
+    if (analysis.findings[i].pipeline == index)
+      probes.findings.push_back({.finding = i, .isAlone = analysis.findings.size() == 1});
+  return probes;
+}
+
+void placeAllWatches(const Analysis& analysis, const Units& units, bool withSpares, Editor& editor,
+                     Plan& plan) {
+  Watches watches(units, editor, plan);
+  for (PipelineProbes& probes : plan.pipelines)
+    for (FindingProbes& each : probes.findings)
+      if (const Finding& finding = analysis.findings[each.finding];
+          finding.check.starts_with("fit-before") && !each.isSpare && (withSpares || !probes.score))
+        watches.place(finding, analysis.pipelines[probes.pipeline], each);
+}
+
 } // namespace
 
-Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
+Plan placeProbes(const Analysis& analysis, const Units& units, const models::Catalog& catalog,
                  const PlanOptions& options) {
+  using Extent = PlanOptions::Extent;
+  const bool hasUnfollowedLeak = std::ranges::any_of(analysis.findings, [&](const Finding& each) {
+    return !analysis.pipelines[each.pipeline].facts;
+  });
   Plan plan;
   Editor editor(options);
   std::map<const Facts*, Timeline> timelines;
   for (std::size_t index = 0; index < analysis.pipelines.size(); ++index) {
     const Pipeline& pipeline = analysis.pipelines[index];
-    if (!pipeline.facts) {
-      plan.pipelines.push_back({.pipeline = index});
+    if (!pipeline.facts || options.extent == Extent::None) {
+      plan.pipelines.push_back(withoutScore(analysis, index));
       continue;
     }
     const Timeline& timeline =
@@ -97,15 +146,19 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
                       !sharesFit(finding, *pipeline.facts, evaluation)))
         continue;
       Leaks& leaks = leaksOf.emplace_back();
-      for (const std::size_t leak : finding.leaks)
+      std::set<SiteId> faults;
+      for (const std::size_t leak : finding.leaks) {
         allLeaks.push_back(leaks.emplace_back(&pipeline.facts->leaks[leak]));
+        faults.insert(leaks.back()->faults.begin(), leaks.back()->faults.end());
+      }
       probes.findings.push_back({.finding = i,
                                  .isSpare = isSpare,
-                                 .entrances = placeEntrances(leaks, evaluation, editor)});
+                                 .entrances = placeEntrances(faults, evaluation, editor)});
       if (!leaks.empty() && leaks[0]->check == "test-set-selection")
         probes.findings.back().decision = placeDecision(*leaks[0], editor);
     }
-    if (options.withTables) {
+    if (!probes.findings.empty()) probes.trainers = placeTrainers(evaluation, editor);
+    if (options.extent < Extent::NoTables) {
       Placer placer(timeline, evaluation, allLeaks, editor, plan);
       placer.placeOrigins(probes);
       if (!probes.heldOut) placer.placeSides(probes);
@@ -118,12 +171,14 @@ Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
     });
     probes.readsFiles = probes.leaksWhileLoading || !probes.rows;
     for (std::size_t i = 0; i < leaksOf.size(); ++i) {
-      probes.findings[i].isAlone = crossings == 1;
+      probes.findings[i].isAlone = crossings == 1 && !hasUnfollowedLeak;
       probes.readsFiles |=
           !leaksOf[i].empty() && !leaksOf[i][0]->fits.empty() && !probes.findings[i].before;
     }
     plan.pipelines.push_back(std::move(probes));
   }
+  if (options.extent < Extent::NoTables)
+    placeAllWatches(analysis, units, options.extent == Extent::All, editor, plan);
   plan.sources = editor.sources();
   plan.readers = readersOf(catalog);
   plan.namesFields |= !plan.readers.empty();

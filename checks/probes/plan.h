@@ -51,6 +51,10 @@ struct FindingProbes {
   std::vector<int> showsIn;
   /// For a selection: reports the outcome of each comparison of scores.
   int decision = 0;
+  /// For a fit: probes that only read, and are placed by the types of variables alone. They see
+  /// what training is handed, and what the flagged statement names before it and after it.
+  std::vector<int> watches;
+  int watchBefore = 0, watchAfter = 0;
 };
 
 struct PipelineProbes {
@@ -60,6 +64,8 @@ struct PipelineProbes {
   int score = 0;
   Comparison comparison = Comparison::Unknown;
   bool isCrossValidated = false;
+  /// Training cannot run without passing one of these. Empty where that is not known.
+  std::vector<int> trainers;
   /// Training is thought to get held-out rows; or copies of them, which were made before the split.
   bool sharesRows = false, copiesRows = false;
   /// The model goes on from one fold to the next.
@@ -100,6 +106,8 @@ struct Plan {
   std::string readers;
   /// A probe names a field, which may be private.
   bool namesFields = false;
+  /// A probe asks how far a raw pointer is valid.
+  bool followsHeap = false;
 };
 
 /// Each is a file's path and a line in it.
@@ -108,13 +116,14 @@ using Lines = std::set<std::pair<std::string, std::size_t>>;
 struct PlanOptions {
   /// Lower numbers are taken.
   int firstProbe = 1;
-  /// Without, only the probes that name none of the user's variables are placed.
-  bool withTables = true;
-  /// Where those that do name some must not go.
+  /// Each leaves out more: the watches of pipelines that have other probes; all probes that name
+  /// the user's variables; all probes.
+  enum class Extent : std::uint8_t { All, NoSpareWatches, NoTables, None } extent = Extent::All;
+  /// Where those that name variables must not go.
   Lines barred;
 };
 
-Plan placeProbes(const Analysis& analysis, const models::Catalog& catalog,
+Plan placeProbes(const Analysis& analysis, const Units& units, const models::Catalog& catalog,
                  const PlanOptions& options);
 
 } // namespace leakproof::probes

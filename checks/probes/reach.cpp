@@ -1,9 +1,10 @@
 #include "checks/probes/reach.h"
 
+#include "checks/probes/scope.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <regex>
 #include <utility>
 
 namespace leakproof::probes {
@@ -34,63 +35,17 @@ bool isNumber(TypeKind kind) { return kind == TypeKind::Integer || kind == TypeK
 
 bool isPlain(TypeKind kind) { return isNumber(kind) || kind == TypeKind::Text; }
 
-bool isIdentifier(const std::string& name) {
-  static const std::regex word("[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)*");
-  return !name.starts_with("__") && std::regex_match(name, word);
-}
-
-std::string memberOf(const std::string& object, const ir::Type& type, const std::string& field) {
-  if (isIdentifier(field)) return object + "." + field;
-  if (field.empty() || !std::isdigit(static_cast<unsigned char>(field[0]))) return {};
-  return type.name.ends_with("pair") ? object + (field == "0" ? ".first" : ".second")
-                                     : fmt::format("std::get<{}>({})", field, object);
-}
-
-/// The declarations that are in scope in a seam, outermost first.
-std::vector<const ir::Node*> declarationsAt(const Seam& seam) {
-  std::vector<const ir::Node*> all;
-  const auto path = nodesDownTo(seam.function->body, seam.block);
-  const auto declares = [](const ir::Node& node) { return node.op == Op::Declare; };
-  for (std::size_t i = 0; i < path.size(); ++i) {
-    if (path[i]->op != Op::Block) continue;
-    const ir::Node* end = i + 1 < path.size() ? path[i + 1] : path[i]->parts.data() + seam.index;
-    for (const ir::Node* each = path[i]->parts.data(); each != end; ++each) {
-      if (declares(*each)) all.push_back(each);
-      if (each->op == Op::Block && each->index == ir::Implied &&
-          std::ranges::all_of(each->parts, declares))
-        for (const ir::Node& part : each->parts) all.push_back(&part);
-    }
-  }
-  return all;
-}
-
-bool isInScope(const GlobalVariable& global, const Seam& seam) {
-  const ir::Location& declared = global.definition.function->where;
-  const ir::Location& function = seam.function->where;
-  const bool isInThisFile =
-      global.definition.unit->files[declared.file] == seam.unit->files[function.file];
-  if (global.key.find("@F@") != std::string_view::npos)
-    return isInThisFile && declared.begin > function.begin && seam.index > 0 &&
-           declared.begin < seam.block->parts[seam.index - 1].where.end;
-  if (isInThisFile) return declared.begin < function.begin;
-  // A header's function may come before the declaration.
-  return function.file == 0 &&
-         (std::ranges::count(seam.unit->needs, global.key) ||
-          std::ranges::count(seam.unit->globals, global.key, &ir::Global::key));
-}
-
 class Explorer {
 public:
   Explorer(const Moment& moment, const std::set<std::uint32_t>& tables)
       : moment_(moment), tables_(tables) {}
 
-  void findRoots(const Seam& seam, const Timeline& timeline, Editor& editor);
+  void findRoots(const Seam& seam, const Timeline& timeline);
   std::vector<Reachable> explore();
 
 private:
   ValuePtr valueAt(const Place& place, std::size_t steps) const;
   ValuePtr resolve(ValuePtr value) const;
-  void addBindings(const Root& whole, std::string_view declaration);
   void nameNumbers(const std::string& expression, ValuePtr value, const ir::Type& type, int depth);
   std::string nameOf(Formula number) const;
 
@@ -110,6 +65,7 @@ private:
 
   const Moment& moment_;
   const std::set<std::uint32_t>& tables_;
+  const bool isC_ = isC(*moment_.seam.unit);
   std::vector<Root> roots_;
   std::vector<std::pair<Formula, std::string>> numbers_;
   const Root* root_ = nullptr;
@@ -139,19 +95,7 @@ ValuePtr Explorer::resolve(ValuePtr value) const {
   return value;
 }
 
-void Explorer::addBindings(const Root& whole, std::string_view declaration) {
-  const std::size_t open = declaration.find('[');
-  if (open == std::string_view::npos) return;
-  const std::string list(declaration.substr(open, declaration.find(']') - open));
-  static const std::regex word("\\w+");
-  std::sregex_iterator name(list.begin(), list.end(), word);
-  for (const ir::Field& field : whole.unit->types[whole.type].fields)
-    if (name != std::sregex_iterator())
-      roots_.push_back({(name++)->str(), fieldOf(resolve(whole.value), intern(field.name)),
-                        whole.unit, field.type, whole.variable});
-}
-
-void Explorer::findRoots(const Seam& seam, const Timeline& timeline, Editor& editor) {
+void Explorer::findRoots(const Seam& seam, const Timeline& timeline) {
   const auto local = [&](std::uint32_t index) {
     const ir::Variable& variable = seam.function->variables[index];
     return Root{variable.name, moment_.state.get(moment_.base + index), seam.unit, variable.type,
@@ -163,20 +107,13 @@ void Explorer::findRoots(const Seam& seam, const Timeline& timeline, Editor& edi
     if (isIdentifier(root.expression)) roots_.push_back(std::move(root));
   };
   for (const GlobalVariable& global : timeline.globals()) {
-    if (!isInScope(global, seam)) continue;
+    if (!isInScope(global.key, global.definition, seam)) continue;
     const ir::Function& initialiser = *global.definition.function;
-    static const std::regex unnamed(R"(\(anonymous namespace\)::|^.*\)::)");
-    add({std::regex_replace(initialiser.name, unnamed, ""), moment_.state.get(global.slot),
-         global.definition.unit, initialiser.variables[0].type});
+    add({nameOfGlobal(global.definition), moment_.state.get(global.slot), global.definition.unit,
+         initialiser.variables[0].type});
   }
   for (std::uint32_t i = 0; i < seam.function->parameters; ++i) add(local(i));
-  for (const ir::Node* declaration : declarationsAt(seam)) {
-    const Root root = local(declaration->index);
-    if (root.expression.empty() || root.expression.starts_with('['))
-      addBindings(root, editor.textOf(*seam.unit, declaration->where));
-    else
-      add(root);
-  }
+  for (const ir::Node* declaration : declarationsAt(seam)) add(local(declaration->index));
   for (Root& root : roots_)
     if (root.expression == "this") root.expression = "(*this)";
 }
@@ -298,17 +235,26 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
   }
   const std::string count = nameOf(size);
   if ((needsCount && count.empty()) || (isFlat && width.empty())) return;
+  const std::string length = fmt::format("leakproof_probe_atMost({}, {}{})", expression, count,
+                                         isFlat ? " * " + width : "");
   const std::string items = needsCount ? fmt::format("::leakproof_probe::first({}, {}{})",
                                                      expression, count, isFlat ? " * " + width : "")
                                        : expression;
   const CellLoop loop(size);
   const ValuePtr each = elementAt(array, loop.index());
-  if (isPlain(element.kind)) {
+  if (isC_ ? holdsNumbers : isPlain(element.kind)) {
     isText_ = element.kind == TypeKind::Text;
     found(name, each,
           [&](int axis) {
-            if (isFlat && axis >= 0)
-              return axis ? "" : fmt::format("leakproof_point.addFlat({}, {});", items, width);
+            if (isFlat && axis > 0) return std::string();
+            if (isC_)
+              return fmt::format("leakproof_probe_run(leakproof_at, {}, {}, {});", expression,
+                                 length,
+                                 axis < 0 ? "0"
+                                 : isFlat ? width
+                                          : "1");
+            if (isFlat && axis == 0)
+              return fmt::format("leakproof_point.addFlat({}, {});", items, width);
             return fmt::format("leakproof_point.add({}{});", items,
                                axis < 0 ? "" : ", ::leakproof_probe::Axis::Rows");
           },
@@ -316,8 +262,10 @@ void Explorer::walkElements(const std::string& expression, const std::string& na
     return;
   }
   const std::string item = fmt::format("leakproof_item{}", levels_.size());
-  levels_.push_back({fmt::format("for (auto&& {} : {})", item, items), loop.variable()});
-  walk(item, name + "[]", each, element);
+  levels_.push_back({isC_ ? fmt::format("for (long {0} = 0; {0} < {1}; ++{0})", item, length)
+                          : fmt::format("for (auto&& {} : {})", item, items),
+                     loop.variable()});
+  walk(isC_ ? expression + "[" + item + "]" : item, name + "[]", each, element);
   levels_.pop_back();
 }
 
@@ -387,7 +335,13 @@ void Explorer::walk(const std::string& expression, const std::string& name, Valu
   case TypeKind::Matrix:
   case TypeKind::Shared:
     if (value->isPending) break;
-    found(name, value, [&](int axis) {
+    found(name, value, [&](int axis) -> std::string {
+      if (isC_ && type.kind == TypeKind::Text)
+        return fmt::format("leakproof_probe_text(leakproof_at, {});", expression);
+      if (isC_)
+        return isNumber(type.kind)
+                   ? fmt::format("leakproof_probe_run(leakproof_at, &{}, 1, 0);", expression)
+                   : "";
       const char* along = axis < 0                    ? "Within"
                           : shapeOf(value).size() < 2 ? "Longest"
                           : axis == 0                 ? "Rows"
@@ -417,10 +371,10 @@ std::vector<Reachable> Explorer::explore() {
 } // namespace
 
 std::vector<Reachable> reachableAt(const Moment& moment, const Timeline& timeline,
-                                   const std::set<std::uint32_t>& tables, Editor& editor) {
+                                   const std::set<std::uint32_t>& tables) {
   store().loops = moment.loops;
   Explorer explorer(moment, tables);
-  explorer.findRoots(moment.seam, timeline, editor);
+  explorer.findRoots(moment.seam, timeline);
   std::vector<Reachable> all = explorer.explore();
   store().loops.clear();
   return all;

@@ -27,6 +27,6 @@ struct Reachable {
 
 /// Only cells of these tables count as rows.
 std::vector<Reachable> reachableAt(const Moment& moment, const Timeline& timeline,
-                                   const std::set<std::uint32_t>& tables, Editor& editor);
+                                   const std::set<std::uint32_t>& tables);
 
 } // namespace leakproof::probes

@@ -70,7 +70,7 @@ bool isInSideBranch(const Moment& moment, const std::vector<Seam>& taken) {
 
 Survey::Survey(const Timeline& timeline, const Evaluation& evaluation,
                const std::vector<SiteId>& landmarks, Editor& editor)
-    : timeline_(timeline), evaluation_(evaluation), editor_(editor), rows_(*timeline.facts().rows) {
+    : timeline_(timeline), evaluation_(evaluation), rows_(*timeline.facts().rows) {
   const auto axisOf = [](const Cell& cell) { return trace().sources[cell.source].axis; };
   for (const Deps side : {evaluation.truth, evaluation.heldOut, evaluation.trainingRows})
     for (const Cell& cell : side.cells()) {
@@ -135,8 +135,7 @@ Content Survey::contentOf(const Reachable& reachable) const {
 Stop Survey::stopAt(const Moment& moment) {
   Stop stop{moment.seam, moment.time,
             std::ranges::count(moment.loops, evaluation_.folds, &LiveLoop::variable) > 0};
-  for (Reachable& each :
-       reachableAt(moment, timeline_, {tables_.begin(), tables_.end()}, editor_)) {
+  for (Reachable& each : reachableAt(moment, timeline_, {tables_.begin(), tables_.end()})) {
     if (isModelsOutput(each)) continue;
     const Content content = contentOf(each);
     // A window and the value after it are one row, though they start at different times.

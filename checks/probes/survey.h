@@ -49,7 +49,6 @@ private:
 
   const Timeline& timeline_;
   const flow::Evaluation& evaluation_;
-  Editor& editor_;
   flow::RowOracle& rows_;
   std::vector<std::uint32_t> tables_;
   std::vector<Stop> stops_;

@@ -12,5 +12,5 @@ leakproof_library(
   LINKS leakproof_runtime)
 
 # The user's compiler builds these. Here they are only checked.
-leakproof_library(leakproof_probe SOURCES ${probe}/input_files.cpp ${probe}/pins.cpp
-                  ${probe}/support.cpp)
+leakproof_library(leakproof_probe SOURCES ${probe}/for_c.cpp ${probe}/heap.cpp
+                  ${probe}/input_files.cpp ${probe}/pins.cpp ${probe}/support.cpp)

@@ -101,6 +101,11 @@ Orders& Orders::add(const Orders& changes) {
   return *this;
 }
 
+Orders& Orders::followHeap() {
+  add(Order::Write, leakproof_probe::HeapProbe, {});
+  return *this;
+}
+
 Orders& Orders::stopOnceRecorded() {
   add(Order::Stop, 0, {});
   stops_ = true;

@@ -65,6 +65,8 @@ public:
                 const Table& values, std::size_t first = 0);
   /// Those of `changes`, which records nothing, follow.
   Orders& add(const Orders& changes);
+  /// For the probes that follow raw pointers.
+  Orders& followHeap();
   Orders& stopOnceRecorded();
   /// Once the probe has reported this many pairs, or outcomes.
   Orders& stopAfter(int probe, std::size_t count);

@@ -9,14 +9,18 @@ function(join result)
   set(${result} "R\"probe(${all})probe\"" PARENT_SCOPE)
 endfunction()
 
-set(headers protocol.h cells.h probes.h hidden.h)
+set(headers protocol.h cells.h probes.h hidden.h for_c.h)
 join(header ${headers})
-join(support ${headers} support.cpp)
+join(support ${headers} support.cpp for_c.cpp)
+join(header_for_c for_c.h)
+join(heap heap.cpp)
 join(files input_files.cpp)
 join(pins pins.cpp)
 file(WRITE ${OUTPUT}
      "#include \"runtime/probe/texts.h\"\n"
      "const char* const leakproof::confirm::probeHeader = ${header};\n"
      "const char* const leakproof::confirm::probeSupport = ${support};\n"
+     "const char* const leakproof::confirm::probeHeaderForC = ${header_for_c};\n"
+     "const char* const leakproof::confirm::probeHeap = ${heap};\n"
      "const char* const leakproof::confirm::probeFiles = ${files};\n"
      "const char* const leakproof::confirm::probePins = ${pins};\n")

@@ -50,4 +50,7 @@ enum : unsigned char {
 /// each of the first text files that the program reads.
 enum : unsigned char { ManualLabels = 1, ManualScore = 2, FirstFile = 5, FirstPlacedProbe = 9 };
 
+/// Any order for it has the blocks of the heap followed.
+constexpr int HeapProbe = (1 << 14) - 1; // NOLINT(readability-identifier-naming): as those above
+
 } // namespace leakproof_probe

@@ -122,6 +122,8 @@ class Commands(InScratch):
         draw = random.Random(1).random
         rows = "".join(f"{draw()} {draw()} {draw()}\n" for _ in range(60))
         (self.root / "rows.txt").write_text(rows)
+        visits = "".join(f"{i // 4},{draw() + i % 2},{i % 2}\n" for i in range(60))
+        (self.root / "visits.csv").write_text("patient,size,outcome\n" + visits)
         self.shell("mkdir src && cp train.cpp src && cmake -B build", 0)
         self.shell("leakproof check --write-baseline .leakproof-baseline.json", 0)
         leaky = (self.root / "train.cpp").read_text()

@@ -3,16 +3,19 @@
 #include "tool/check/input_options.h"
 #include "tool/check/results.h"
 #include "tool/confirm/experiments/campaign.h"
+#include "tool/confirm/experiments/ledger.h"
+#include "tool/confirm/interruption.h"
 #include "tool/confirm/preparation.h"
 #include "tool/confirm/report/presenter.h"
+#include "tool/confirm/run/system.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
-#include <csignal>
+#include <filesystem>
 
 namespace leakproof::tool {
 namespace {
@@ -25,15 +28,18 @@ constexpr std::string_view usage =
     R"(Usage: leakproof confirm [OPTION ...] FILE ... [-- COMPILER AND LINKER FLAGS]
        leakproof confirm [OPTION ...] -p BUILD --target NAME
        leakproof confirm [OPTION ...] --build COMMAND --run COMMAND
+       leakproof confirm [OPTION ...] --run COMMAND --data FILE --label COLUMN
 
 Builds a copy of the program with probes in it and runs trials, which change none of your
 files. Each finding gets a verdict and its effect on the score; each pipeline gets the
-scores of the majority class and of shuffled labels.
+scores of the majority class and of shuffled labels. With --run alone it gives those two for
+any program that reads a table and prints a score.
 
 Examples:
   leakproof confirm train.cpp --arg=data.csv -- -O2 -larmadillo
   leakproof confirm -p build --target train --format html --output report.html
   leakproof confirm --build make --run './train data.csv' --budget 10m --state trials.bin
+  leakproof confirm --run 'python3 train.py' --data visits.csv --label outcome --group patient
 )";
 
 struct Options {
@@ -48,7 +54,25 @@ struct Options {
   cl::opt<std::string> build{"build", cl::value_desc("command"),
                              cl::desc("A shell command that builds the program")};
   cl::opt<std::string> run{"run", cl::value_desc("command"),
-                           cl::desc("A shell command that runs what --build made")};
+                           cl::desc("A shell command that runs what --build made, or any program")};
+  cl::list<std::string> data{"data", cl::value_desc("file"),
+                             cl::desc("A table that the program reads; give one for each")};
+  cl::opt<std::string> label{"label", cl::value_desc("column"),
+                             cl::desc("Its label: a name, or a number from 1; -1 is the last")};
+  cl::opt<std::string> group{"group", cl::value_desc("column"),
+                             cl::desc("Test whether rows that agree in it lie on both sides")};
+  cl::opt<std::string> score{"score", cl::value_desc("pattern"),
+                             cl::desc("A regular expression for the printed score that counts")};
+  cl::opt<std::string> scoreFile{"score-file", cl::value_desc("file"),
+                                 cl::desc("The program writes its score there")};
+  cl::opt<Metric> metric{
+      "metric", cl::init(Metric::Other),
+      cl::desc("What that score is, where its line does not say"),
+      cl::values(clEnumValN(Metric::Accuracy, "accuracy", "A fraction or a percentage"),
+                 clEnumValN(Metric::Auc, "auc", "The area under the ROC curve"),
+                 clEnumValN(Metric::R2, "r2", "The coefficient of determination"),
+                 clEnumValN(Metric::Rmse, "rmse", "The root mean squared error"),
+                 clEnumValN(Metric::Mae, "mae", "The mean absolute error"))};
   cl::list<std::string> findings{
       "finding", cl::value_desc("which"),
       cl::desc("Test only the findings of this check, line or FILE:LINE")};
@@ -112,14 +136,18 @@ void checkInputs(const Options& options, const Arguments& arguments) {
     if (isWrong) throw std::runtime_error(text);
   };
   const bool hasBuild = !options.build.empty() || !options.target.empty();
-  refuse(options.build.empty() != options.run.empty(), "--build and --run go together; give both");
+  const bool isOnlyRun = options.build.empty() && !options.run.empty();
+  refuse(!options.build.empty() && options.run.empty(), "--build and --run go together; give both");
+  refuse(isOnlyRun && (hasBuild || !options.inputs.paths.empty() || arguments.flags ||
+                       !options.findings.empty()),
+         "--run alone reads no source; add --build, or leave out the files, flags, --target and "
+         "--finding");
   refuse(!options.target.empty() && !options.build.empty(), "give --target or --build, not both");
   refuse(!options.target.empty() && options.inputs.buildPath.empty(),
          "--target needs the CMake build folder; give it with -p");
   refuse(hasBuild && arguments.flags, "the build has its own flags; leave out those after --");
-  refuse(
-      !hasBuild && options.inputs.paths.empty(),
-      "there is no program to run; name its files, or give -p and --target, or --build and --run");
+  refuse(!hasBuild && !isOnlyRun && options.inputs.paths.empty(),
+         "there is no program to run; name its files, or give -p and --target, or --run");
   refuse(!options.input.empty() && !llvm::sys::fs::is_regular_file(options.input),
          "--stdin=" + options.input + " is not a regular file; every trial must read it anew");
 }
@@ -143,78 +171,142 @@ std::function<bool(std::size_t)> chosenFindings(const Options& options, const An
 }
 
 /// The same on every machine that has the same sources, wherever they lie.
-std::string identityOf(const Options& options, const std::vector<std::string>& files) {
-  std::string all =
-      fmt::format("{} {}\n{}", options.seed.getValue(), options.run.getValue(),
-                  fmt::join(options.arguments.begin(), options.arguments.end(), "\n"));
-  for (const std::string& file : files)
-    if (const auto text = llvm::MemoryBuffer::getFile(file)) all += (*text)->getBuffer();
-  return std::to_string(llvm::xxHash64(all));
+std::string identityOf(const Options& options, const Arguments& arguments,
+                       const std::vector<std::string>& sources) {
+  std::vector<std::string> words{std::to_string(options.seed),
+                                 options.build,
+                                 options.target,
+                                 options.run,
+                                 options.label,
+                                 options.group,
+                                 options.score,
+                                 options.scoreFile,
+                                 std::to_string(int(options.metric.getValue()))};
+  llvm::append_range(words, options.arguments);
+  for (const std::string& flag : arguments.flags.value_or(program::Flags()))
+    if (flag.find('/') == std::string::npos) words.push_back(flag);
+  return fmt::format("{} {}", llvm::xxHash64(llvm::join(words, "\n")), hashOfFiles(sources));
 }
 
-/// While it lives, a signal ends the jobs, so that their folders are gone before leakproof is.
-class Interruption {
-public:
-  explicit Interruption(const sandbox::Sandbox& sandbox) {
-    current = &sandbox;
-    for (const int each : signals)
-      std::signal(each, [](int) {
-        happened = 1;
-        current->cancel(); // NOLINT(bugprone-signal-handler): it is made for this
-      });
-  }
-  ~Interruption() {
-    for (const int each : signals) std::signal(each, SIG_DFL);
-  }
+/// With its folder resolved. The name itself may be a link, by which the program knows the file.
+std::string resolved(const std::string& path) {
+  const std::filesystem::path whole = std::filesystem::absolute(path);
+  return std::filesystem::weakly_canonical(whole.parent_path()) / whole.filename();
+}
 
-  static inline volatile std::sig_atomic_t happened = 0;
-
-private:
-  static constexpr std::array signals{SIGINT, SIGTERM};
-  static inline const sandbox::Sandbox* current = nullptr;
-};
-
-int confirmProgram(const Options& options, const Arguments& arguments) {
-  checkInputs(options, arguments);
-  TrialOptions trialOptions{
-      .seed = options.seed, .jobs = options.inputs.jobs, .budget = parseBudget(options.budget)};
-  trialOptions.job.arguments.assign(options.arguments.begin(), options.arguments.end());
-  trialOptions.job.stdinFile = options.input;
+CampaignOptions campaignOf(const Options& options) {
   CampaignOptions campaign{.measuresEffects = !options.noEffect,
+                           .data = {.label = options.label, .group = options.group},
+                           .isPrintedScoreAsked = !options.data.empty() || !options.score.empty() ||
+                                                  !options.scoreFile.empty(),
                            .shard = parseShard(options),
                            .stateFile = options.state,
                            .progress = say};
+  DataOptions& data = campaign.data;
+  for (const std::string& path : options.data) data.files.push_back(DataFile::read(resolved(path)));
+  // A wrong name should not cost a build.
+  for (const std::string& name : {data.label, data.group})
+    if (!name.empty()) columnsNamed(data.files, name);
+  if (!data.files.empty() && !data.label.empty() && !data.group.empty() &&
+      columnsNamed(data.files, data.label) == columnsNamed(data.files, data.group))
+    throw std::runtime_error("--group and --label name the same column; give --group the column "
+                             "that says whose row it is");
+  if (options.metric.getNumOccurrences()) campaign.score.metric = options.metric;
+  if (!options.score.empty()) try {
+      campaign.score.pattern.emplace(options.score);
+    } catch (const std::regex_error& error) {
+      throw std::runtime_error(fmt::format("--score={} is no regular expression: {}",
+                                           options.score.getValue(), error.what()));
+    }
+  return campaign;
+}
 
-  sandbox::SandboxOptions isolation{.allowNetwork = options.allowNetwork};
-  if (options.isolation.getNumOccurrences()) isolation.isolation = options.isolation;
-  const std::unique_ptr<sandbox::Sandbox> box = orThrow(sandbox::Sandbox::create(isolation));
-  const Interruption interruption(*box);
+/// The words that name a file, such as the executable.
+std::vector<std::string> filesAmong(const std::vector<std::string>& words) {
+  std::vector<std::string> files;
+  for (const std::string& text : words)
+    for (const llvm::StringRef word : llvm::split(text, ' '))
+      if (llvm::sys::fs::is_regular_file(word)) files.push_back(word.str());
+  return files;
+}
 
+/// A program that is only run needs no source, and may be in any language.
+Evidence runAsItIs(sandbox::Sandbox& box, const Options& options, const Arguments& arguments,
+                   TrialOptions trialOptions, CampaignOptions campaign) {
+  Evidence evidence{.root = box.workingFolder()};
+  campaign.identity = identityOf(options, arguments, filesAmong({options.run}));
+  trialOptions.hasProbes = false;
+  Trials trials(box,
+                {.command = sandbox::shellCommand(options.run),
+                 .preload = {sandbox::helperFile("leakproof-pins.so")}},
+                std::move(trialOptions));
+  runCampaign({}, {}, trials, campaign, evidence);
+  return evidence;
+}
+
+std::runtime_error noPipeline(const Analysis& analysis, const std::string& reason) {
+  std::string causes;
+  for (const Gap& gap : analysis.gaps)
+    causes += fmt::format("\n{}:{}: note: {}", gap.where.file, gap.where.line, gap.text);
+  return std::runtime_error("no pipeline was recognised, and " + reason +
+                            ", or mark it with LEAKPROOF_LABELS and LEAKPROOF_SCORE from "
+                            "<leakproof/probe.h>" +
+                            causes);
+}
+
+Evidence buildAndRun(sandbox::Sandbox& box, const Options& options, const Arguments& arguments,
+                     TrialOptions trialOptions, CampaignOptions campaign) {
   const Description description{
       options.inputs.request(arguments),
       options.target,
       options.build,
       options.run,
       {.jobs = options.inputs.jobs, .useCache = !options.inputs.noCache, .progress = say}};
-  const Analysed analysed = analyseProgram(*box, description);
+  const Analysed analysed = analyseProgram(box, description);
   const Analysis& analysis = analysed.analysis();
-  if (analysis.pipelines.empty()) {
-    std::string causes;
-    for (const Gap& gap : analysis.gaps)
-      causes += fmt::format("\n{}:{}: note: {}", gap.where.file, gap.where.line, gap.text);
-    throw std::runtime_error("no pipeline was recognised, so there is nothing to measure; mark it "
-                             "with LEAKPROOF_LABELS and LEAKPROOF_SCORE from <leakproof/probe.h>" +
-                             causes);
-  }
   campaign.wants = chosenFindings(options, analysis);
   Evidence evidence{.root = output::repositoryOf(analysed.project),
                     .files = gatherResults(analysed.project).files,
                     .gaps = analysis.gaps};
-  campaign.identity = identityOf(options, evidence.files);
+  std::vector<std::string> sources = evidence.files;
+  for (const auto& source : analysed.project.programs[analysed.program].sources)
+    llvm::append_range(sources, source->headers);
+  campaign.identity = identityOf(options, arguments, sources);
 
-  Instrumented built = buildWithProbes(*box, analysed, description.options);
-  Trials trials(*box, std::move(built.program), trialOptions);
-  runCampaign(analysis, built.plan, trials, campaign, evidence);
+  Instrumented built = buildWithProbes(box, analysed, description.options);
+  trialOptions.hasProbes = !analysis.pipelines.empty();
+  Trials trials(box, std::move(built.program), std::move(trialOptions));
+  try {
+    runCampaign(analysis, built.plan, trials, campaign, evidence);
+  } catch (const Unmeasurable& reason) {
+    if (analysis.pipelines.empty()) throw noPipeline(analysis, reason.what());
+    throw;
+  }
+  return evidence;
+}
+
+int confirmProgram(const Options& options, const Arguments& arguments) {
+  checkInputs(options, arguments);
+  TrialOptions trialOptions{.scoreFile = options.scoreFile,
+                            .seed = options.seed,
+                            .jobs = options.inputs.jobs,
+                            .budget = parseBudget(options.budget)};
+  trialOptions.job.arguments.assign(options.arguments.begin(), options.arguments.end());
+  trialOptions.job.stdinFile = options.input;
+  CampaignOptions campaign = campaignOf(options);
+
+  sandbox::SandboxOptions isolation{.allowNetwork = options.allowNetwork};
+  if (options.isolation.getNumOccurrences()) isolation.isolation = options.isolation;
+  const std::unique_ptr<sandbox::Sandbox> box =
+      confirm::orThrow(sandbox::Sandbox::create(isolation));
+  const Evidence evidence = [&] {
+    const Interruption interruption(*box, [&] {
+      return options.presenter.output.fail("confirm", llvm::createStringError("interrupted"));
+    });
+    const auto measure = options.build.empty() && !options.run.empty() ? runAsItIs : buildAndRun;
+    return measure(*box, options, arguments, std::move(trialOptions), std::move(campaign));
+  }();
+  if (Interruption::hasHappened()) throw std::runtime_error("interrupted");
   return options.presenter.present(evidence, "confirm");
 }
 
@@ -228,7 +320,8 @@ int runConfirm(const Arguments& arguments) {
     return confirmProgram(options, arguments);
   } catch (const std::exception& error) {
     return options.presenter.output.fail(
-        "confirm", llvm::createStringError(Interruption::happened ? "interrupted" : error.what()));
+        "confirm",
+        llvm::createStringError(Interruption::hasHappened() ? "interrupted" : error.what()));
   }
 }
 

@@ -59,9 +59,10 @@ void serialize(Archive& archive, Pair& x) {
 }
 template <class Archive>
 void serialize(Archive& archive, PipelineEvidence& x) {
-  archive(x.pipeline, x.task, x.control, x.classNames, x.isUnused, x.mayBeDistance, x.score,
+  archive(x.pipeline, x.task, x.control, x.classNames, x.isAside, x.mayBeDistance, x.score,
           x.majority, x.isMajorityOfHeldOut, x.trainingRows, x.overlap, x.isRepeatable, x.dataNotes,
-          x.shuffles, x.problem);
+          x.shuffles, x.problem, x.printedLine, x.metric, x.metricName, x.role, x.isFinal,
+          x.whyNoChance, x.doubt, x.recodesLabels);
 }
 template <class Archive>
 void serialize(Archive& archive, FindingEvidence& x) {
@@ -70,14 +71,14 @@ void serialize(Archive& archive, FindingEvidence& x) {
 template <class Archive>
 void serialize(Archive& archive, Evidence& x) {
   archive(x.identity, x.shard.index, x.shard.count, x.isFinished, x.root, x.files, x.gaps,
-          x.pipelines, x.findings, x.trials, x.memo);
+          x.pipelines, x.findings, x.groupProblem, x.trials, x.memo);
 }
 
 namespace {
 
 /// The format's name and version, and a checksum of what follows.
 std::string firstLineFor(llvm::StringRef body) {
-  return "leakproof trials 3 " + std::to_string(llvm::xxHash64(body));
+  return "leakproof trials 4 " + std::to_string(llvm::xxHash64(body));
 }
 
 } // namespace
@@ -89,7 +90,7 @@ void Evidence::absorb(const Evidence& other) {
     if (pipelines[i].problem.empty() && !other.pipelines[i].shuffles.empty())
       pipelines[i].problem = other.pipelines[i].problem;
   }
-  for (std::size_t i = 0; i < findings.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(findings.size(), other.findings.size()); ++i) {
     findings[i].pairs.insert(other.findings[i].pairs.begin(), other.findings[i].pairs.end());
     if (findings[i].problem.empty()) findings[i].problem = other.findings[i].problem;
   }

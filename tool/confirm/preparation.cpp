@@ -71,7 +71,7 @@ void writeDatabase(const sandbox::Built& built, const std::string& folder) {
   }
   if (entries.empty())
     throw std::runtime_error(
-        "the build compiled no C++ file; name a command or a target that does");
+        "the build compiled no C or C++ file; name a command or a target that does");
   if (llvm::Error error =
           llvm::writeToOutput(folder + "/compile_commands.json", [&](llvm::raw_ostream& out) {
             out << llvm::json::Value(std::move(entries));
@@ -155,6 +155,13 @@ bool barLines(llvm::StringRef message, const probes::Plan& plan, probes::Lines& 
   return barred.size() > known;
 }
 
+bool hasSpareWatches(const probes::Plan& plan) {
+  return llvm::any_of(plan.pipelines, [](const probes::PipelineProbes& each) {
+    return each.score &&
+           llvm::any_of(each.findings, [](auto& one) { return !one.watches.empty(); });
+  });
+}
+
 } // namespace
 
 Analysed analyseProgram(sandbox::Sandbox& sandbox, const Description& description) {
@@ -183,40 +190,54 @@ Analysed analyseProgram(sandbox::Sandbox& sandbox, const Description& descriptio
 
 Instrumented buildWithProbes(sandbox::Sandbox& sandbox, const Analysed& analysed,
                              const sandbox::BuildOptions& options) {
-  const auto attempt = [&](const probes::Plan& plan, Flags flags) {
+  Units units;
+  for (const auto& source : analysed.project.programs[analysed.program].sources)
+    if (source->unit) units.push_back(source->unit->unpack());
+  const bool hasC =
+      llvm::any_of(units, [](const auto& unit) { return unit->files[0].ends_with(".c"); });
+  const auto attempt = [&](const probes::Plan& plan) {
     const bool readsFiles =
         llvm::any_of(plan.pipelines, [](const auto& each) { return each.mayReadFiles(); });
     return build(sandbox, analysed.recipe,
                  {.sources = plan.sources,
                   .probeHeader = probeHeader + plan.readers,
-                  .compileFlags = std::move(flags),
-                  .supportSource = std::string(probeSupport) + (readsFiles ? probeFiles : ""),
-                  .linkFlags = {"-ldl"},
+                  .probeHeaderForC = hasC ? probeHeaderForC : "",
+                  .compileFlags = plan.namesFields ? Flags{"-fno-access-control"} : Flags(),
+                  .supportSource = std::string(probeSupport) + (readsFiles ? probeFiles : "") +
+                                   (plan.followsHeap ? probeHeap : ""),
+                  .linkFlags = plan.followsHeap ? Flags{"-ldl", heapLinkFlag} : Flags{"-ldl"},
                   .preloadSource = probePins,
                   .compiler = compilerWithLibrary(analysed.plainBuild)},
                  options);
   };
-  constexpr int mostAttempts = 4;
+  using Extent = probes::PlanOptions::Extent;
+  constexpr int mostAttempts = 5;
   probes::PlanOptions planOptions{leakproof_probe::FirstPlacedProbe};
   for (int attempts = 1;; ++attempts) {
     probes::Plan plan =
-        probes::placeProbes(analysed.analysis(), *analysed.project.catalog, planOptions);
+        probes::placeProbes(analysed.analysis(), units, *analysed.project.catalog, planOptions);
     if (std::getenv("LEAKPROOF_DUMP_PROBES")) dump(plan);
-    llvm::Expected<sandbox::Built> built =
-        attempt(plan, plan.namesFields ? Flags{"-fno-access-control"} : Flags());
-    if (built || !planOptions.withTables)
+    llvm::Expected<sandbox::Built> built = attempt(plan);
+    if (built || planOptions.extent == Extent::None || plan.sources.empty())
       return {std::move(plan), orThrow(std::move(built)).program};
 
     const std::string failure = llvm::toString(built.takeError());
     // If the program does not build as it is, that is the error to show.
-    if (attempts == 1) orThrow(attempt({}, {}));
-    if (attempts < mostAttempts && barLines(failure, plan, planOptions.barred)) {
+    if (attempts == 1) orThrow(attempt({}));
+    if (planOptions.extent == Extent::All && hasSpareWatches(plan)) {
+      planOptions.extent = Extent::NoSpareWatches;
+      options.progress("some probes do not compile, and the spare ones are left out");
+    } else if (planOptions.extent < Extent::NoTables && attempts < mostAttempts &&
+               barLines(failure, plan, planOptions.barred)) {
       options.progress("some probes do not compile, and are placed elsewhere");
-      continue;
+    } else {
+      const bool hadTables = planOptions.extent < Extent::NoTables;
+      planOptions.extent = hadTables ? Extent::NoTables : Extent::None;
+      options.progress(hadTables
+                           ? "the probes do not compile, so those that name variables are left out:"
+                           : "the probes do not compile, so all are left out:");
+      llvm::errs() << failure << '\n';
     }
-    options.progress("the probes do not compile, so those that name variables are left out:");
-    llvm::errs() << failure << '\n';
-    planOptions.withTables = false;
   }
 }
 

@@ -58,6 +58,8 @@ std::vector<Rule> allRules() {
                      fmt::format("'leakproof rules {}' explains it, and 'leakproof confirm' tests "
                                  "it on the running program.",
                                  check.name)});
+  rules.push_back({"leakproof-group-overlap", "rows of one group lie on both sides of the split",
+                   "'leakproof rules group-overlap' explains it."});
   rules.push_back({beatsChanceRule, "a pipeline scores better than chance on shuffled labels",
                    "Shuffled labels hold nothing to learn, so held-out labels reach the model."});
   rules.push_back({incompleteRule, "code that could not be followed may hide a leak",

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -35,19 +36,58 @@ SCENARIOS = [
     Scenario("selection", "harmful", "selection", "", 20),
     Scenario("target encoding", "harmful", "encoding", "", 20),
     Scenario("oversampling", "harmful", "oversampling", "", 20),
+    Scenario("two classes", "printed", "table", "even holds=row model=nearest", 75),
+    Scenario("9:1, constant", "printed", "table", "rare holds=row model=mean", 75),
+    Scenario("five classes", "printed", "table", "five holds=row model=nearest", 75),
+    Scenario("long tail, mean", "printed", "table", "tail holds=row model=mean metric=rmse", 75),
+    Scenario("two classes", "groups", "table", "even holds=person model=nearest", 100),
+    Scenario("9:1, constant", "groups", "table", "rare holds=person model=mean", 100),
+    Scenario("long tail, mean", "groups", "table", "tail holds=person model=mean metric=rmse", 100),
+    Scenario("split by row", "overlap", "table", "even holds=row model=nearest", 20),
 ]
 # What counts against each kind, and the largest share of its runs that may.
 FAULTS = {
     "honest": ("beats chance or is confirmed", 0.01),
     "harmless": ("is called inflated", 0.01),
     "harmful": ("is not called inflated", 0.05),
+    "printed": ("beats chance", 0.01),
+    "groups": ("beats chance or is confirmed", 0.01),
+    "overlap": ("is not confirmed", 0.05),
 }
 
 
+def table(labels: str, seed: int) -> str:
+    """Thirty people of one to six rows each, which are alike and share a label."""
+    draw = random.Random(seed)
+    lines = []
+    for person in range(30):
+        label = {
+            "even": draw.randrange(2),
+            "rare": int(person < 2 or draw.random() < 0.05),
+            "five": draw.randrange(5),
+            "tail": round(draw.lognormvariate(0, 1.5), 3),
+        }[labels]
+        a, b = draw.gauss(label, 1), draw.gauss(0, 1)
+        for _ in range(draw.randint(1, 6)):
+            lines.append(f"{person},{draw.gauss(a, 0.02):.4f},{draw.gauss(b, 0.02):.4f},{label}\n")
+    return "".join(lines)
+
+
 def confirm(tool: Path, scenario: Scenario, seed: int) -> dict[str, Any]:
-    command = [str(tool), "confirm", "--format=json", f"--seed={seed}", f"{scenario.program}.cpp"]
-    command += [f"--arg={word}" for word in scenario.arguments.split()]
-    done = subprocess.run(command, cwd=FIXTURES, capture_output=True, text=True, check=False)
+    command = [str(tool), "confirm", "--format=json", f"--seed={seed}"]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = FIXTURES
+        if scenario.program == "table":
+            folder = Path(scratch)
+            labels, settings = scenario.arguments.split(maxsplit=1)
+            (folder / "table.awk").write_text((FIXTURES / "table.awk").read_text())
+            (folder / "rows.csv").write_text(table(labels, seed))
+            command += [f"--run=awk -f table.awk {settings} rows.csv", "--data=rows.csv"]
+            command += ["--label=-1"] + ["--group=1"] * (scenario.kind != "printed")
+        else:
+            command += [f"{scenario.program}.cpp"]
+            command += [f"--arg={word}" for word in scenario.arguments.split()]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if not done.stdout:
         sys.exit(f"{scenario.name}, seed {seed}:\n{done.stderr}")
     report: dict[str, Any] = json.loads(done.stdout)
@@ -57,6 +97,10 @@ def confirm(tool: Path, scenario: Scenario, seed: int) -> dict[str, Any]:
 def is_wrong(kind: str, report: dict[str, Any]) -> bool | None:
     """None where the run did not answer the question."""
     findings, pipelines = report["findings"], report["pipelines"]
+    if kind == "overlap":
+        return not findings
+    if kind in ("printed", "groups"):
+        return {0: False, 1: True}.get(report["exit_code"])
     if kind == "honest":
         answers = [each["beats_chance"] for each in pipelines] + [
             {"confirmed": True, "refuted": False}.get(each["verdict"]) for each in findings

@@ -98,6 +98,7 @@ Samples viewOf(const Table& table) {
 void measureScores(const Subject& subject, PipelineEvidence& evidence) {
   const Scoring& scoring = subject.scoring();
   evidence.task = scoring.task();
+  evidence.metric = evidence.task == Task::Regression ? Metric::Rmse : Metric::Accuracy;
   evidence.control = subject.reported(subject.control());
   evidence.classNames = subject.control().names();
   evidence.score = scoring.score(evidence.control);
@@ -124,6 +125,35 @@ bool mayBeDistance(const Subject& subject) {
   if (rows == 0) rows = subject.siteOf(subject.probes().rows).rows;
   return subject.probes().comparison == probes::Comparison::Difference && rows > 0 &&
          subject.reported(subject.control())[0].truth.size() > rows * subject.outputs();
+}
+
+void requireLearning(const Subject& subject) {
+  const Records& control = subject.control();
+  const Round scored = pooled(subject.reported(control));
+  bool isDegenerate = distinct(scored.truth).size() < 2, isSeen = false;
+  for (const Point* point : {&subject.probes().rows, &subject.probes().training}) {
+    const Site site = subject.siteOf(*point);
+    const Table table = site.gather(control, site.features);
+    isSeen |= table.rows > 1;
+    isDegenerate |=
+        table.rows > 1 && std::ranges::none_of(upTo(table.columns()), [&](std::size_t c) {
+          return distinct(table.column(c)).size() > 1;
+        });
+  }
+  if (isDegenerate || (!isSeen && distinct(scored.predicted).size() < 2))
+    throw Unmeasurable("the features or the labels are all the same or missing, and such a run "
+                       "refutes nothing; run it on real data");
+
+  const std::vector<int>& trainers = subject.probes().trainers;
+  bool hasTrained = trainers.empty() ||
+                    std::ranges::any_of(trainers, [&](int probe) { return control.passed(probe); });
+  // A model that is loaded predicts the same whatever the labels are.
+  if (hasTrained && (trainers.empty() || subject.hasOrigin()))
+    hasTrained = !hasSamePredictions(
+        scored, pooled(subject.reported(subject.trials().run(subject.shuffleLabels(0)))));
+  if (!hasTrained)
+    throw Unmeasurable("the program was not seen to train, and such a run refutes nothing; remove "
+                       "any saved model that it loads in place of training");
 }
 
 std::vector<std::string> inspectData(const Subject& subject) {

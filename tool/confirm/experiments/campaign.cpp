@@ -2,15 +2,15 @@
 
 #include "tool/confirm/experiments/baselines.h"
 #include "tool/confirm/experiments/experiment.h"
+#include "tool/confirm/experiments/influence.h"
+#include "tool/confirm/experiments/shuffles.h"
+#include "tool/confirm/printed/groups.h"
 
 #include <fmt/core.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <mutex>
 
 namespace leakproof::confirm {
 namespace {
@@ -18,42 +18,48 @@ namespace {
 /// From here on the user is waiting for the first verdicts.
 constexpr sandbox::Seconds longTraining{5};
 
-struct Case {
+/// A pipeline on which a finding can be tested.
+struct Stage {
   std::size_t pipeline = 0;
   const probes::FindingProbes* probes = nullptr;
+};
+
+struct Case {
+  /// Those whose score the program claims come first. The first is the one in use.
+  std::vector<Stage> stages;
   std::unique_ptr<Experiment> experiment;
 };
 
 class Campaign {
 public:
-  Campaign(Trials& trials, const CampaignOptions& options, Evidence& evidence)
-      : trials_(trials), options_(options), evidence_(evidence) {}
+  Campaign(const Analysis& analysis, const probes::Plan& plan, Trials& trials,
+           const CampaignOptions& options, Evidence& evidence);
 
-  void run(const Analysis& analysis, const probes::Plan& plan);
+  void run();
 
 private:
-  void enrol(const Analysis& analysis, const probes::PipelineProbes& probes);
   void enrol(const Finding& finding, std::size_t index);
-  void resume();
-  void keep() const;
   void estimate() const;
-  void repeatControl(const Orders& orders);
-  bool hasRun(const Case& each) const;
-  void testBeforeTraining(const Case& each, FindingEvidence& evidence);
+  void repeatControl();
+  bool hasRun(const Stage& stage) const;
+  void testBeforeTraining(const Stage& stage, FindingEvidence& evidence);
+  /// Throws Unmeasurable.
+  Observation testOn(const Stage& stage, const Finding& finding, Case& each);
   void testDirectly(Case& each, FindingEvidence& evidence);
-  /// Runs this shard's trials until `needs` asks for no more.
-  template <class Outcome>
-  void extend(Series<Outcome>& series, std::size_t most, std::string& problem,
-              const std::function<std::size_t()>& needs,
-              const std::function<Outcome(std::size_t)>& measure);
-  void shuffleLabels(const Subject& subject, PipelineEvidence& evidence);
+  void testWithoutScore(Case& each, FindingEvidence& evidence);
+  void measureBaselines(std::size_t pipeline);
+  void testForGroups();
   void measureEffect(const Case& each, FindingEvidence& evidence);
 
   Trials& trials_;
   const CampaignOptions& options_;
   Evidence& evidence_;
+  Orders everything_;
   Records control_;
-  std::deque<Subject> subjects_;
+  Scoreboard scores_;
+  std::deque<Subject>& subjects_ = scores_.subjects();
+  Inputs inputs_{trials_, options_.data};
+  Ledger ledger_{trials_, evidence_, options_.stateFile};
   std::vector<Case> cases_;
 };
 
@@ -62,73 +68,49 @@ std::string placeOf(const Finding& finding) {
                      llvm::sys::path::filename(finding.where.file).str(), finding.where.line);
 }
 
-void Campaign::enrol(const Analysis& analysis, const probes::PipelineProbes& probes) {
-  const bool picksBest = std::ranges::any_of(probes.findings, [&](const auto& each) {
-    return analysis.findings[each.finding].check == "test-set-selection" &&
-           (!each.decision || control_.passed(each.decision));
-  });
-  const Subject& subject = subjects_.emplace_back(trials_, probes, control_, picksBest);
-  PipelineEvidence& evidence = evidence_.pipelines.emplace_back();
-  evidence.pipeline = analysis.pipelines[probes.pipeline];
-  if (subject.wasScored()) {
-    measureScores(subject, evidence);
-    evidence_.identity += fmt::format(" {}", subject.scoring().score(evidence.control));
-  } else {
-    evidence.isUnused = probes.score != 0 &&
-                        !control_.passed(probes.score + leakproof_probe::RunStarts) &&
-                        !control_.passed(probes.score + leakproof_probe::RoundStarts);
-    evidence.problem = evidence.isUnused
-                           ? "the program did not reach this score; give it, with --arg, the "
-                             "arguments that lead there"
-                           : "no probe could read the predictions here; put "
-                             "LEAKPROOF_SCORE(truth, predicted) where they are scored";
-  }
+Orders recordingAll(const probes::Plan& plan) {
+  Orders orders;
+  for (const probes::PipelineProbes& probes : plan.pipelines) recordAll(probes, orders);
+  return orders;
+}
+
+Campaign::Campaign(const Analysis& analysis, const probes::Plan& plan, Trials& trials,
+                   const CampaignOptions& options, Evidence& evidence)
+    : trials_(trials), options_(options), evidence_(evidence), everything_(recordingAll(plan)),
+      control_(trials.control(everything_)),
+      scores_(analysis, plan, trials, control_, options.score, options.isPrintedScoreAsked,
+              evidence) {
+  for (std::size_t i = 0; i < analysis.findings.size(); ++i)
+    if (options.wants(i)) enrol(analysis.findings[i], i);
 }
 
 void Campaign::enrol(const Finding& finding, std::size_t index) {
-  // Of several other scores, the last is likeliest to be the one that is reported.
-  Case best;
-  int bestRank = -1;
+  Case each;
   for (std::size_t i = 0; i < subjects_.size(); ++i)
-    for (const probes::FindingProbes& probes : subjects_[i].probes().findings) {
-      const int rank = (subjects_[i].wasScored() ? 2 : 0) + (probes.isSpare ? 0 : 1);
-      if (probes.finding != index || rank < bestRank) continue;
-      bestRank = rank;
-      best = {i, &probes};
-    }
-  if (!best.probes) return;
+    for (const probes::FindingProbes& probes : subjects_[i].probes().findings)
+      if (probes.finding == index) each.stages.push_back({i, &probes});
+  if (each.stages.empty()) return;
+  // Of several other scores, the last is likeliest to be the one that is reported.
+  std::ranges::sort(each.stages, std::greater(), [&](const Stage& stage) {
+    return std::tuple(scores_.isClaimed(stage.pipeline), scores_.counts(stage.pipeline),
+                      subjects_[stage.pipeline].wasScored(), !stage.probes->isSpare,
+                      stage.pipeline);
+  });
+  std::erase_if(each.stages, [first = each.stages[0].probes](const Stage& stage) {
+    return stage.probes != first && stage.probes->isSpare;
+  });
   evidence_.findings.push_back({finding, Verdict::Inconclusive,
                                 "The budget ran out before its direct test; raise --budget."});
-  evidence_.findings.back().finding.pipeline = best.pipeline;
+  evidence_.findings.back().finding.pipeline = each.stages[0].pipeline;
   evidence_.identity += " " + placeOf(finding);
-  cases_.push_back(std::move(best));
-}
-
-void Campaign::resume() {
-  if (options_.stateFile.empty() || !llvm::sys::fs::exists(options_.stateFile)) return;
-  llvm::Expected<Evidence> earlier = loadEvidence(options_.stateFile);
-  if (!earlier) throw std::runtime_error(llvm::toString(earlier.takeError()));
-  if (earlier->identity != evidence_.identity)
-    throw std::runtime_error(options_.stateFile +
-                             " holds the trials of another program, or of other data, arguments or "
-                             "options; remove it, or name another file");
-  evidence_.absorb(*earlier);
-  evidence_.memo = std::move(earlier->memo);
-  options_.progress("taking up the trials in " + options_.stateFile);
-}
-
-void Campaign::keep() const {
-  evidence_.trials = trials_.count();
-  if (options_.stateFile.empty()) return;
-  if (llvm::Error error = save(evidence_, options_.stateFile))
-    throw std::runtime_error("cannot keep the trials: " + llvm::toString(std::move(error)));
+  cases_.push_back(std::move(each));
 }
 
 void Campaign::estimate() const {
   const std::size_t effects = options_.measuresEffects ? cases_.size() : 0;
-  const std::size_t fewest = 8 * subjects_.size() + 2 * cases_.size() + 8 * effects;
-  const std::size_t most =
-      (mostShuffles + 2) * subjects_.size() + 20 * cases_.size() + 3 * mostPairs * effects;
+  const std::size_t fewest = 8 * evidence_.pipelines.size() + 2 * cases_.size() + 8 * effects;
+  const std::size_t most = (mostShuffles + 2) * evidence_.pipelines.size() + 20 * cases_.size() +
+                           3 * mostPairs * effects;
   const double each = trials_.controlTime().count() / trials_.jobs();
   const auto timeFor = [&](std::size_t trials) {
     const double seconds = each * static_cast<double>(trials);
@@ -143,7 +125,8 @@ void Campaign::estimate() const {
                                     : timeFor(fewest) + " to " + timeFor(most)));
 }
 
-void Campaign::repeatControl(const Orders& orders) {
+void Campaign::repeatControl() {
+  if (std::ranges::none_of(subjects_, &Subject::wasScored)) return;
   std::optional<Records> repeated = Records();
   std::string failure;
   Subject& first = subjects_.front();
@@ -152,7 +135,7 @@ void Campaign::repeatControl(const Orders& orders) {
   trials_.forEach(looksAhead ? 2 : 1, [&](std::size_t i) {
     try {
       if (i == 0)
-        repeated = trials_.repeat(orders);
+        repeated = trials_.repeat(everything_);
       else
         trials_.run(first.shuffleLabels(0));
     } catch (const Unmeasurable& reason) {
@@ -162,26 +145,29 @@ void Campaign::repeatControl(const Orders& orders) {
   for (std::size_t i = 0; i < subjects_.size(); ++i) {
     if (!subjects_[i].wasScored()) continue;
     subjects_[i].compareWith(repeated ? *repeated : control_, failure);
-    evidence_.pipelines[i].isRepeatable = subjects_[i].isRepeatable();
     if (!subjects_[i].assumeLabels()) subjects_[i].findLabels();
+    if (!scores_.counts(i)) continue;
+    evidence_.pipelines[i].isRepeatable = subjects_[i].isRepeatable();
     measureScores(subjects_[i], evidence_.pipelines[i]);
   }
 }
 
-bool Campaign::hasRun(const Case& each) const {
-  const std::vector<int>& entrances = each.probes->entrances;
+bool Campaign::hasRun(const Stage& stage) const {
+  const std::vector<int>& entrances = stage.probes->entrances;
   return entrances.empty() ||
          std::ranges::any_of(entrances, [&](int probe) { return control_.passed(probe); });
 }
 
 /// Most leaks show in what reaches training. That can be seen without the wait for a model, and
 /// even if no two models come out alike.
-void Campaign::testBeforeTraining(const Case& each, FindingEvidence& evidence) {
-  if (!subjects_[each.pipeline].wasScored() || !hasRun(each)) return;
+void Campaign::testBeforeTraining(const Stage& stage, FindingEvidence& evidence) {
+  if (scores_.standingOf(stage.pipeline) < Standing::Contradicted || !hasRun(stage) ||
+      evidence.finding.check == "test-set-selection")
+    return;
   trials_.putOffTraining(&control_);
   try {
-    const std::unique_ptr<Subject> subject = subjects_[each.pipeline].beforeTraining();
-    const auto experiment = experimentFor(evidence.finding.check, *subject, *each.probes);
+    const std::unique_ptr<Subject> subject = subjects_[stage.pipeline].beforeTraining();
+    const auto experiment = experimentFor(evidence.finding.check, *subject, *stage.probes);
     if (const Observation seen = experiment ? experiment->test() : Observation(); seen.crosses) {
       evidence.verdict = Verdict::Confirmed;
       evidence.explanation = seen.text;
@@ -193,122 +179,159 @@ void Campaign::testBeforeTraining(const Case& each, FindingEvidence& evidence) {
   trials_.putOffTraining(nullptr);
 }
 
+Observation Campaign::testOn(const Stage& stage, const Finding& finding, Case& each) {
+  const Subject& subject = subjects_[stage.pipeline];
+  if (!subject.wasScored() && !evidence_.pipelines[stage.pipeline].printedLine.empty())
+    throw Unmeasurable("no probe could read the predictions; put LEAKPROOF_SCORE(truth, predicted) "
+                       "where they are scored");
+  if (scores_.standingOf(stage.pipeline) < Standing::Contradicted)
+    throw Unmeasurable(evidence_.pipelines[stage.pipeline].problem);
+  Observation seen{false,
+                   "The program trained and reached its score, and the flagged code never ran."};
+  if (hasRun(stage)) {
+    each.experiment = experimentFor(finding.check, subject, *stage.probes);
+    if (!each.experiment) throw Unmeasurable("this check has no direct test");
+    seen = each.experiment->test();
+  }
+  // Labels are meant to pick the winner, unless their rows also give the score that is reported.
+  if (seen.crosses && finding.check == "test-set-selection" &&
+      !scores_.hasClaimedRows(stage.pipeline))
+    throw Unmeasurable("the rows that pick the winner were not seen to give the final score");
+  if (seen.crosses) return seen;
+  if (stage.probes->isSpare)
+    throw Unmeasurable(
+        "the score that it was found to reach was not measured, and it does not reach another");
+  if (!scores_.counts(stage.pipeline))
+    throw Unmeasurable(
+        "nothing crossed, but the probed rows do not give the score that the "
+        "program prints; put LEAKPROOF_SCORE(truth, predicted) where it is computed");
+  requireLearning(subject);
+  return seen;
+}
+
 void Campaign::testDirectly(Case& each, FindingEvidence& evidence) {
-  const Subject& subject = subjects_[each.pipeline];
   options_.progress("testing " + placeOf(evidence.finding));
-  try {
-    if (!subject.wasScored()) throw Unmeasurable(evidence_.pipelines[each.pipeline].problem);
-    Observation seen{false, "The program reached its score and the flagged code never ran."};
-    if (hasRun(each)) {
-      each.experiment = experimentFor(evidence.finding.check, subject, *each.probes);
-      if (!each.experiment) throw Unmeasurable("this check has no direct test");
-      seen = each.experiment->test();
-      if (!seen.crosses && each.probes->isSpare)
-        throw Unmeasurable(
-            "the score that it was found to reach was not measured, and it does not reach another");
+  for (;; each.stages.erase(each.stages.begin())) {
+    const Stage& stage = each.stages[0];
+    evidence.finding.pipeline = stage.pipeline;
+    try {
+      const Observation seen = testOn(stage, evidence.finding, each);
+      evidence.verdict = seen.crosses ? Verdict::Confirmed : Verdict::Refuted;
+      evidence.explanation =
+          seen.text + (seen.crosses ? "" : " This holds for these arguments only.");
+      return;
+    } catch (const Unmeasurable& reason) {
+      each.experiment = nullptr;
+      evidence.verdict = Verdict::Inconclusive;
+      evidence.explanation = fmt::format("It could not be tested: {}.", reason.what());
     }
-    evidence.verdict = seen.crosses ? Verdict::Confirmed : Verdict::Refuted;
-    evidence.explanation =
-        seen.text + (seen.crosses ? "" : " This holds for these arguments only.");
+    if (each.stages.size() == 1 || !subjects_[each.stages[1].pipeline].wasScored()) break;
+  }
+  if (!subjects_[each.stages[0].pipeline].isRepeatable())
+    testBeforeTraining(each.stages[0], evidence);
+  if (evidence.verdict == Verdict::Inconclusive) testWithoutScore(each, evidence);
+}
+
+void Campaign::testWithoutScore(Case& each, FindingEvidence& evidence) {
+  const Stage& stage = each.stages.back();
+  const Subject& subject = subjects_[stage.pipeline];
+  if (stage.probes->watches.empty() || !hasRun(stage) ||
+      scores_.standingOf(stage.pipeline) == Standing::Training)
+    return;
+  try {
+    evidence.explanation = testInfluenceOfEachRow(subject, *stage.probes, inputs_);
+    evidence.verdict = Verdict::Confirmed;
   } catch (const Unmeasurable& reason) {
-    evidence.verdict = Verdict::Inconclusive;
-    evidence.explanation = fmt::format("It could not be tested: {}.", reason.what());
-    if (!subject.isRepeatable()) testBeforeTraining(each, evidence);
+    if (subject.probes().score == 0)
+      evidence.explanation = fmt::format("It could not be tested: {}.", reason.what());
   }
 }
 
-template <class Outcome>
-void Campaign::extend(Series<Outcome>& series, std::size_t most, std::string& problem,
-                      const std::function<std::size_t()>& needs,
-                      const std::function<Outcome(std::size_t)>& measure) {
-  const Shard& shard = options_.shard;
-  std::mutex lock;
-  while (true) {
-    // A shard cannot know where the others' trials will stop the test.
-    Indices missing = upTo(shard.count > 1 ? most : needs());
-    std::erase_if(missing, [&](std::size_t trial) {
-      return series.contains(trial) || trial % shard.count != shard.index;
-    });
-    if (missing.empty()) return;
-    std::map<std::size_t, std::string> failures;
-    trials_.forEach(missing.size(), [&](std::size_t i) {
-      std::optional<Outcome> outcome;
-      std::string failure;
-      try {
-        outcome = measure(missing[i]);
-      } catch (const Unmeasurable& reason) {
-        failure = reason.what();
-      }
-      const std::scoped_lock guard(lock);
-      series[missing[i]] = outcome;
-      if (!outcome) failures[missing[i]] = failure;
-      if (!failures.empty()) problem = failures.begin()->second;
-      keep();
-    });
+void Campaign::measureBaselines(std::size_t pipeline) {
+  PipelineEvidence& evidence = evidence_.pipelines[pipeline];
+  const bool isExplained = std::ranges::any_of(evidence_.findings, [&](const auto& each) {
+    return each.finding.pipeline == pipeline && each.verdict == Verdict::Confirmed;
+  });
+  if (!evidence.control.empty()) {
+    subjects_[pipeline].findLabels();
+    if (!isExplained) evidence.dataNotes = inspectData(subjects_[pipeline]);
+    evidence.mayBeDistance = !isExplained && scores_.standingOf(pipeline) < Standing::Printed &&
+                             mayBeDistance(subjects_[pipeline]);
   }
+  if (evidence.isFinal || !evidence.control.empty()) options_.progress("shuffling the labels");
+  shuffleLabels(pipeline, scores_, inputs_, trials_, ledger_, evidence_);
 }
 
-void Campaign::shuffleLabels(const Subject& subject, PipelineEvidence& evidence) {
-  options_.progress("shuffling the labels");
-  extend<Excess>(
-      evidence.shuffles, mostShuffles, evidence.problem,
-      [&] { return testAgainstChance(evidence.shuffles).needs; },
-      [&](std::size_t trial) {
-        const Excess excess = subject.scoring().excess(
-            subject.reported(trials_.run(subject.shuffleLabels(trial))), subject.outputs());
-        if (!std::isfinite(excess.score + excess.z))
-          throw Unmeasurable("on shuffled labels some predictions are not numbers");
-        return excess;
-      });
+void Campaign::testForGroups() {
+  const std::optional<std::size_t> final = scores_.final();
+  if (options_.data.group.empty()) {
+    if (std::string hint =
+            final && !inputs_.files().empty() ? hintAtGroups(inputs_.files()[0]) : "";
+        !hint.empty())
+      evidence_.pipelines[*final].dataNotes.push_back(std::move(hint));
+    return;
+  }
+  options_.progress("testing the groups");
+  try {
+    if (!final) throw Unmeasurable("no held-out score was found; point to it with --score");
+    const Scorer scorer = finalScorer(scores_, evidence_);
+    const DataSet& data = inputs_.data(scorer);
+    GroupTest test = testGroups(trials_, data, columnsNamed(data.files(), options_.data.group),
+                                scorer, scores_.isFinalProbed() ? &subjects_[*final] : nullptr);
+    if (test.finding)
+      evidence_.findings.emplace_back(std::move(*test.finding)).finding.pipeline = *final;
+    else
+      evidence_.pipelines[*final].dataNotes.push_back(std::move(test.note));
+    evidence_.groupProblem.clear();
+  } catch (const Unmeasurable& reason) {
+    evidence_.groupProblem = reason.what();
+  }
 }
 
 void Campaign::measureEffect(const Case& each, FindingEvidence& evidence) {
+  const std::size_t index = evidence.finding.pipeline;
+  const Subject& subject = subjects_[index];
+  if (!subject.wasScored() || (subject.isRepeatable() && !each.experiment)) {
+    evidence.problem = "no probe could take the held-out rows away from it";
+    return;
+  }
+  // What a leak does to a validation loss says little of what it does to the test score.
+  if (!scores_.isClaimed(index)) {
+    evidence.problem =
+        "it could be closed only for another score than the one that the program reports";
+    return;
+  }
   options_.progress("closing " + placeOf(evidence.finding));
-  const PipelineEvidence& pipeline = evidence_.pipelines[each.pipeline];
-  extend<Pair>(
+  const PipelineEvidence& pipeline = evidence_.pipelines[index];
+  ledger_.extend<Pair>(
       evidence.pairs, mostPairs, evidence.problem,
       [&] { return testEffect(evidence.pairs, pipeline.task, pipeline.overlap).needs; },
       [&](std::size_t trial) {
-        subjects_[each.pipeline].requireRepeatable();
+        subject.requireRepeatable();
         return each.experiment->measure(trial);
       });
 }
 
-void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
-  Orders everything;
-  for (const probes::PipelineProbes& probes : plan.pipelines) recordAll(probes, everything);
-  options_.progress("running the program unchanged");
-  control_ = trials_.control(everything);
-  evidence_.identity = options_.identity;
-  evidence_.shard = options_.shard;
-  for (const probes::PipelineProbes& probes : plan.pipelines) enrol(analysis, probes);
-  for (std::size_t i = 0; i < analysis.findings.size(); ++i)
-    if (options_.wants(i)) enrol(analysis.findings[i], i);
-  resume();
+void Campaign::run() {
+  std::vector<std::string> data = trials_.inputs();
+  for (const DataFile& file : options_.data.files) data.push_back(file.path());
+  if (ledger_.resume(data)) options_.progress("taking up the trials in " + options_.stateFile);
   for (FindingEvidence& each : evidence_.findings)
     if (each.pairs.empty()) each.problem = options_.measuresEffects ? "" : "--no-effect was given";
+  if (!options_.data.group.empty()) evidence_.groupProblem = "the budget ran out; raise --budget";
   estimate();
-  keep();
+  ledger_.keep();
 
   try {
-    trials_.remember(evidence_.memo, [this] { keep(); });
+    trials_.remember(evidence_.memo, [this] { ledger_.keep(); });
     if (trials_.hasBudget() || trials_.controlTime() > longTraining)
       for (std::size_t i = 0; i < cases_.size(); ++i)
-        testBeforeTraining(cases_[i], evidence_.findings[i]);
-    repeatControl(everything);
+        testBeforeTraining(cases_[i].stages[0], evidence_.findings[i]);
+    repeatControl();
     for (std::size_t i = 0; i < cases_.size(); ++i) testDirectly(cases_[i], evidence_.findings[i]);
-    for (Subject& subject : subjects_)
-      if (subject.wasScored()) subject.findLabels();
+    for (std::size_t i = 0; i < evidence_.pipelines.size(); ++i) measureBaselines(i);
+    testForGroups();
     trials_.remember(evidence_.memo, nullptr);
-    for (std::size_t i = 0; i < subjects_.size(); ++i) {
-      if (!subjects_[i].wasScored()) continue;
-      const bool isExplained = std::ranges::any_of(evidence_.findings, [&](const auto& each) {
-        return each.finding.pipeline == i && each.verdict == Verdict::Confirmed;
-      });
-      if (!isExplained) evidence_.pipelines[i].dataNotes = inspectData(subjects_[i]);
-      evidence_.pipelines[i].mayBeDistance = !isExplained && mayBeDistance(subjects_[i]);
-      shuffleLabels(subjects_[i], evidence_.pipelines[i]);
-    }
     for (std::size_t i = 0; i < cases_.size(); ++i)
       if (options_.measuresEffects && evidence_.findings[i].verdict == Verdict::Confirmed)
         measureEffect(cases_[i], evidence_.findings[i]);
@@ -316,14 +339,17 @@ void Campaign::run(const Analysis& analysis, const probes::Plan& plan) {
     options_.progress("the budget has run out");
   }
   evidence_.isFinished = true;
-  keep();
+  ledger_.keep();
 }
 
 } // namespace
 
 void runCampaign(const Analysis& analysis, const probes::Plan& plan, Trials& trials,
                  const CampaignOptions& options, Evidence& evidence) {
-  Campaign(trials, options, evidence).run(analysis, plan);
+  evidence.identity = options.identity;
+  evidence.shard = options.shard;
+  options.progress("running the program unchanged");
+  Campaign(analysis, plan, trials, options, evidence).run();
 }
 
 } // namespace leakproof::confirm

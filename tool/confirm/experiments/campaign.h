@@ -1,10 +1,11 @@
 // All the trials of one run of `confirm`, in the order of their worth: the direct tests, the
-// shuffled labels, the effects.
+// shuffled labels, the groups, the effects.
 #pragma once
 
 #include "checks/probes/plan.h"
 #include "tool/confirm/evidence.h"
-#include "tool/confirm/experiments/trials.h"
+#include "tool/confirm/printed/inputs.h"
+#include "tool/confirm/printed/printed_score.h"
 
 namespace leakproof::confirm {
 
@@ -12,6 +13,10 @@ struct CampaignOptions {
   /// Whether to test the finding with this index in the analysis.
   std::function<bool(std::size_t)> wants;
   bool measuresEffects = true;
+  DataOptions data;
+  ScoreOptions score;
+  /// The user has pointed to the data or to the printed score.
+  bool isPrintedScoreAsked = false;
   Shard shard;
   /// Where the trials are kept as they finish, and taken up again from. May be empty.
   std::string stateFile;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace leakproof::confirm {
 namespace {
@@ -27,6 +28,11 @@ private:
   bool isAtTheFit() const { return before_.point == &probes.before; }
   std::optional<Observation> testRows() const;
   std::optional<Observation> testFilter() const;
+  /// The fit may leave the training rows alone, and still carry held-out labels or other held-out
+  /// rows into the held-out features, as when only those have gaps.
+  std::optional<Observation> testHeldOutSide() const;
+  /// How many of `rows` have other features after the fit. Nothing if they cannot be watched.
+  std::optional<std::size_t> countRefitted(Orders orders, const Indices& rows) const;
   Observation refute() const;
   Observation crossing(const std::string& changed) const {
     return {true, fmt::format("Changing only the {} held-out rows {} changed {}.", heldOut_.size(),
@@ -145,7 +151,60 @@ std::optional<Observation> FitOnAllRows::testFilter() const {
   return changed ? std::optional(crossing(*changed)) : std::nullopt;
 }
 
+std::optional<std::size_t> FitOnAllRows::countRefitted(Orders orders, const Indices& rows) const {
+  const Site& site = applied_ ? applied_ : after_;
+  if (isEmpty(site.features)) return std::nullopt;
+  const Records records = run(orders.record(site.probe()).stopOnceRecorded());
+  const Table old = site.gather(subject.control(), site.features);
+  const Table fresh = site.gather(records, site.features);
+  if (fresh.rows == 0) return std::nullopt;
+  // The label itself may stand among the columns, as it is or as indicators.
+  const Numbers classes = before_.classes();
+  Indices columns = upTo(old.columns());
+  std::erase_if(columns, [&](std::size_t column) {
+    std::map<double, double> valueOf;
+    return !classes.empty() && std::ranges::all_of(upTo(old.rows), [&](std::size_t row) {
+      const double value = old.at(row, column);
+      return std::isnan(classes[row]) ||
+             isSame(valueOf.try_emplace(classes[row], value).first->second, value);
+    });
+  });
+  return std::ranges::count_if(rows, [&](std::size_t row) {
+    return std::ranges::any_of(columns, [&](std::size_t column) {
+      return !isSame(old.at(row, column), fresh.at(row, column));
+    });
+  });
+}
+
+std::optional<Observation> FitOnAllRows::testHeldOutSide() const {
+  if (!isAtTheFit()) return std::nullopt;
+  if (!isEmpty(before_.labels)) {
+    Random random = subject.random(Stream::Change, 0);
+    Orders orders;
+    before_.move(orders, before_.labels, heldOut_,
+                 othersOf(heldOut_, upTo(before_.rows), before_.classes(), random));
+    if (const std::size_t count = countRefitted(orders, heldOut_).value_or(0))
+      return Observation{true, fmt::format("Changing only the labels of the {} held-out rows at "
+                                           "this fit's input changed the features of {} of them.",
+                                           heldOut_.size(), count)};
+  }
+  // In a series the earlier rows rightly reach the later ones.
+  const auto middle = heldOut_.begin() + std::ssize(heldOut_) / 2;
+  const Indices earlier(heldOut_.begin(), middle), later(middle, heldOut_.end());
+  const std::optional<Orders> orders = pushed(subject, before_, later, Push::Up, false);
+  if (const std::size_t count = orders ? countRefitted(*orders, earlier).value_or(0) : 0)
+    return Observation{true,
+                       fmt::format("Changing only {} of the held-out rows at this fit's input "
+                                   "changed the features of {} of the other {}.",
+                                   later.size(), count, earlier.size())};
+  return std::nullopt;
+}
+
 Observation FitOnAllRows::refute() const {
+  // What the fit does to the held-out rows could not be watched, so it must not show in the score.
+  if (!applied_ && !after_ && testInfluenceOfLabels().crosses)
+    throw Unmeasurable("held-out labels reach their own predictions, but no probe could watch this "
+                       "fit's output; keep its rows in a named container");
   const std::optional<Orders> positive = pushed(subject, before_, others_, Push::Up, false);
   if (!canWatchTraining() || others_.empty() || !positive || !watch(*positive))
     throw Unmeasurable("nothing was seen to cross, but no probe could watch all that reaches "
@@ -166,7 +225,7 @@ Observation FitOnAllRows::test() {
     if (!site) continue;
     // Each of these may fail where the next still tells.
     const std::function<std::optional<Observation>()> ways[] = {
-        [&] { return testRows(); }, [&] { return testFilter(); },
+        [&] { return testRows(); }, [&] { return testFilter(); }, [&] { return testHeldOutSide(); },
         [&] {
           return canWatchTraining() ? std::nullopt : testInfluenceOfRows(site, heldOutRounds);
         },

@@ -91,10 +91,6 @@ Subject::Subject(Trials& trials, probes::PipelineProbes probes, const Records& c
                 !bareSiteOf(probes_.heldOut);
 }
 
-Random Subject::random(Stream stream, std::size_t trial) const {
-  return Random(trials_.seed(), (static_cast<std::uint64_t>(stream) << 32) + trial);
-}
-
 std::vector<Run> Subject::rawRuns(const Records& records) const {
   return runsOf(records, probes_.score, probes_.isCrossValidated);
 }
@@ -375,7 +371,7 @@ void Subject::findLabels() {
 Site Subject::inputFile() const { return files_.empty() ? Site() : files_[0]; }
 
 const Site& Subject::origin() const {
-  if (origins_.empty() && files_.empty()) throw Unmeasurable(labelProblem_);
+  if (!hasOrigin()) throw Unmeasurable(labelProblem_);
   return files_.empty() ? origins_[0] : files_[0];
 }
 

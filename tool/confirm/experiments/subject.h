@@ -10,9 +10,6 @@
 
 namespace leakproof::confirm {
 
-/// Keeps the random numbers of one experiment apart from those of another.
-enum class Stream : std::uint8_t { Shuffle, Rearrange, Change, Close };
-
 /// Stands for the rounds that are taken as the held-out rows.
 inline constexpr std::size_t heldOutRounds = SIZE_MAX;
 
@@ -24,7 +21,7 @@ public:
   const probes::PipelineProbes& probes() const { return probes_; }
   const Records& control() const { return control_; }
   const Scoring& scoring() const { return scoring_; }
-  Random random(Stream stream, std::size_t trial) const;
+  Random random(Stream stream, std::size_t trial) const { return trials_.random(stream, trial); }
 
   /// As the program compared them.
   std::vector<Run> rawRuns(const Records& records) const;
@@ -68,6 +65,7 @@ public:
   bool assumeLabels();
   /// Where the scored labels are first whole. Throws Unmeasurable if that was not found.
   const Site& origin() const;
+  bool hasOrigin() const { return !origins_.empty() || !files_.empty(); }
   /// How many numbers a row's label has.
   std::size_t outputs() const;
   Orders shuffleLabels(std::size_t trial) const;

@@ -1,8 +1,12 @@
 #include "tool/confirm/experiments/trials.h"
 
 #include "runtime/core/parallel.h"
+#include "tool/confirm/run/tree.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/xxhash.h>
 
@@ -17,6 +21,8 @@ using sandbox::Seconds;
 
 /// Larger records are of whole tables, and the trials that ask for those end before training.
 constexpr std::size_t largestRemembered = std::size_t{1} << 20;
+/// A score may be followed by a long listing.
+constexpr std::size_t keptOutput = std::size_t{1} << 18;
 
 Trials::Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions options)
     : sandbox_(sandbox), program_(std::move(program)), options_(std::move(options)) {
@@ -25,12 +31,39 @@ Trials::Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions
   // cores anyway.
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
     if (!std::getenv(name)) options_.job.environment[name] = "1";
+  options_.job.limits.outputTail = keptOutput;
+  // The file is gone once the trial has ended.
+  if (!options_.scoreFile.empty())
+    program_.command.insert(program_.command.begin(),
+                            {"/bin/sh", "-c", R"(file=$1; shift; "$@" >&2 && cat -- "$file")", "sh",
+                             options_.scoreFile});
 }
 
-sandbox::Outcome Trials::launch(std::string orders, const sandbox::Limits& limits) {
-  sandbox::Job job = options_.job;
+std::string Trials::printedIn(const sandbox::Outcome& outcome) const {
+  return options_.scoreFile.empty() ? outcome.errorTail + "\n" + outcome.outputTail
+                                    : outcome.outputTail;
+}
+
+void Trials::listInputs(const std::vector<std::string>& reads) {
+  const sandbox::Job& job = options_.job;
+  const auto isNamed = [&](const std::string& path) {
+    return llvm::any_of(llvm::concat<const std::string>(job.arguments, program_.command),
+                        [&](llvm::StringRef word) { return word.contains(path); });
+  };
+  if (llvm::SmallString<128> path; !llvm::sys::fs::real_path(job.stdinFile, path))
+    inputs_.push_back(path.str().str());
+  llvm::append_range(inputs_, reads);
+  std::erase_if(inputs_, [&](const std::string& path) {
+    const bool isOfSystem =
+        sandbox::isWithinAny(path, {"/dev", "/etc", "/lib", "/proc", "/sys", "/usr"}) &&
+        !sandbox::isWithin(path, sandbox_.workingFolder()) && !isNamed(path) &&
+        !path.ends_with(".csv");
+    return isOfSystem || !llvm::sys::fs::is_regular_file(path);
+  });
+}
+
+sandbox::Outcome Trials::launch(sandbox::Job job, std::string orders) {
   job.input = std::move(orders);
-  job.limits = limits;
   llvm::Expected<sandbox::Outcome> outcome = sandbox_.run(program_, job);
   if (!outcome) throw std::runtime_error(llvm::toString(outcome.takeError()));
   if (outcome->ending == Ending::Cancelled) throw std::runtime_error("interrupted");
@@ -44,7 +77,9 @@ Records Trials::control(const Orders& orders) {
   sandbox::Limits& limits = options_.job.limits;
   limits.records = memory / 8;
   limits.memory = memory / 10 * 9;
-  const sandbox::Outcome outcome = launch(orders.bytes(), limits);
+  sandbox::Job job = options_.job;
+  job.listsReads = true;
+  const sandbox::Outcome outcome = launch(std::move(job), orders.bytes());
   if (outcome.ending == Ending::RecordLimit)
     throw std::runtime_error("the program's tables are too large to be captured on this machine; "
                              "confirm it on a sample of the data");
@@ -58,10 +93,12 @@ Records Trials::control(const Orders& orders) {
             .rtrim()
             .str()));
   Records records(outcome.records);
-  if (!records.passed(0))
+  if (options_.hasProbes && !records.passed(0))
     throw std::runtime_error("the program that ran carries no probes; make sure that --run starts "
                              "what --build makes, without building it again");
 
+  printed_ = printedIn(outcome);
+  listInputs(outcome.reads);
   controlTime_ = outcome.wallTime;
   controlHash_ = llvm::xxh3_64bits(outcome.records);
   limits.time = std::max(Seconds(30), 20 * controlTime_);
@@ -101,12 +138,40 @@ std::string Trials::recordsOf(const Orders& orders,
   std::string bytes = orders.bytes();
   const std::uint64_t key = llvm::xxh3_64bits(bytes) + controlHash_;
   if (const std::scoped_lock lock(memoLock_); memo_ && memo_->contains(key)) return memo_->at(key);
-  sandbox::Limits limits = options_.job.limits;
+  sandbox::Outcome outcome = attempt(std::move(bytes), {});
+  if (shorten) shorten(outcome.records);
+  if (const std::scoped_lock lock(memoLock_);
+      added_ && outcome.records.size() <= largestRemembered) {
+    memo_->try_emplace(key, outcome.records);
+    added_();
+  }
+  return std::move(outcome.records);
+}
+
+Trial Trials::runOn(const Files& files, const Orders& orders) {
+  std::string bytes = orders.bytes();
+  std::uint64_t key = llvm::xxh3_64bits(bytes) + controlHash_;
+  for (const auto& [path, text] : files) key = 31 * key + llvm::xxh3_64bits(text);
+  if (const std::scoped_lock lock(memoLock_); memo_ && memo_->contains(~key))
+    return {Records(memo_->at(key)), memo_->at(~key)};
+  const sandbox::Outcome outcome = attempt(std::move(bytes), files);
+  if (const std::scoped_lock lock(memoLock_);
+      added_ && outcome.records.size() <= largestRemembered) {
+    memo_->insert({{key, outcome.records}, {~key, printedIn(outcome)}});
+    added_();
+  }
+  return {Records(outcome.records), printedIn(outcome)};
+}
+
+sandbox::Outcome Trials::attempt(std::string orders, const Files& files) {
+  sandbox::Job job = options_.job;
+  job.files = files;
+  sandbox::Limits& limits = job.limits;
   const Seconds left = options_.budget - (std::chrono::steady_clock::now() - start_);
   const bool isLast = hasBudget() && left < limits.time;
   if (isLast && left.count() <= 0) throw OutOfTime();
   if (isLast) limits.time = left;
-  sandbox::Outcome outcome = launch(std::move(bytes), limits);
+  sandbox::Outcome outcome = launch(std::move(job), std::move(orders));
   if (isLast && outcome.ending == Ending::TimeLimit) throw OutOfTime();
   if (outcome.deniedWrite)
     throw Unmeasurable(
@@ -115,13 +180,7 @@ std::string Trials::recordsOf(const Orders& orders,
                     *outcome.deniedWrite));
   if (!outcome.succeeded())
     throw Unmeasurable(fmt::format("on changed data the program {}", describe(outcome)));
-  if (shorten) shorten(outcome.records);
-  if (const std::scoped_lock lock(memoLock_);
-      added_ && outcome.records.size() <= largestRemembered) {
-    memo_->try_emplace(key, outcome.records);
-    added_();
-  }
-  return std::move(outcome.records);
+  return outcome;
 }
 
 void Trials::forEach(std::size_t count, const std::function<void(std::size_t)>& work) const {

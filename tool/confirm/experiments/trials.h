@@ -1,6 +1,7 @@
 // Runs the instrumented program, once for each set of orders.
 #pragma once
 
+#include "leakproof/run.h"
 #include "runtime/confirm/trial.h"
 #include "tool/confirm/run/sandbox.h"
 
@@ -11,6 +12,9 @@
 #include <stdexcept>
 
 namespace leakproof::confirm {
+
+/// Keeps the random numbers of one experiment apart from those of another.
+enum class Stream : std::uint8_t { Shuffle, Rearrange, Change, Close, Group };
 
 /// One measurement could not be made. The text gives the reason and what would settle it.
 struct Unmeasurable : std::runtime_error {
@@ -26,6 +30,10 @@ struct NeedsTraining : std::exception {};
 struct TrialOptions {
   /// The program's arguments and standard input.
   sandbox::Job job;
+  /// The program writes its score there, and not to its output.
+  std::string scoreFile;
+  /// It was built with probes, and it is an error if none answers.
+  bool hasProbes = true;
   std::uint64_t seed = 0;
   /// Zero means one for each core, as far as memory allows.
   unsigned jobs = 0;
@@ -36,6 +44,15 @@ struct TrialOptions {
 /// The records of trials, by a hash of their orders and of the control run.
 using Memo = std::map<std::uint64_t, std::string>;
 
+/// New text for some of the user's files, by their paths.
+using Files = std::map<std::string, std::string>;
+
+struct Trial {
+  Records records;
+  /// The end of its output, or of its score file.
+  std::string printed;
+};
+
 class Trials {
 public:
   Trials(sandbox::Sandbox& sandbox, sandbox::Program program, TrialOptions options);
@@ -44,6 +61,8 @@ public:
   Records control(const Orders& orders);
   /// Throws Unmeasurable if the program fails. May be called from several threads.
   Records run(const Orders& orders);
+  /// The same, with other data.
+  Trial runOn(const Files& files, const Orders& orders = {});
   /// Runs the control's orders again. Nothing if that gives the same records, byte for byte.
   std::optional<Records> repeat(const Orders& orders);
   /// From now on a trial that is in `memo` is not run again. Each new one is added and `added` is
@@ -55,7 +74,14 @@ public:
   /// Calls `work` for 0 up to `count`, several at once.
   void forEach(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
+  /// What the control run printed, and the files of the user's that it read.
+  const std::string& printed() const { return printed_; }
+  const std::vector<std::string>& inputs() const { return inputs_; }
+
   std::uint64_t seed() const { return options_.seed; }
+  Random random(Stream stream, std::size_t trial) const {
+    return Random(seed(), (static_cast<std::uint64_t>(stream) << 32) + trial);
+  }
   unsigned jobs() const { return options_.jobs; }
   sandbox::Seconds controlTime() const { return controlTime_; }
   bool hasBudget() const { return options_.budget.count() > 0; }
@@ -64,7 +90,11 @@ public:
 private:
   /// The records, passed through `shorten` before they are remembered.
   std::string recordsOf(const Orders& orders, const std::function<void(std::string&)>& shorten);
-  sandbox::Outcome launch(std::string orders, const sandbox::Limits& limits);
+  /// Within the budget. Throws Unmeasurable if the program fails.
+  sandbox::Outcome attempt(std::string orders, const Files& files);
+  sandbox::Outcome launch(sandbox::Job job, std::string orders);
+  std::string printedIn(const sandbox::Outcome& outcome) const;
+  void listInputs(const std::vector<std::string>& reads);
 
   sandbox::Sandbox& sandbox_;
   sandbox::Program program_;
@@ -73,6 +103,8 @@ private:
   std::chrono::steady_clock::time_point start_;
   std::atomic<std::size_t> count_ = 0;
   std::uint64_t controlHash_ = 0;
+  std::string printed_;
+  std::vector<std::string> inputs_;
   const Records* mustRepeat_ = nullptr;
   std::mutex memoLock_;
   Memo* memo_ = nullptr;

@@ -1,11 +1,11 @@
 #include "tool/confirm/report/conclusions.h"
 
-#include "leakproof/document.h"
 #include "tool/command_line.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace leakproof::confirm {
 namespace {
@@ -21,6 +21,17 @@ PipelineConclusion conclude(const PipelineEvidence& evidence, const Shard& shard
   if (!result.shuffled.isShown)
     result.problem = whyUnfinished(result.shuffled, evidence.problem, shard);
   if (!result.isScored()) return result;
+  const std::string& doubt =
+      result.beatsChance() && evidence.whyNoChance.empty() ? evidence.doubt : evidence.whyNoChance;
+  if (result.shuffled.isShown && !doubt.empty()) {
+    result.shuffled.isShown.reset();
+    result.problem = doubt;
+  } else if (result.beatsChance() && evidence.recodesLabels) {
+    result.shuffled.isShown = false;
+    result.notes.emplace_back(
+        "The program joins or leaves out classes, so their shares in the file say nothing of "
+        "chance. With labels of two classes that it tells apart, it scores at chance.");
+  }
   if (evidence.mayBeDistance && result.beatsChance()) {
     result.shuffled.isShown.reset();
     result.problem =
@@ -28,8 +39,8 @@ PipelineConclusion conclude(const PipelineEvidence& evidence, const Shard& shard
         "put LEAKPROOF_SCORE(truth, predicted) where the predictions are scored";
     return result;
   }
-  if (result.isRegression() ? evidence.score >= evidence.majority
-                            : evidence.score <= evidence.majority)
+  if (evidence.metric >= Metric::Rmse ? evidence.score >= evidence.majority
+                                      : evidence.score <= evidence.majority)
     result.notes.push_back(fmt::format("The model does not beat the {}.", result.constantName()));
   if (evidence.isMajorityOfHeldOut)
     result.notes.push_back(fmt::format("No probe could reach the training labels, so the {} is "
@@ -43,7 +54,7 @@ PipelineConclusion conclude(const PipelineEvidence& evidence, const Shard& shard
   return result;
 }
 
-std::string describe(const EffectTest& effect, const char* metric) {
+std::string describe(const EffectTest& effect, const std::string& metric) {
   if (effect.low == 0 && effect.high == 0)
     return fmt::format("It does not inflate the score: on each of {} splits the {} is the same "
                        "without it.",
@@ -62,15 +73,74 @@ std::string shown(double score) { return report::number(score).text; }
 
 std::string PipelineConclusion::summary() const {
   if (!isScored()) return fmt::format("Not measured: {}.", problem);
+  const bool isPrinted = evidence->control.empty();
   const std::string scores =
-      fmt::format("The {} is {}; the {} scores {}.", metric(), shown(evidence->score),
-                  constantName(), shown(evidence->majority));
-  if (!shuffled.isShown)
+      fmt::format("The {} is {}{}{}.", scoreName(), shown(evidence->score),
+                  isPrinted ? ", from the line '" + evidence->printedLine + "'" : "",
+                  std::isnan(evidence->majority) ? ""
+                                                 : fmt::format("; the {} scores {}", constantName(),
+                                                               shown(evidence->majority)));
+  if (!isShuffled())
     return fmt::format("{} Shuffled labels were not measured: {}.", scores, problem);
-  return fmt::format("{} On shuffled labels it scores {} where chance is {} ({} trials), {}.",
-                     scores, shown(shuffled.score), shown(shuffled.chance), shuffled.trials,
+  const std::string both =
+      fmt::format("{} On shuffled labels it scores {}", scores, shown(shuffled.score));
+  if (!shuffled.isShown) return fmt::format("{}, which cannot be judged: {}.", both, problem);
+  if (evidence->recodesLabels) return both + ".";
+  return fmt::format("{} where chance is {}{} ({} trials), {}.", both, isPrinted ? "at best " : "",
+                     shown(shuffled.chance), shuffled.trials,
                      beatsChance() ? "so held-out labels reach the predictions"
-                                   : "so it does not beat chance");
+                                   : "as an honest pipeline does");
+}
+
+std::string PipelineConclusion::metric() const {
+  if (evidence->metric == Metric::Other) return evidence->metricName;
+  const llvm::StringRef name = nameOf(evidence->metric);
+  return evidence->metric == Metric::Accuracy ? name.str() : name.upper();
+}
+
+std::vector<const PipelineConclusion*> Conclusions::ordered() const {
+  std::vector<const PipelineConclusion*> all;
+  all.reserve(pipelines.size());
+  for (const PipelineConclusion& each : pipelines) all.push_back(&each);
+  std::ranges::sort(all, {}, [](const PipelineConclusion* each) {
+    return std::tuple(!each->evidence->isFinal, !each->isScored(), each);
+  });
+  return all;
+}
+
+report::Paragraph headlineOf(const Conclusions& all) {
+  using report::Tone;
+  const std::vector<const PipelineConclusion*> pipelines = all.ordered();
+  const std::string score = pipelines.empty() || !pipelines[0]->isScored()
+                                ? "the score"
+                                : fmt::format("the {} of {}", pipelines[0]->scoreName(),
+                                              shown(pipelines[0]->evidence->score));
+  const auto any = [&](Verdict verdict, std::optional<bool> inflates) {
+    return std::ranges::any_of(all.findings, [&](const FindingConclusion& each) {
+      return each.evidence->verdict == verdict && each.effect.isShown == inflates;
+    });
+  };
+  const auto say = [&](Tone tone, fmt::format_string<const std::string&> text) {
+    return report::Paragraph{fmt::format(text, score), tone};
+  };
+  if (all.evidence.shard.count > 1)
+    return say(Tone::Plain, "This is one shard: give them all to `leakproof merge` to judge {}.");
+  if (any(Verdict::Confirmed, true))
+    return say(Tone::Bad, "Do not trust {}: a leak inflates it, so repair that and score again.");
+  if (std::ranges::any_of(all.pipelines, &PipelineConclusion::beatsChance))
+    return say(Tone::Bad, "Do not trust {}: even shuffled labels score above chance, so find where "
+                          "held-out labels reach the model.");
+  if (any(Verdict::Confirmed, std::nullopt))
+    return say(Tone::Bad,
+               "Do not trust {} yet: a leak is confirmed, so repair it and score again.");
+  if (!judge(all, FailOn::Confirmed).unanswered.empty())
+    return say(Tone::Warning, "It is not known whether {} can be trusted: the reasons below say "
+                              "what would settle it.");
+  if (any(Verdict::Confirmed, false))
+    return say(Tone::Warning, "You can probably trust {}: a leak is confirmed but not shown to "
+                              "raise it, so repair that before the data changes.");
+  return say(Tone::Good, "You can trust {} as far as these tests go: none shows a leak, and "
+                         "shuffled labels score at chance.");
 }
 
 std::string FindingConclusion::sentence() const {
@@ -110,12 +180,16 @@ Outcome judge(const Conclusions& conclusions, FailOn failOn) {
       conclusions.pipelines, [](const auto& each) { return each.shuffled.isShown.has_value(); });
   for (const PipelineConclusion& each : conclusions.pipelines)
     if (!each.shuffled.isShown &&
-        !((each.evidence->isUnused || each.evidence->mayBeDistance) && isAnyMeasured))
-      unanswered = "whether a pipeline beats chance on shuffled labels: " + each.problem;
+        !((each.evidence->isAside || each.evidence->mayBeDistance) && isAnyMeasured))
+      unanswered = "whether shuffled labels score at chance: " + each.problem;
+  if (const std::string& problem = conclusions.evidence.groupProblem; !problem.empty())
+    unanswered = "whether a group lies on both sides: " + problem;
   if (std::ranges::any_of(conclusions.evidence.gaps, &Gap::mayHidePipeline))
     unanswered = "what the code does that the analysis could not follow";
-  if (fails) return {tool::exitFindings};
-  return {unanswered.empty() ? tool::exitClean : tool::exitFailed, unanswered};
+  return {fails                ? tool::exitFindings
+          : unanswered.empty() ? tool::exitClean
+                               : tool::exitFailed,
+          unanswered};
 }
 
 } // namespace leakproof::confirm

@@ -23,6 +23,7 @@ std::string placeOf(const Span& where, const Conclusions& all) {
 }
 
 std::string placeOf(const PipelineConclusion& pipeline, const Conclusions& all) {
+  if (!pipeline.evidence->printedLine.empty()) return "the output";
   return placeOf(tool::output::placeOf(pipeline.evidence->pipeline), all);
 }
 
@@ -49,13 +50,18 @@ report::Table findingTable(const Conclusions& all) {
 }
 
 report::Table pipelineTable(const Conclusions& all) {
-  report::Table table{{}, {"scored at", "metric", "score", "majority", "shuffled", "beats chance"}};
-  for (const PipelineConclusion& each : all.pipelines)
-    if (each.isScored())
-      table.rows.push_back({placeOf(each, all), each.metric(), number(each.evidence->score),
-                            number(each.evidence->majority),
-                            each.shuffled.isShown ? number(each.shuffled.score) : Cell("-"),
-                            answer(each.shuffled.isShown)});
+  report::Table table{{},
+                      {"scored at", "metric", "score", "majority", "shuffled", "shuffled labels"}};
+  for (const PipelineConclusion* each : all.ordered()) {
+    if (!each->isScored()) continue;
+    const double majority = each->evidence->majority;
+    table.rows.push_back({placeOf(*each, all), each->scoreName(), number(each->evidence->score),
+                          std::isnan(majority) ? Cell("-") : number(majority),
+                          each->isShuffled() ? number(each->shuffled.score) : Cell("-"),
+                          !each->shuffled.isShown ? Cell("not judged")
+                          : each->beatsChance()   ? Cell("above chance: a leak", Tone::Bad)
+                                                  : Cell("at chance", Tone::Good)});
+  }
   return table;
 }
 
@@ -139,7 +145,7 @@ ResultsNote noteOn(const PipelineConclusion& pipeline, const Conclusions& all) {
   const std::size_t rows = pooled(evidence.control).truth.size();
   const Numbers folds = foldScores(evidence);
   ResultsNote note{
-      fmt::format("Can the {} at {} be trusted?", pipeline.metric(), placeOf(pipeline, all))};
+      fmt::format("Can the {} at {} be trusted?", pipeline.scoreName(), placeOf(pipeline, all))};
   note.data = folds.size() > 1 ? fmt::format("{} rows scored in {} folds.", rows, folds.size())
               : evidence.trainingRows
                   ? fmt::format("{} rows to train and {} held out.", evidence.trainingRows, rows)
@@ -165,7 +171,7 @@ ResultsNote noteOn(const PipelineConclusion& pipeline, const Conclusions& all) {
                       each.effect.isShown.value_or(false) ? " and inflates the score" : ""));
   if (checks.empty()) checks.emplace_back("No finding in the source");
   if (pipeline.shuffled.isShown)
-    checks.emplace_back(pipeline.beatsChance() ? "shuffled labels beat chance"
+    checks.emplace_back(pipeline.beatsChance() ? "shuffled labels score above chance"
                                                : "shuffled labels fall to chance");
   note.leakChecks = fmt::format("{}.", fmt::join(checks, "; "));
   return note;
@@ -173,17 +179,19 @@ ResultsNote noteOn(const PipelineConclusion& pipeline, const Conclusions& all) {
 
 void addPipeline(Document& document, const PipelineConclusion& pipeline, const Conclusions& all) {
   const PipelineEvidence& evidence = *pipeline.evidence;
-  document.add(Heading{"The score at " + placeOf(pipeline, all)});
+  document.add(Heading{(evidence.printedLine.empty() ? "The score at " : "The score in ") +
+                       placeOf(pipeline, all)});
   document.add(Paragraph{pipeline.summary(), pipeline.beatsChance() ? Tone::Bad : Tone::Plain});
   if (!pipeline.notes.empty()) document.add(List{pipeline.notes});
   if (!pipeline.isScored()) return;
-  if (pipeline.shuffled.isShown)
+  if (pipeline.isShuffled())
     document.add(
         Histogram{"Scores on shuffled labels",
                   pipeline.metric(),
                   pipeline.shuffled.scores,
                   {{"real labels", evidence.score, pipeline.beatsChance() ? Tone::Bad : Tone::Good},
                    {pipeline.constantName(), evidence.majority}}});
+  if (evidence.control.empty()) return;
   if (const Numbers scores = foldScores(evidence);
       scores.size() > 1 && scores.size() <= mostFoldsShown) {
     report::Table folds{"Folds", {"fold", "rows", pipeline.metric()}};
@@ -195,6 +203,11 @@ void addPipeline(Document& document, const PipelineConclusion& pipeline, const C
   }
   if (!pipeline.isRegression()) addConfusion(document, evidence);
   document.add(noteOn(pipeline, all));
+}
+
+void addGroupProblem(Document& document, const Conclusions& all) {
+  if (const std::string& problem = all.evidence.groupProblem; !problem.empty())
+    document.add(Paragraph{"The groups could not be tested: " + problem + ".", Tone::Warning});
 }
 
 void addTables(Document& document, const Conclusions& all) {
@@ -212,17 +225,21 @@ Document briefDocument(Conclusions all) {
   for (const FindingConclusion& each : all.findings)
     document.add(Paragraph{fmt::format("{} is {}. {}", placeOf(each.evidence->finding.where, all),
                                        verdictOf(each), each.sentence())});
-  for (const PipelineConclusion& each : all.pipelines) {
-    document.add(Paragraph{placeOf(each, all) + ": " + each.summary()});
-    if (!each.notes.empty()) document.add(List{each.notes});
+  for (const PipelineConclusion* each : all.ordered()) {
+    const bool isPrinted = !each->evidence->printedLine.empty();
+    document.add(Paragraph{(isPrinted ? "" : placeOf(*each, all) + ": ") + each->summary()});
+    if (!each->notes.empty()) document.add(List{each->notes});
   }
+  addGroupProblem(document, all);
   return document;
 }
 
 Document fullDocument(const Conclusions& all) {
   Document document{"leakproof confirm"};
+  document.add(headlineOf(all));
   addTables(document, all);
-  for (const PipelineConclusion& each : all.pipelines) addPipeline(document, each, all);
+  addGroupProblem(document, all);
+  for (const PipelineConclusion* each : all.ordered()) addPipeline(document, *each, all);
   for (const FindingConclusion& each : all.findings) addFinding(document, each, all);
   std::vector<std::string> gaps;
   gaps.reserve(all.evidence.gaps.size());

@@ -1,0 +1,158 @@
+#include "checks/probes/watches.h"
+
+#include "checks/probes/scope.h"
+#include "checks/probes/shapes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace leakproof::probes {
+namespace {
+
+using ir::Op;
+
+constexpr std::size_t mostPlaces = 12;
+
+bool holds(const ir::Unit& unit, const ir::Location& outer, const Span& where) {
+  return outer.line && unit.files[outer.file] == where.file && outer.begin <= where.begin &&
+         where.begin < outer.end;
+}
+
+bool holds(const Seam& statement, const Span& where) {
+  return holds(*statement.unit, statement.statement().where, where);
+}
+
+void forEachNode(const ir::Node& node, const std::function<void(const ir::Node&)>& visit) {
+  visit(node);
+  for (const ir::Node& part : node.parts) forEachNode(part, visit);
+}
+
+bool isCall(const ir::Node& node) {
+  return node.op == Op::Call || node.op == Op::Construct || node.op == Op::Function;
+}
+
+/// The globals that the code names, and those of all that it calls.
+void addGlobals(const ir::Node& code, const flow::Program& program, std::set<std::string>& called,
+                std::set<std::string>& globals) {
+  forEachNode(code, [&](const ir::Node& node) {
+    if (node.op == Op::Global) globals.insert(node.name);
+    if (!isCall(node) || !called.insert(node.name).second) return;
+    if (const flow::Definition callee = program.function(node.name))
+      addGlobals(callee.function->body, program, called, globals);
+  });
+}
+
+} // namespace
+
+std::vector<Seam> Watches::statementsAt(const Span& where) const {
+  Seam seam;
+  for (const auto& unit : units_)
+    for (const ir::Function& function : unit->functions)
+      if (holds(*unit, function.body.where, where) &&
+          (!seam.function || function.body.where.begin > seam.function->body.where.begin))
+        seam = {0, unit.get(), &function};
+  std::vector<Seam> around;
+  if (seam.function)
+    forEachNode(seam.function->body, [&](const ir::Node& node) {
+      if (node.op != Op::Block || node.index != ir::Braced) return;
+      seam.block = &node;
+      for (seam.index = 0; seam.index < node.parts.size(); ++seam.index)
+        if (holds(seam, where)) return around.push_back(seam);
+    });
+  return around;
+}
+
+std::vector<Span> Watches::callsOf(const ir::Function& function) const {
+  std::set<std::string> keys{function.key};
+  for (const auto& unit : units_)
+    for (const ir::Override& each : unit->overrides)
+      if (each.target == function.key) keys.insert(each.method);
+  std::vector<Span> calls;
+  for (const auto& unit : units_)
+    for (const ir::Function& caller : unit->functions)
+      forEachNode(caller.body, [&](const ir::Node& node) {
+        if (const ir::Location& at = node.where;
+            isCall(node) && at.line && keys.contains(node.name))
+          calls.push_back({unit->files[at.file], at.line, at.column, at.begin, at.end});
+      });
+  return calls;
+}
+
+int Watches::watch(const Seam& seam, const ir::Node& statement, Turn turn) {
+  if (!editor_.canReachTables(seam)) return 0;
+  std::set<std::uint32_t> named;
+  forEachNode(statement, [&](const ir::Node& node) {
+    if (node.op == Op::Local || node.op == Op::Declare) named.insert(node.index);
+  });
+  // By name, so that an inner declaration hides an outer one. A null unit stands for an unused one.
+  std::map<std::string, std::pair<const ir::Unit*, ir::TypeId>> roots;
+  std::set<std::string> called, globals;
+  addGlobals(statement, program_, called, globals);
+  for (const std::string& key : globals)
+    if (const flow::Definition global = program_.global(key);
+        global && isInScope(key, global, seam))
+      roots[nameOfGlobal(global)] = {global.unit, global.function->variables[0].type};
+  const auto addLocal = [&](std::uint32_t index) {
+    const ir::Variable& variable = seam.function->variables[index];
+    const ir::Unit* unit = named.contains(index) ? seam.unit : nullptr;
+    const ir::Type& type = seam.unit->types[variable.type];
+    if (variable.name == "this") {
+      if (seam.function->name != "a lambda")
+        roots["(*this)"] = {unit,
+                            type.kind == ir::TypeKind::Pointer ? type.element : variable.type};
+    } else if (isIdentifier(variable.name)) {
+      roots[variable.name] = {unit, variable.type};
+    }
+  };
+  for (std::uint32_t index = 0; index < seam.function->parameters; ++index) addLocal(index);
+  for (const ir::Node* each : declarationsAt(seam)) addLocal(each->index);
+
+  Reading reading;
+  for (const auto& [name, root] : roots)
+    if (root.first && (isIdentifier(name) || name == "(*this)"))
+      addReading(reading, name, *root.first, root.second);
+  if (reading.tables.empty()) return 0;
+  std::string code;
+  for (const std::string& table : reading.tables) code += table + " ";
+  const int probe = editor_.newProbe();
+  editor_.insert(seam, turn, pointInC(std::to_string(probe), code));
+  plan_.namesFields |= reading.namesFields;
+  plan_.followsHeap |= reading.followsHeap;
+  return probe;
+}
+
+void Watches::place(const Finding& finding, const Pipeline& pipeline, FindingProbes& probes) {
+  std::vector<Span> places;
+  for (const Step& step : pipeline.steps)
+    if (step.kind == StepKind::Train) places.push_back(step.where);
+  // What training is handed has its plainest form where it is called.
+  std::vector<Seam> training;
+  for (std::size_t next = 0; next < std::min(places.size(), mostPlaces); ++next) {
+    const std::vector<Seam> around = statementsAt(places[next]);
+    const auto hasFit = [&](const Seam& each) { return holds(each, finding.where); };
+    const auto statement = std::ranges::find_if_not(around, hasFit);
+    if (statement == around.end() || std::ranges::count(training, *statement)) continue;
+    training.push_back(*statement);
+    if (const int probe = watch(*statement, statement->statement(), Turn::Side))
+      probes.watches.push_back(probe);
+    if (!holds(*statement->unit, statement->function->body.where, finding.where))
+      std::ranges::copy(callsOf(*statement->function), std::back_inserter(places));
+  }
+
+  const std::vector<Seam> around = statementsAt(finding.where);
+  const auto fit = std::ranges::find_if(around, [&](const Seam& each) {
+    return std::ranges::none_of(places, [&](const Span& place) { return holds(each, place); });
+  });
+  if (fit == around.end()) return;
+  if (!probes.isAlone) {
+    probes.watchBefore = watch(*fit, fit->statement(), Turn::BeforeFit);
+    probes.watchAfter = watch(fit->next(), fit->statement(), Turn::AfterFit);
+  }
+  if (const int entrance = editor_.newProbe();
+      !pipeline.facts && editor_.insert(around.back(), Turn::Mark,
+                                        fmt::format("::leakproof_probe::visitOnce({});", entrance)))
+    probes.entrances = {entrance};
+}
+
+} // namespace leakproof::probes

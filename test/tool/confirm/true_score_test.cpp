@@ -1,0 +1,83 @@
+// A verdict rests on the score that the program reports, and on a run that learned something.
+#include "test/tool/confirm/confirming.h"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+namespace leakproof::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+/// From line `first` on, each line of `text` starts with `cells` in place of as many of its own.
+std::string replacing(const std::string& text, int first, const Strings& cells) {
+  std::istringstream lines(text);
+  std::string result;
+  for (std::string line; std::getline(lines, line); result += line + "\n") {
+    if (first-- > 0) continue;
+    for (std::size_t i = 0; i < cells.size(); ++i) line.erase(0, line.find(' ') + 1);
+    for (const std::string& cell : cells) result += cell + " ";
+  }
+  return result;
+}
+
+TEST_F(Confirm, AFitThatOnlyChangesHeldOutRowsIsConfirmed) {
+  put("gaps.txt", replacing(contents("pairs.txt"), 150, {"nan"}));
+  const Confirmed result = confirm("late_gaps.cpp --no-effect");
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed")) << result.out;
+  put("gaps.txt", contents("pairs.txt"));
+  EXPECT_THAT(confirm("late_gaps.cpp").out, ::testing::Not(HasSubstr("\"confirmed\"")));
+}
+
+TEST_F(Confirm, ASimulationThatDrawsItsLabelsFirstIsAtChance) {
+  const Confirmed result = confirm("labels_first.cpp");
+  EXPECT_EQ(result.beatsChance(), false) << result.out << result.err;
+}
+
+TEST_F(Confirm, ARunThatLearnsNothingRefutesNothing) {
+  const Confirmed skipped = confirm("checkpoint.cpp --arg=1");
+  EXPECT_THAT(skipped.verdicts, ElementsAre("train-test-overlap inconclusive")) << skipped.err;
+  EXPECT_THAT(skipped.out, HasSubstr("not seen to train"));
+  edit("toy.h", "row.push_back(noise(random))", "row.push_back(noise(random) * std::atof(\"0\"))");
+  const Confirmed constant = confirm("switched.cpp");
+  EXPECT_THAT(constant.verdicts, ElementsAre("fit-before-split inconclusive"));
+  EXPECT_THAT(constant.out, HasSubstr("all the same or missing"));
+}
+
+TEST_F(Confirm, TheTestScoreComesFirstAndBearsTheEffect) {
+  const Confirmed result = confirm("validated.cpp");
+  EXPECT_EQ(result.pipeline.getString("role"), "test") << result.out << result.err;
+  EXPECT_EQ(result.number("rows"), 35);
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed inflated"));
+}
+
+TEST_F(Confirm, AProbeThatDisagreesWithTheOutputIsDropped) {
+  edit("honest.cpp", "\"%d right\\n\", confusion[0][0] + confusion[1][1]",
+       "\"test accuracy %f\\n\", confusion[0][0] / 50.0");
+  const Confirmed result = confirm("honest.cpp --stdin pairs.txt");
+  const std::string line = result.pipeline.getString("printed").value_or("").str();
+  ASSERT_THAT(line, ::testing::StartsWith("test accuracy ")) << result.out << result.err;
+  EXPECT_EQ(result.number("score"), std::stod(line.substr(14)));
+  EXPECT_EQ(result.beatsChance(), false);
+}
+
+TEST_F(Confirm, TrialsOnOtherDataAreNotTakenUp) {
+  const std::string command = "arrays.c --state trials --no-effect";
+  const Confirmed first = confirm(command);
+  EXPECT_THAT(first.verdicts, ElementsAre("fit-before-split confirmed")) << first.out << first.err;
+  EXPECT_EQ(first.number("rows"), 50);
+  // The same numbers, and so the same score.
+  edit("rows.txt", " ", "  ");
+  EXPECT_THAT(confirm(command).err, HasSubstr("other data"));
+}
+
+TEST_F(Confirm, BuildsAProgramInC) {
+  const Confirmed result = confirm("--build 'cc -std=c99 -O1 arrays.c' --run ./a.out");
+  EXPECT_THAT(result.verdicts, ElementsAre("fit-before-split confirmed harmless")) << result.err;
+  EXPECT_EQ(result.beatsChance(), false);
+}
+
+} // namespace
+} // namespace leakproof::testing

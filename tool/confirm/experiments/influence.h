@@ -1,0 +1,15 @@
+// The test of a fit that needs neither a score nor to know which rows are held out.
+#pragma once
+
+#include "tool/confirm/experiments/subject.h"
+#include "tool/confirm/printed/inputs.h"
+
+namespace leakproof::confirm {
+
+/// Changes many rows, one at a time. A fit on the training rows ignores some of them; if each one
+/// changes the same cells of what training gets, the held-out ones do too. Gives what was seen
+/// then, and otherwise throws Unmeasurable: it can confirm, and never refute.
+std::string testInfluenceOfEachRow(const Subject& subject, const probes::FindingProbes& probes,
+                                   Inputs& inputs);
+
+} // namespace leakproof::confirm

@@ -1,0 +1,88 @@
+#include "tool/confirm/experiments/standing.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leakproof::confirm {
+namespace {
+
+/// A mean over folds differs a little from the score of all their rows, and a library's folds may
+/// not be the probe's.
+constexpr double slackOfFolds = 0.04;
+/// A short number is more often exact than rounded.
+constexpr double mostSlack = 0.01;
+
+/// NaN unless the predictions can give that metric.
+double probedAs(Metric metric, const Subject& subject, const Run& run) {
+  const Scoring& scoring = subject.scoring();
+  const bool isRegression = scoring.task() == Task::Regression;
+  if (metric == (isRegression ? Metric::Rmse : Metric::Accuracy)) return scoring.score(run);
+  if (!isRegression || (metric != Metric::R2 && metric != Metric::Mae)) return NAN;
+  Round all = pooled(run);
+  double errors = 0;
+  for (std::size_t i = 0; i < all.truth.size(); ++i)
+    errors += std::abs(all.truth[i] - all.predicted[i]);
+  if (metric == Metric::Mae) return errors / static_cast<double>(all.truth.size());
+  std::ranges::fill(all.predicted, scoring.constantAnswer(all.truth));
+  return 1 - std::pow(scoring.score(run) / scoring.score({all}), 2);
+}
+
+/// Infinite unless the two agree.
+double distance(const Mention& printed, const Subject& subject, const Run& run) {
+  const double score = printed.score(), size = printed.metric < Metric::Rmse ? 1 : score;
+  const double rounding =
+      std::abs(printed.scoreFor(printed.figure.value + printed.figure.slack) - score);
+  const double slack = std::clamp(rounding, 1e-5 * size,
+                                  (printed.metric < Metric::Rmse ? 1 : 10) * mostSlack * size) +
+                       (subject.probes().isCrossValidated ? slackOfFolds * size : 0);
+  const double gap = std::abs(probedAs(printed.metric, subject, run) - score);
+  return gap <= slack ? gap : INFINITY;
+}
+
+/// Under a name that is not known, or none.
+bool isAnywhereIn(const std::string& output, double score) {
+  for (const std::string& line : linesOf(output))
+    for (const Figure& figure : figuresIn(line))
+      for (const double form : {score, 100 * score})
+        if (figure.slack <= 1e-3 * form && std::abs(figure.value - form) <= figure.slack)
+          return true;
+  return false;
+}
+
+} // namespace
+
+Agreement agreementOf(const Subject& subject, const PrintedScore* final) {
+  if (!subject.wasScored()) return {};
+  const Run run = subject.reported(subject.control());
+  const std::string& output = subject.trials().printed();
+  const Role unnamed = subject.probes().isCrossValidated ? Role::Folds : Role::Unnamed;
+  Agreement best{Standing::Unknown, unnamed};
+  double nearest = INFINITY;
+  const auto weigh = [&](const Mention& printed, Standing standing) {
+    if (const double gap = distance(printed, subject, run); gap < nearest - 1e-6) {
+      nearest = gap;
+      best = {standing, printed.role == Role::Unnamed ? unnamed : printed.role};
+    }
+  };
+  if (final) weigh(final->mention(), Standing::Final);
+  // The scores of single epochs and folds are so many that one agrees by luck.
+  const std::vector<Mention> all = mentionsIn(output);
+  const bool isOpen = best.standing == Standing::Unknown;
+  for (const Mention& each : all)
+    if (each.role != Role::Training && isOpen) weigh(each, Standing::Printed);
+  for (const Mention& each : all)
+    if (each.role == Role::Training && !each.isInterim && !subject.probes().isCrossValidated)
+      weigh(each, Standing::Training);
+  if (best.standing != Standing::Unknown) return best;
+  if (isAnywhereIn(output, subject.scoring().score(run))) return {Standing::Printed, unnamed};
+  if (!final || final->isAssumed()) return best;
+
+  const Metric metric = final->mention().metric;
+  const bool isComparable =
+      metric == Metric::Accuracy ||
+      (metric == Metric::Rmse && subject.scoring().task() == Task::Regression);
+  if (isComparable) best.standing = Standing::Contradicted;
+  return best;
+}
+
+} // namespace leakproof::confirm

@@ -1,0 +1,47 @@
+// The data files and their label, as the user names them or as the first run shows them.
+#pragma once
+
+#include "tool/confirm/printed/data_set.h"
+
+namespace leakproof::confirm {
+
+struct DataOptions {
+  DataFiles files;
+  /// As DataFile::columnNamed takes them. Either may be empty.
+  std::string label, group;
+};
+
+/// How the score of a trial is read.
+struct Scorer {
+  Metric metric = Metric::Accuracy;
+  /// On the real data.
+  double score = 0;
+  /// Throws Unmeasurable.
+  std::function<double(const Trial&)> read;
+};
+
+/// The column in each file. Throws std::runtime_error.
+Indices columnsNamed(const DataFiles& files, const std::string& name);
+
+class Inputs {
+public:
+  Inputs(Trials& trials, const DataOptions& options) : trials_(trials), options_(options) {}
+
+  /// Empty if none is named and the program read no table.
+  const DataFiles& files();
+  bool isLabelNamed() const { return !options_.label.empty(); }
+  /// Unless it is named, the label is the column that the score needs most. Throws Unmeasurable.
+  const DataSet& data(const Scorer& scorer);
+  /// For each file. Empty until it is known.
+  Indices labels();
+
+private:
+  std::size_t findLabel(const Scorer& scorer);
+
+  Trials& trials_;
+  const DataOptions& options_;
+  std::optional<DataFiles> found_;
+  std::optional<DataSet> data_;
+};
+
+} // namespace leakproof::confirm
