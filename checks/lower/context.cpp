@@ -195,6 +195,13 @@ ir::Type Context::describe(QualType type) {
       described.rows = static_cast<std::int64_t>(fixed->getSize().getLimitedValue(INT64_MAX));
   } else if (const CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
     described = describeClass(*record);
+  } else if (const RecordDecl* plain = type->getAsRecordDecl(); plain && isUsers(*plain)) {
+    // A struct of C, which may have its name from a typedef.
+    const NamedDecl* alias = plain->getTypedefNameForAnonDecl();
+    described.kind = ir::TypeKind::Record;
+    described.name = nameOf(alias ? *alias : *plain);
+    for (const FieldDecl* field : plain->fields())
+      described.fields.push_back({nameOf(*field), typeOf(field->getType())});
   }
   return described;
 }
@@ -324,6 +331,8 @@ std::string Context::use(const VarDecl& global) {
   std::string key = keyOf(global);
   if (!seen_.insert(global.getCanonicalDecl()).second) return key;
   const VarDecl* definition = global.getDefinition();
+  // In C, a global without a first value is defined only tentatively.
+  if (!definition) definition = global.getMostRecentDecl()->getActingDefinition();
   if (!definition) global.getAnyInitializer(definition);
   if (definition)
     queue_.push_back(definition);
