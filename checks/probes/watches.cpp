@@ -124,8 +124,10 @@ int Watches::watch(const Seam& seam, const ir::Node& statement, Turn turn) {
 
 void Watches::place(const Finding& finding, const Pipeline& pipeline, FindingProbes& probes) {
   std::vector<Span> places;
-  for (const Step& step : pipeline.steps)
-    if (step.kind == StepKind::Train) places.push_back(step.where);
+  // A model may have no training but a look at its rows when it predicts.
+  for (const StepKind kind : {StepKind::Train, StepKind::Score})
+    for (const Step& step : pipeline.steps)
+      if (step.kind == kind && places.empty()) places.push_back(step.where);
   // What training is handed has its plainest form where it is called.
   std::vector<Seam> training;
   for (std::size_t next = 0; next < std::min(places.size(), mostPlaces); ++next) {

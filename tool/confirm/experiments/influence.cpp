@@ -202,7 +202,7 @@ public:
     const auto countOf = [&](const Watch& each) { return each.count(size); };
     return fmt::format(
         "Each of {} rows from all over the data was changed on its own, {}. Every one "
-        "changed the same {} cells of the rows that training is handed, which a fit "
+        "changed the same {} cells of the rows that the model is handed, which a fit "
         "on the training rows alone would not do.",
         lever.count, lever.isAtTheFit ? "at this fit's input" : "in the file",
         countOf(std::ranges::max(training, {}, countOf)));
