@@ -23,6 +23,12 @@ TEST_F(Confirm, AnHonestProgramPassesAndKeepsItsModel) {
   // The same rows twice over: the source cannot show that.
   put("twice.txt", contents("pairs.txt") + contents("pairs.txt"));
   EXPECT_THAT(confirm("honest.cpp --stdin twice.txt").out, HasSubstr("have a near-duplicate"));
+
+  // Among copies every column seems to tell the label, the one that is noise too.
+  std::string copies;
+  for (int i = 0; i < 10; ++i) copies += contents("pairs.txt");
+  put("copies.txt", copies);
+  EXPECT_THAT(confirm("honest.cpp --stdin copies.txt").out, Not(HasSubstr("alone predict")));
 }
 
 TEST_F(Confirm, TheVerdictFollowsTheArgumentsAndTheGateTheVerdict) {

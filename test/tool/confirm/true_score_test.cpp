@@ -63,6 +63,13 @@ TEST_F(Confirm, AProbeThatDisagreesWithTheOutputIsDropped) {
   EXPECT_EQ(result.beatsChance(), false);
 }
 
+TEST_F(Confirm, RowsThatGiveNoReportedScoreMayPickTheWinner) {
+  edit("stopped_early.cpp", R"("%.6f\n", best / 50)", R"("test accuracy %.6f\n", best / 97)");
+  const Confirmed result = confirm("stopped_early.cpp");
+  EXPECT_THAT(result.verdicts, ElementsAre("test-set-selection inconclusive"));
+  EXPECT_THAT(result.out, HasSubstr("not seen to give the final score"));
+}
+
 TEST_F(Confirm, TrialsOnOtherDataAreNotTakenUp) {
   const std::string command = "arrays.c --state trials --no-effect";
   const Confirmed first = confirm(command);

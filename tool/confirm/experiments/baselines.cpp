@@ -1,9 +1,11 @@
 #include "tool/confirm/experiments/baselines.h"
 
 #include "leakproof/reports.h"
+#include "tool/confirm/experiments/changes.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace leakproof::confirm {
 namespace {
@@ -198,7 +200,18 @@ std::vector<std::string> inspectData(const Subject& subject) {
     const Table features = only(all, numericColumns(all, all));
     if (features.cells.empty() || isEmpty(labelled.labels))
       throw std::invalid_argument("no probe could reach the features with their labels.");
-    const Giveaways found = findGiveaways(viewOf(features), labelled.classes(), {options, task});
+    // In any column a copy of a row, as oversampling makes, is its nearest and has its label.
+    const Numbers classes = labelled.classes();
+    std::set<std::pair<std::string_view, double>> seen;
+    Indices rows;
+    Numbers labels;
+    for (std::size_t row = 0; row < features.rows; ++row)
+      if (!std::isnan(classes[row]) && seen.emplace(features.bytesOf(row), classes[row]).second) {
+        rows.push_back(row);
+        labels.push_back(classes[row]);
+      }
+    const Table different = rowsOf(features, rows);
+    const Giveaways found = findGiveaways(viewOf(different), labels, {options, task});
     if (!found.features.empty()) notes.push_back(report::sentence(found));
   });
   return notes;

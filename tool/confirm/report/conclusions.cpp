@@ -98,6 +98,11 @@ std::string PipelineConclusion::metric() const {
   return evidence->metric == Metric::Accuracy ? name.str() : name.upper();
 }
 
+std::string PipelineConclusion::scoreName() const {
+  const Role role = evidence->role;
+  return fmt::format("{} {}", role == Role::Folds ? "cross-validated" : nameOf(role), metric());
+}
+
 std::vector<const PipelineConclusion*> Conclusions::ordered() const {
   std::vector<const PipelineConclusion*> all;
   all.reserve(pipelines.size());

@@ -21,7 +21,7 @@ struct PipelineConclusion {
   bool isRegression() const { return evidence->task == Task::Regression; }
   std::string metric() const;
   /// Such as "test accuracy".
-  std::string scoreName() const { return nameOf(evidence->role) + (" " + metric()); }
+  std::string scoreName() const;
   const char* constantName() const { return isRegression() ? "training mean" : "majority class"; }
   /// The scores, or why there are none.
   std::string summary() const;
