@@ -34,11 +34,13 @@ calls:
   - {function: [randu, randn, randi], args: "SizeMat shape, ...", returns: "random(shape.rows, shape.columns)"}
   - {function: randi, args: "integer n, distr_param limits", returns: "as_vector(floor(random(n) * (limits.high - limits.low + 1)) + limits.low)"}
   - {constructor: distr_param, args: "low, high", does: [this.low = low, this.high = high]}
-  - {function: [randu, randn, randi], args: "integer rows, integer columns, ...", returns: "random(rows, columns)"}
-  - {function: [randu, randn, randi], args: "integer n, ...", returns: as_vector(random(n))}
+  - {function: [randu, randn, randi, randg], args: "integer rows, integer columns, ...", returns: "random(rows, columns)"}
+  - {function: [randu, randn, randi, randg], args: "integer n, ...", returns: as_vector(random(n))}
   - {function: [randu, randn], returns: draw()}
-  - {function: linspace, args: "first, last, n = 100", returns: as_vector(iota(n) + first)}
-  - {function: regspace, args: "first, last", returns: as_vector(iota(last - first + 1) + first)}
+  - {function: linspace, args: "first, last, n = 100", returns: "as_vector(same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first)"}
+  - {function: logspace, args: "first, last, n = 50", returns: as_vector(mix(iota(n)))}
+  - {function: regspace, args: "first, last", 
+     returns: "as_vector(same(first > last, 1) || (same(last, 0) && !same(first, 0)) ? first - iota(first - last + 1) : iota(last - first + 1) + first)"}
   - {function: regspace, args: "first, step, last", returns: as_vector(iota((last - first) / step + 1) * step + first)}
   - {function: randperm, args: n, returns: permutation(n)}
   - {function: randperm, args: "n, count", returns: "copy(slice(permutation(n), 0, 0, count))"}
@@ -136,6 +138,8 @@ calls:
   - {function: [inplace_trans, inplace_strans], args: "x, ...", does: x = copy(transpose(x))}
   - {method: diag, returns: "slice(this, 1, 0, 1)"}
   - {function: diagvec, args: x, returns: "slice(x, 1, 0, 1)"}
+  - {method: begin_row, args: i, returns: "begin(flatten(slice(this, 0, i, 1)))"}
+  - {method: end_row, args: i, returns: "end(flatten(slice(this, 0, i, 1)))"}
   - {function: diagmat, args: x, returns: diagonal(x)}
   - {method: [each_row, each_col, eval], returns: this}
   - {method: each_row, args: cells positions, returns: "gather(this, 0, positions)"}
@@ -145,8 +149,15 @@ calls:
   - {method: transform, args: f, does: "this = each(this, f)", returns: this}
   - {method: for_each, args: f, does: "repeat(i, size(this, 0), repeat(j, size(this, 1), invoke(f, at(this, i, j))))"}
   - {method: imbue, args: f, does: "repeat(i, size(this, 0), repeat(j, size(this, 1), at(this, i, j) = invoke(f)))"}
-  - {function: vectorise, method: as_col, args: ..., returns: column(this)}
-  - {method: as_row, returns: transpose(column(this))}
+  - {function: vectorise, args: "x, by_row", returns: "by_row ? transpose(column(transpose(x))) : column(x)"}
+  - {function: vectorise, method: as_col, returns: column(this)}
+  - {method: as_row, returns: transpose(column(transpose(this)))}
+  - {function: resize, args: "x, rows, columns",
+     does: [let all = x, "resize(all, rows, filled(0.0, columns))", "resize(all, columns, 0.0, 1)"], returns: all}
+  - {function: repelem, args: "x, down, across", does: "let tall = gather(x, 0, floor(iota(size(x, 0) * down) / down))",
+     returns: "copy(gather(tall, 1, floor(iota(size(tall, 1) * across) / across)))"}
+  - {function: shift, args: "x, n, axis = -1", does: "let way = same(axis, -1) ? long_axis(x) : axis",
+     returns: "copy(gather(x, way, (iota(size(x, way)) + size(x, way) - n) % size(x, way)))"}
   - {function: reshape, args: "x, rows, columns", returns: "copy(fold(copy(flatten(x)), rows, columns, 0))"}
   - {method: reshape, args: "rows, columns", does: "this = copy(fold(copy(flatten(this)), rows, columns, 0))"}
   - {function: repmat, args: "x, down, across", returns: "repeated(x, down, across)"}
@@ -177,16 +188,44 @@ calls:
   - {method: swap, args: other, does: "swap(this, other)"}
   - {function: shuffle, args: x, does: [let all = x, "shuffle(all, long_axis(x))"], returns: all}
   - {function: shuffle, args: "x, axis", does: [let all = x, "shuffle(all, axis)"], returns: all}
-  - {function: sort, args: "x, ...", does: [let all = x, "is_vector(x) ? sort(flatten(all)) : sort(all)"], returns: all}
+  - {function: sort, args: "x, way = 0, axis = 0",
+     does: [let all = x, "is_vector(x) ? sort(flatten(all)) : (all = shaped(mix(0), shape(x)) + reduce(x, axis))"], returns: all}
   - {function: [sort_index, stable_sort_index], args: "x, ...", returns: column(order_of(x))}
   - {function: unique, args: x, returns: column(distinct(x))}
+  - {function: find_unique, args: "x, ...", returns: column(where(mix(x) > 0))}
+  - {function: nonzeros, args: x, returns: "column(gather(flatten(x), 0, where(x != 0)))"}
+  - {function: intersect, args: "a, b", returns: "column(distinct(join(column(a), column(b), 0)))"}
   - {function: find, args: "x, ...", returns: column(where(x))}
   - {function: [find_finite, find_nonfinite, find_nan], args: x, returns: column(where(mix(x) > 0))}
   - {method: replace, args: "old, new", does: "this = fill_where(this, this == old, new)", returns: this}
   - {function: clamp, args: "x, low, high", returns: "least(most(x, low), high)"}
   - {method: clamp, args: "low, high", does: "this = least(most(this, low), high)"}
 
-  # Arithmetic. Functions that work cell by cell need no model.
+  # Cell by cell.
+  - {function: [abs, exp, exp2, exp10, expm1, trunc_exp, log, log2, log10, log1p, trunc_log, square, sqrt, cbrt, floor, ceil, round, trunc,
+                erf, erfc, tgamma, lgamma, sign, cos, acos, cosh, acosh, sin, asin, sinh, asinh, sinc, tan, atan, tanh, atanh, real, imag,
+                conj, arg, eps, trimatu, trimatl], args: "cells x, ...", returns: mix(x)}
+  - {function: [pow, atan2, hypot, normpdf, log_normpdf, normcdf], args: "cells x, a = 0, b = 0", returns: "mix(x, a, b)"}
+  - {function: polyval, args: "factors, x", returns: "mix(x, reduce(factors))"}
+  - {method: clean, args: limit, returns: this}
+
+  # Along a series.
+  - {function: [cumsum, cumprod], args: "x, axis = -1",
+     does: ["let way = same(axis, -1) ? long_axis(x) : axis", let all = x, let total = 0,
+            "repeat(i, size(x, way), total = total + select(x, way, i), select(all, way, i) = total)"], returns: all}
+  - {function: diff, args: "x, order = 1, axis = -1", does: ["let way = same(axis, -1) ? long_axis(x) : axis", let all = x,
+            "all = slice(all, way, 1, size(all, way) - 1) - slice(all, way, 0, size(all, way) - 1)",
+            "same(order, 1) ? 0 : (all = slice(all, way, 1, size(all, way) - 1) - slice(all, way, 0, size(all, way) - 1))"], returns: all}
+  - {function: conv, args: "x, weights, part = 0",
+     does: ["let m = cells(weights)", "let whole = !same(as_text(part), 'same')", "let first = whole ? 1 - m : floor(m / 2) + 1 - m",
+            "let all = filled(0, 0)",
+            "repeat(i, whole ? cells(x) + m - 1 : cells(x), append(all, mix(reduce(slice(flatten(x), 0, first + i, m)), reduce(weights))))"],
+     returns: "long_axis(x) ? filled(all, 1) : column(all)"}
+  - {function: [fft, ifft], args: x, returns: "mix(x, is_vector(x) ? reduce(x) : reduce(x, 0))"}
+  - {function: trapz, args: "x, integer axis = 0", returns: "reduce(x, axis)"}
+  - {function: interp1, args: "x, y, at, result, ...", does: "result = mix(at, reduce(x), reduce(y))"}
+
+  # Arithmetic.
   - {function: operator*, args: "cells a, cells b", returns: "product(a, b)"}
   - {function: operator*=, args: "cells a, cells b", does: "a = product(a, b)"}
   - {function: operator%, args: "a, b", returns: a * b}
@@ -194,7 +233,7 @@ calls:
   - {function: min, args: "cells a, cells b", returns: "least(a, b)"}
   - {function: max, args: "cells a, cells b", returns: "most(a, b)"}
   - {function: [dot, norm_dot], args: "a, b", returns: reduce(column(a) * column(b))}
-  - {function: [accu, norm, trace, det, log_det], args: "x, ...", returns: reduce(x)}
+  - {function: [accu, norm, trace, det, log_det, log_det_sympd, rank, cond, rcond], args: "x, ...", returns: reduce(x)}
   - {method: [min, max], returns: extreme(this)}
   - {method: [min, max], args: index, does: index = arg_extreme(this), returns: reduce(this)}
   - {method: [index_min, index_max], returns: arg_extreme(this)}
@@ -207,6 +246,7 @@ calls:
   - {function: [stddev, var, quantile, vecnorm], args: "x, how, axis", returns: "reduce(x, axis)"}
   - {function: normalise, args: "x, p = 2", returns: "x / (is_vector(x) ? reduce(x) : reduce(x, 0))"}
   - {function: normalise, args: "x, p, axis", returns: "x / reduce(x, axis)"}
+  - {function: [hist, histc], args: "x, bins, axis", returns: "reduce(x, axis)"}
   - {function: [hist, histc], args: "x, ...", returns: "filled(reduce(x), unknown(), 1)"}
   - {function: [all, any], args: "x, axis", returns: "reduce(x, axis)"}
   - {function: [all, any, approx_equal], method: [is_finite, has_nan, has_inf], args: ..., returns: succeeded()}
@@ -231,6 +271,14 @@ calls:
   - {function: [svd, svd_econ], args: "u, s, v, x, ...",
      does: [let all = reduce(x), "u = filled(all, size(x, 0), size(x, 0))", "s = filled(all, size(x, 1), 1)",
             "v = filled(all, size(x, 1), size(x, 1))"], returns: succeeded()}
+  - {function: polyfit, args: "x, y, degree", returns: "filled(mix(reduce(x), reduce(y)), degree + 1, 1)"}
+  - {function: polyfit, args: "factors, x, y, degree", does: "factors = filled(mix(reduce(x), reduce(y)), degree + 1, 1)", returns: succeeded()}
+  - {function: [qr, qr_econ, lu], args: "q, r, cells x",
+     does: ["let all = filled(reduce(x), size(x, 1), size(x, 1))", "q = product(x, all)", r = all], returns: succeeded()}
+  - {function: orth, args: "x, ...", returns: "product(x, filled(reduce(x), size(x, 1), size(x, 1)))"}
+  - {function: [expmat, expmat_sym, logmat, logmat_sympd, powmat, symmatu, symmatl, "null"], args: "x, ...",
+     returns: "filled(reduce(x), size(x, 1), size(x, 1))"}
+  - {function: mvnrnd, args: "centre, spread, integer n = 1", returns: "random(size(centre, 0), n) + mix(centre, reduce(spread))"}
   - {function: princomp, args: x, returns: "filled(fit(x), size(x, 1), size(x, 1))"}
   - {function: princomp, args: "axes, x", does: "axes = filled(fit(x), size(x, 1), size(x, 1))", returns: succeeded()}
   - {function: princomp, args: "axes, scores, x",

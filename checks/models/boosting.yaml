@@ -20,13 +20,17 @@ calls:
   - {function: XGDMatrixNumCol, args: "data, n", does: "*n = size((*data).x, 1)", returns: "!succeeded()"}
   - {function: XGBoosterCreate, args: "cached, n, handle", does: "*handle = allocate(mix(0))", returns: "!succeeded()"}
   - {function: XGBoosterUpdateOneIter, args: "model, round, data", does: "*model = train((*data).x, (*data).y, *model)", returns: "!succeeded()"}
+  - {function: XGBoosterBoostOneIter, args: "model, data, slopes, curves, n", does: "*model = train((*data).x, range(slopes, n), *model)",
+     returns: "!succeeded()"}
   - {function: XGBoosterPredict, args: "model, data, options, trees, training, n, result",
      does: ["*n = size((*data).x)", "*result = begin(predict(*model, (*data).x, 0))"], returns: "!succeeded()"}
   - {function: XGBoosterPredictFromDMatrix, args: "model, data, options, sizes, axes, result",
      does: ["*sizes = begin(filled(size((*data).x), 1))", "*result = begin(predict(*model, (*data).x, 0))"], returns: "!succeeded()"}
   - {function: XGBoosterEvalOneIter, args: "model, round, sets, names, n, result",
      does: ["*result = score(predict(*model, (*sets[0]).x, 0), (*sets[0]).y)",
-            "n > 1 ? *result += score(predict(*model, (*sets[1]).x, 0), (*sets[1]).y) : 0"], returns: "!succeeded()"}
+            "n > 1 ? *result += score(predict(*model, (*sets[1]).x, 0), (*sets[1]).y) : 0",
+            "n > 2 ? *result += score(predict(*model, (*sets[2]).x, 0), (*sets[2]).y) : 0",
+            "n > 3 ? *result += score(predict(*model, (*sets[3]).x, 0), (*sets[3]).y) : 0"], returns: "!succeeded()"}
   - {function: XGBoosterSaveModel, args: "model, name", does: "save(name, *model)", returns: "!succeeded()"}
   - {function: XGBoosterLoadModel, args: "model, name", does: "*model = saved(name)", returns: "!succeeded()"}
   - {function: [XGBoosterSetParam, XGBoosterFree, XGDMatrixFree], args: ..., returns: "!succeeded()"}
@@ -50,14 +54,14 @@ calls:
      does: ["*n = size((*data).y)", "*values = begin((*data).y)"], returns: "!succeeded()"}
   - {function: LGBM_DatasetGetNumData, args: "data, n", does: "*n = size((*data).x)", returns: "!succeeded()"}
   - {function: LGBM_BoosterCreate, args: "data, settings, handle",
-     does: [let model = nothing(), model.data = data, "*handle = allocate(model)"], returns: "!succeeded()"}
+     does: [let model = nothing(), model.data = data, "model.watched = filled(0, 0)", "*handle = allocate(model)"], returns: "!succeeded()"}
   - {function: LGBM_BoosterResetTrainingData, args: "model, data", does: (*model).data = data, returns: "!succeeded()"}
-  - {function: LGBM_BoosterAddValidData, args: "model, data", does: (*model).watched = data, returns: "!succeeded()"}
+  - {function: LGBM_BoosterAddValidData, args: "model, data", does: ["append((*model).watched, data)"], returns: "!succeeded()"}
   - {function: LGBM_BoosterUpdateOneIter, args: "model, finished",
      does: ["ref data = *(*model).data", "(*model).trees = train(data.x, data.y, (*model).trees)", "*finished = !succeeded()"],
      returns: "!succeeded()"}
   - {function: LGBM_BoosterGetEval, args: "model, which, n, result",
-     does: ["ref data = *(which == 0 ? (*model).data : (*model).watched)", "*result = score(predict((*model).trees, data.x, 0), data.y)"],
+     does: ["ref data = *(which == 0 ? (*model).data : (*model).watched[which - 1])", "*result = score(predict((*model).trees, data.x, 0), data.y)"],
      returns: "!succeeded()"}
   - {function: LGBM_BoosterPredictForMat, args: "model, cells, type, rows, columns, by_row, how, first, rounds, settings, n, result",
      does: ["*n = rows", "let all = predict((*model).trees, fold(cells, rows, columns, by_row), 0)", "repeat(i, rows, result[i] = all[i])"],

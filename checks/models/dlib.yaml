@@ -32,9 +32,11 @@ calls:
   - {function: uniform_matrix, args: value, returns: value}
   - {function: identity_matrix, args: integer n, returns: "filled(mix(0), n, n)"}
   - {function: [randm, gaussian_randm], args: "rows, columns, ...", returns: "random(rows, columns)"}
-  - {function: linspace, args: "first, last, n", returns: "filled(iota(n) + first, 1)"}
-  - {function: range, args: "first, last", returns: "filled(iota(last - first + 1) + first, 1)"}
-  - {function: range, args: "first, step, last", returns: "filled(iota((last - first) / step + 1) * step + first, 1)"}
+  - {function: linspace, args: "first, last, n", returns: "filled(same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first, 1)"}
+  - {function: range, args: "first, last", 
+     returns: "filled(same(first > last, 1) || (same(last, 0) && !same(first, 0)) ? first - iota(first - last + 1) : iota(last - first + 1) + first, 1)"}
+  - {function: range, args: "first, step, last", returns: "filled(same(first > last, 1) || (same(last, 0) && !same(first, 0)) ?
+                      first - iota((first - last) / most(step, -step) + 1) * most(step, -step) : iota((last - first) / step + 1) * step + first, 1)"}
   - {function: mat, args: "pointer cells, rows, columns = 1", returns: "fold(cells, rows, columns, 1)"}
   - {function: [mat, vector_to_matrix], args: x, returns: "rank(x) == 1 ? column(x) : copy(x)"}
   - {function: [matrix_cast, tmp, sparse_to_dense], args: "x, ...", returns: copy(x)}
@@ -68,12 +70,21 @@ calls:
   - {function: remove_col, args: "x, j", does: [let rest = x, "erase(rest, j, 1, 1)"], returns: rest}
   - {function: join_cols, args: "a, b", returns: "join(a, b, 0)"}
   - {function: join_rows, args: "a, b", returns: "join(a, b, 1)"}
+  - {function: flipud, args: x, returns: "copy(gather(x, 0, size(x, 0) - 1 - iota(size(x, 0))))"}
+  - {function: fliplr, args: x, returns: "copy(gather(x, 1, size(x, 1) - 1 - iota(size(x, 1))))"}
+  - {function: flip, args: x, does: "let all = gather(x, 0, size(x, 0) - 1 - iota(size(x, 0)))", returns: "copy(gather(all, 1, size(all, 1) - 1 - iota(size(all, 1))))"}
+  - {function: removerc, args: "x, i, j", does: [let rest = x, "erase(rest, i, 1, 0)", "erase(rest, j, 1, 1)"], returns: rest}
   - {function: trans, args: x, returns: transpose(x)}
   - {function: reshape_to_column_vector, args: x, returns: "column(flatten(x, 1))"}
   - {function: reshape, args: "x, rows, columns", returns: "reshaped(x, rows, columns)"}
   - {function: diag, args: x, returns: "slice(x, 1, 0, 1)"}
   - {function: diagm, args: x, returns: diagonal(x)}
   - {method: swap, function: swap, args: other, does: "swap(this, other)"}
+
+  # Cell by cell.
+  - {function: [abs, acos, asin, atan, ceil, cos, cosh, cubed, exp, floor, log, log10, norm, real, imag, conj, reciprocal, round, round_zeros,
+                sigmoid, sign, sin, sinh, sqrt, squared, tan, tanh, lowerm, upperm], args: "cells x, ...", returns: mix(x)}
+  - {function: [pow, pointwise_pow], args: "cells x, other", returns: "mix(x, other)"}
 
   # Arithmetic. A statistic of a vector of samples is taken cell by cell.
   - {function: operator*, args: "cells a, cells b", returns: "product(a, b)"}
@@ -92,7 +103,7 @@ calls:
   - {function: find_min_and_max, args: "x, low, high", does: [low = reduce(x), high = low]}
   - {function: sum_rows, args: x, returns: "reduce(x, 0)"}
   - {function: sum_cols, args: x, returns: "reduce(x, 1)"}
-  - {function: normalize, args: x, returns: x / reduce(x)}
+  - {function: [normalize, soft_max, reciprocal_max], args: x, returns: x / reduce(x)}
   - {function: covariance, args: cells x, returns: "filled(reduce(x), size(x, 1), size(x, 1))"}
   - {function: [inv, pinv, chol], args: "x, ...", returns: "filled(reduce(x), size(x, 1), size(x, 0))"}
   - {function: [svd, svd3], args: "x, u, w, v",

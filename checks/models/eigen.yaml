@@ -11,12 +11,14 @@ classes:
   - {class: [SparseMatrix, DiagonalMatrix], is: matrix}
   - {class: ArrayBase, is: view, tag: array}
   - {class: [PermutationMatrix, PermutationBase], is: matrix, tag: permutation, columns: 1}
-  - {class: VectorwiseOp, is: view, tag: vectorwise}
+  # The direction passes for the storage order, which is 1 for `rowwise()`.
+  - {class: VectorwiseOp, is: view, tag: vectorwise, row_major: template 1}
   - {class: [SolverBase, SVDBase, LLT, LDLT, SelfAdjointEigenSolver, EigenSolver, HouseholderQR,
              ColPivHouseholderQR, FullPivHouseholderQR, CompleteOrthogonalDecomposition, FullPivLU,
              PartialPivLU, JacobiSVD, BDCSVD], is: matrix, tag: solver}
   - {class: [EigenBase, DenseBase, MatrixBase, NoAlias], is: view}
   - {class: [ArithmeticSequence], is: sequence}
+  - {class: [pointer_based_stl_iterator, indexed_based_stl_iterator_base, indexed_based_stl_reverse_iterator_base], is: pointer}
 
 calls:
   # Making matrices.
@@ -37,7 +39,9 @@ calls:
   - {function: Constant, args: "n, value", returns: "as_vector(filled(value, n))"}
   - {function: Random, args: "rows, columns", returns: "random(rows, columns)"}
   - {function: Random, args: n, returns: as_vector(random(n))}
-  - {function: LinSpaced, args: "n, low, high", returns: as_vector(iota(n) + low)}
+  - {function: LinSpaced, args: "n, low, high", returns: "as_vector(same(high - low + 1, n) ? iota(n) + low : iota(n) * (high - low) / (n - 1) + low)"}
+  - {method: setLinSpaced, args: "n, low, high", does: "this = same(high - low + 1, n) ? iota(n) + low : iota(n) * (high - low) / (n - 1) + low", returns: this}
+  - {function: [Unit, UnitX, UnitY], args: "n = 3, ...", returns: "as_vector(filled(mix(0), n))"}
   - {function: NullaryExpr, args: "rows, columns, f",
      does: ["let all = filled(0.0, rows, columns)", "repeat(i, rows, repeat(j, columns, all[i][j] = invoke(f, i, j)))"], returns: all}
   - {method: [resize, setZero, setOnes, setIdentity], args: "rows, columns", does: "this = filled(mix(0), rows, columns)", returns: this}
@@ -85,6 +89,11 @@ calls:
      returns: "same(size(this, 0), 1) ? subscript(this, nothing(), positions) : subscript(this, positions)"}
   - {function: all}
   - {method: [x, value], returns: "at(this, 0)"}
+  # The iterators of `rowwise()` and `colwise()` walk whole rows and columns.
+  - {method: [begin, cbegin], of: vectorwise,
+     returns: "storage_order() ? begin(this) : begin(transpose(this))"}
+  - {method: [end, cend], of: vectorwise,
+     returns: "storage_order() ? end(this) : end(transpose(this))"}
   - {method: [data, begin, cbegin], returns: "begin(flatten(this, storage_order()))"}
   - {method: [end, cend], returns: "end(flatten(this, storage_order()))"}
 
@@ -110,16 +119,33 @@ calls:
   - {method: segment, args: "first, n", returns: "slice(this, long_axis(this), first, n)"}
   - {method: [transpose, adjoint], returns: transpose(this)}
   - {method: transposeInPlace, does: this = copy(transpose(this))}
-  - {method: [array, matrix, derived, noalias, eval, cast, real, reverse, indices, sparseView, toDense,
+  - {method: [array, matrix, derived, noalias, eval, cast, real, indices, sparseView, toDense,
               selfadjointView, triangularView], returns: this}
+  - {method: reverse, of: vectorwise, does: "let axis = storage_order()",
+     returns: "gather(this, axis, size(this, axis) - 1 - iota(size(this, axis)))"}
+  - {method: reverse, does: "ref turned = gather(this, 0, size(this, 0) - 1 - iota(size(this, 0)))",
+     returns: "gather(turned, 1, size(turned, 1) - 1 - iota(size(turned, 1)))"}
+  - {method: reverseInPlace, of: vectorwise, does: ["let axis = storage_order()",
+            "this = copy(gather(this, axis, size(this, axis) - 1 - iota(size(this, axis))))"]}
+  - {method: reverseInPlace, does: ["let turned = gather(this, 0, size(this, 0) - 1 - iota(size(this, 0)))",
+            "this = copy(gather(turned, 1, size(turned, 1) - 1 - iota(size(turned, 1))))"]}
   - {method: diagonal, returns: "slice(this, 1, 0, 1)"}
   - {method: asDiagonal, returns: diagonal(this)}
+  - {method: replicate, of: vectorwise, args: n, returns: "storage_order() ? repeated(this, 1, n) : repeated(this, n, 1)"}
   - {method: replicate, args: "down, across", returns: "repeated(this, down, across)"}
   - {method: reshaped, args: "rows, columns", returns: "fold(copy(flatten(this)), rows, columns, 0)"}
   - {method: reshaped, returns: column(this)}
   - {method: swap, args: other, does: "swap(this, other)"}
 
-  # Arithmetic. Functions that work cell by cell need no model.
+  # Cell by cell.
+  - {method: [abs, abs2, acos, acosh, arg, asin, asinh, atan, atanh, ceil, conjugate, cos, cosh, cube, digamma, erf, erfc, exp, expm1,
+              floor, imag, isFinite, isInf, isNaN, lgamma, log, log10, log1p, log2, logistic, ndtri, rint, round, rsqrt, sign, sin, sinh,
+              sqrt, square, tan, tanh, cwiseAbs, cwiseAbs2, cwiseArg, cwiseInverse, cwiseSign, cwiseSqrt],
+     function: [abs, abs2, acos, asin, atan, ceil, cos, cosh, cube, erf, erfc, exp, expm1, floor, isfinite, isinf, isnan, lgamma, log,
+                log10, log1p, log2, logistic, round, rsqrt, sign, sin, sinh, sqrt, square, tan, tanh, inverse], returns: mix(this)}
+  - {method: [pow, absolute_difference], function: pow, args: other, returns: "mix(this, other)"}
+
+  # Arithmetic.
   - {method: colwise, returns: "along(this, 0)"}
   - {method: rowwise, returns: "along(this, 1)"}
   - {function: operator*, args: "permutation order, cells x", returns: "copy(gather(x, 0, order))"}
@@ -136,15 +162,17 @@ calls:
   - {method: select, args: "then, otherwise", returns: "fill_where(otherwise, this, then)"}
   - {method: unaryExpr, args: f, returns: "each(this, f)"}
   - {method: binaryExpr, args: "other, f", returns: "each(this, f, other)"}
+  - {method: lazyProduct, args: other, returns: "product(this, other)"}
+  - {method: cross, args: other, returns: "mix(this, reduce(this), reduce(other))"}
   - {method: dot, args: other, returns: reduce(column(this) * column(other))}
-  - {method: [sum, mean, prod, norm, squaredNorm, stableNorm, lpNorm, count, trace, determinant, redux],
+  - {method: [sum, mean, prod, norm, squaredNorm, stableNorm, blueNorm, hypotNorm, lpNorm, count, trace, determinant, redux],
      args: ..., returns: reduce(this)}
   - {method: [all, any, hasNaN, allFinite], returns: succeeded()}
   - {method: [minCoeff, maxCoeff], returns: extreme(this)}
   - {method: [minCoeff, maxCoeff], args: index, does: "*index = arg_extreme(this)", returns: reduce(this)}
   - {method: [minCoeff, maxCoeff], args: "i, j", does: ["*i = arg_extreme(this)", "*j = *i"], returns: reduce(this)}
-  - {method: normalized, returns: this / reduce(this)}
-  - {method: normalize, does: this = this / reduce(this)}
+  - {method: [normalized, stableNormalized], returns: this / reduce(this)}
+  - {method: [normalize, stableNormalize], does: this = this / reduce(this)}
 
   # Solvers. A decomposition stands for its matrix, and every cell of a result depends on all of it.
   - {method: [ldlt, llt, lu, partialPivLu, fullPivLu, householderQr, colPivHouseholderQr, fullPivHouseholderQr,
@@ -153,8 +181,9 @@ calls:
   - {method: solve, args: b, returns: "filled(mix(reduce(this), reduce(b)), size(this, 1), size(b, 1))"}
   - {method: inverse, of: array, returns: mix(this)}
   - {method: [inverse, pseudoInverse], returns: "filled(reduce(this), size(this, 1), size(this, 0))"}
-  - {method: [eigenvectors, matrixV, matrixL, operatorSqrt, operatorInverseSqrt],
+  - {method: [eigenvectors, matrixV, matrixL, matrixR, matrixQR, matrixLU, matrixLLT, operatorSqrt, operatorInverseSqrt],
      returns: "filled(reduce(this), size(this, 1), size(this, 1))"}
-  - {method: matrixU, returns: "product(this, filled(reduce(this), size(this, 1), size(this, 1)))"}
-  - {method: [eigenvalues, singularValues], returns: "filled(reduce(this), size(this, 1), 1)"}
+  - {method: [matrixU, householderQ, matrixQ], returns: "product(this, filled(reduce(this), size(this, 1), size(this, 1)))"}
+  - {method: [eigenvalues, singularValues, vectorD], returns: "filled(reduce(this), size(this, 1), 1)"}
+  - {method: solveInPlace, args: b, does: "b = filled(mix(reduce(this), reduce(b)), size(this, 1), size(b, 1))"}
   - {method: info, returns: "!succeeded()"}

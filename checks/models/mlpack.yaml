@@ -21,6 +21,7 @@ classes:
 
 calls:
   # Files and chance.
+  - {function: Load, args: "sequence names, cells target, ...", returns: "load(target, unknown(), 1)"}
   - {function: Load, args: "text name, cells target, bool fatal, bool transposes, ...", returns: "load(target, name, transposes)"}
   - {function: Load, args: "text name, cells target, DatasetMapper info, fatal, transposes", returns: "load(target, name, transposes)"}
   - {function: [Load, LoadARFF], args: "text name, text label, target, ...", returns: "load(target, name, 1)"}
@@ -33,6 +34,8 @@ calls:
   - {function: Random, args: "low = 0, high = 1", returns: low + draw() * (high - low)}
   - {function: RandBernoulli, args: p, returns: draw() < p}
   - {function: RandNormal, args: ..., returns: mix(draw())}
+  - {function: MakeAlias, args: "alias, x, rows, columns, first = 0, ...",
+     does: "alias = copy(fold(slice(flatten(x), 0, first, rows * columns), rows, columns, 0))"}
   - {function: ShuffleData, args: "x, y, x1, y1",
      does: ["let order = permutation(size(x, 1))", "x1 = gather(x, 1, order)", "y1 = gather(y, 1, order)"]}
   - {function: ShuffleData, args: "x, y, w, x1, y1, w1",
@@ -95,6 +98,17 @@ calls:
   - {method: Apply, of: [PCA, KernelPCA], args: "x, ...", does: "x = apply(fit(x), x)", returns: unknown()}
   - {method: Apply, of: AMF, args: "x, rank, basis, codes",
      does: [let learned = fit(x), "basis = filled(learned, size(x, 0), rank)", "codes = apply(learned, x)"], returns: unknown()}
+  - {method: Apply, of: [RandomizedSVD, RandomizedBlockKrylovSVD], args: "x, u, s, v, ...",
+     does: [let learned = fit(x), "u = filled(learned, size(x, 0), size(x, 0))", "s = filled(learned, size(x, 0), 1)",
+            "v = transpose(apply(learned, x))"]}
+  - {constructor: [RandomizedSVD, RandomizedBlockKrylovSVD], args: "cells x, u, s, v, ...",
+     does: [let learned = fit(x), "u = filled(learned, size(x, 0), size(x, 0))", "s = filled(learned, size(x, 0), 1)",
+            "v = transpose(apply(learned, x))"]}
+  - {method: Apply, of: QUIC_SVD, args: "x, u, v, s, ...",
+     does: [let learned = fit(x), "u = filled(learned, size(x, 0), size(x, 0))", s = u, "v = transpose(apply(learned, x))"]}
+  - {method: [ItemMean, ItemStdDev, ItemMin, ItemMax, Scale, EigenValues], of: scaler, returns: "filled(this, unknown(), 1)"}
+  - {method: EigenVectors, of: scaler, returns: "filled(this, unknown(), unknown())"}
+  - {function: Center, args: "x, result", does: "result = x - reduce(x, 1)"}
   - {constructor: [NCA, LMNN], args: "cells x, cells y, ...", returns: "fit(x, y)"}
   - {method: LearnDistance, args: "cells x, cells y, cells result, ...", does: "result = filled(fit(x, y), size(x, 0), size(x, 0))"}
   - {method: LearnDistance, args: "result, ...", does: "result = filled(this, unknown(), unknown())"}

@@ -102,7 +102,8 @@ calls:
   - {function: cvCeil, args: x, returns: floor(x + 0.999)}
   - {function: operator*, args: "cells a, cells b", returns: "product(a, b)"}
   - {function: gemm, args: "a, b, alpha, c, beta, result, flags = 0",
-     does: "result = product(flags % 2 ? transpose(a) : a, flags % 4 > 1 ? transpose(b) : b)"}
+     does: ["let all = product(flags % 2 ? transpose(a) : a, flags % 4 > 1 ? transpose(b) : b)",
+            "result = is_array(c) && !same(beta, 0) ? all + (flags > 3 ? transpose(c) : c) : all"]}
   - {method: mul, args: "other, factor = 1", returns: this * other * factor}
   - {method: dot, args: other, returns: reduce(this * other)}
   - {method: inv, args: ..., returns: "filled(reduce(this), size(this, 1), size(this, 0))"}
@@ -118,7 +119,17 @@ calls:
   - {function: min, args: "a, b", returns: "least(a, b)"}
   - {function: max, args: "a, b", returns: "most(a, b)"}
   - {function: [min, max], args: "a, b, result", does: "result = most(a, b)"}
-  - {function: [sqrt, exp, log, flip, convertScaleAbs], args: "view x, view result, ...", does: result = mix(x)}
+  - {function: [sqrt, exp, log, convertScaleAbs, bitwise_not, extractChannel], args: "view x, view result, ...", does: result = mix(x)}
+  - {function: abs, args: cells x, returns: mix(x)}
+  - {function: [bitwise_and, bitwise_or, bitwise_xor, magnitude, phase], args: "a, b, result, ...", does: "result = mix(a, b)"}
+  - {function: inRange, args: "x, low, high, result", does: "result = mix(x > low, x < high)"}
+  - {function: threshold, args: "x, result, bound, ...", does: "result = mix(x, bound)", returns: bound}
+  - {function: Mahalanobis, args: "a, b, weights", returns: "mix(reduce(a - b), reduce(weights))"}
+  # Code 0 turns the rows round, a positive one the columns, and a negative one both.
+  - {function: flip, args: "x, result, code",
+     does: [let all = x, "code > 0 ? 0 : (all = gather(all, 0, size(all, 0) - 1 - iota(size(all, 0))))",
+            "code == 0 ? 0 : (all = gather(all, 1, size(all, 1) - 1 - iota(size(all, 1))))", result = all]}
+  - {function: [reduceArgMin, reduceArgMax], args: "x, result, axis, ...", does: "rebind(result, arg_extreme(x, axis))"}
   - {function: pow, args: "view x, power, result", does: result = mix(x)}
   - {function: patchNaNs, args: "x, value", does: "x = fill_where(x, x, value)"}
   - {function: norm, args: "view a, view b, ...", returns: reduce(a - b)}
@@ -128,8 +139,12 @@ calls:
      does: ["*low = reduce(x)", "*high = reduce(x)", "*where_low = arg_extreme(x)", "*where_high = arg_extreme(x)"]}
   - {function: reduce, args: "x, result, axis, ...", does: "rebind(result, reduce(x, axis))"}
   - {function: normalize, args: "x, view result, ...", does: result = x / reduce(x)}
-  - {function: sort, args: "x, result, flags", does: [let all = x, sort(all), "rebind(result, all)"]}
-  - {function: sortIdx, args: "x, result, flags", does: "rebind(result, reshaped(order_of(x), size(x, 0), size(x, 1)))"}
+  # Bit 0 of the flags sorts each column, and not each row.
+  - {function: sort, args: "x, result, flags",
+     does: [let all = x, "is_vector(x) ? sort(flatten(all)) : (all = shaped(mix(0), shape(x)) + reduce(x, 1 - flags % 2))", "rebind(result, all)"]}
+  - {function: sortIdx, args: "x, result, flags",
+     does: "rebind(result, is_vector(x) ? reshaped(order_of(x), size(x, 0), size(x, 1)) :
+                           floor(shaped(mix(0), shape(x)) + reduce(x, 1 - flags % 2)))"}
   - {function: solve, args: "a, b, result, ...",
      does: "rebind(result, filled(mix(reduce(a), reduce(b)), size(a, 1), size(b, 1)))", returns: succeeded()}
   - {function: invert, args: "x, result, ...", does: "rebind(result, filled(reduce(x), size(x, 1), size(x, 0)))", returns: unknown()}
@@ -145,6 +160,7 @@ calls:
 
   # Printing and chance.
   - {function: operator<<, args: "stream out, x", does: "print(out, x)", returns: out}
+  - {function: parallel_for_, args: "part, function f, ...", does: "invoke(f, part)"}
   - {function: theRNG, returns: global_engine()}
   - {function: setRNGSeed, args: value, does: global_engine() = seeded(value)}
   - {constructor: RNG, args: seed, returns: seeded(seed)}
@@ -180,6 +196,7 @@ calls:
   - {function: create, of: TrainData, args: "x, by_column, y, features = 0, rows = 0, ...",
      does: [let data = nothing(), "data.x = by_column ? copy(transpose(x)) : copy(x)",
             "data.y = is_vector(y) ? column(y) : by_column ? copy(transpose(y)) : copy(y)",
+            "is_array(features) ? data.x = copy(gather(data.x, 1, same(cells(features), size(data.x, 1)) ? where(features) : features)) : 0",
             "is_array(rows) ? data.train = same(cells(rows), size(data.x)) ? where(rows) : copy(flatten(rows)) : 0"],
      returns: allocate(data)}
   - {method: setTrainTestSplit, args: "n, shuffles = 1",
@@ -210,7 +227,7 @@ calls:
   - {function: [create, makePtr], args: ..., returns: allocate(mix(0))}
   - {method: get, of: owner, returns: this}
   - {method: [train, trainAuto], args: "pointer data, flags = 0, ...",
-     does: "this = train(gather((*data).x, 0, (*data).train), gather((*data).y, 0, (*data).train), same(flags, 1) ? this : 0)",
+     does: "this = train(gather((*data).x, 0, (*data).train), gather((*data).y, 0, (*data).train), same(flags % 2, 1) ? this : 0)",
      returns: succeeded()}
   - {function: train, args: "pointer data, ...",
      returns: "allocate(train(gather((*data).x, 0, (*data).train), gather((*data).y, 0, (*data).train)))"}

@@ -29,7 +29,8 @@ calls:
   - {function: transform, of: ranges, args: "first, last, other, other_end, out, f",
      does: "repeat(i, last - first, out[i] = compare_by(f, first[i], other[i]))"}
   - {function: [partial_sum, inclusive_scan], args: "first, last, out, ...",
-     does: [let total = 0, "repeat(i, last - first, total += first[i], out[i] = total)"], returns: out + (last - first)}
+     does: [let total = 0, "repeat(i, last - first, total += first[i], out[i] = total)",
+            "same(out - out, 0) ? out[last - first - 1] = total : 0"], returns: out + (last - first)}
   - {function: exclusive_scan, args: "first, last, out, init, ...",
      does: [let total = init, let item = 0, "repeat(i, last - first, item = first[i], out[i] = total, total += item)"],
      returns: out + (last - first)}

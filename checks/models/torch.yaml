@@ -40,10 +40,11 @@ calls:
   - {function: arange, args: "Scalar first, Scalar limit, Scalar step, ...", returns: iota((limit - first) / step) * step + first}
   - {function: arange, args: "Scalar first, Scalar limit, ...", returns: iota(limit - first) + first}
   - {function: arange, args: "limit, ...", returns: iota(limit)}
-  - {function: linspace, args: "first, last, n, ...", returns: iota(n) + first}
+  - {function: linspace, args: "first, last, n, ...", returns: "same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first"}
   - {function: manual_seed, args: value, does: global_engine() = seeded(value)}
   - {method: clone, of: shared, function: clone, args: ..., returns: copy(this)}
-  - {method: [to, toType, type_as, cpu, cuda, contiguous, detach, data, set_requires_grad, requires_grad_, accessor],
+  - {method: [to, toType, type_as, cpu, cuda, contiguous, detach, data, set_requires_grad, requires_grad_, accessor,
+              detach_, pin_memory, packed_accessor32, packed_accessor64],
      of: shared, args: ..., returns: this}
   - {method: copy_, args: "other, ...", does: this = other, returns: this}
   - {method: [item, toDouble, toFloat, toInt, toLong], returns: "rank(squeezed(this)) == 0 ? squeezed(this) : reduce(this)"}
@@ -102,13 +103,77 @@ calls:
   - {method: transpose, function: transpose, args: "a, b", returns: "rank(this) == 2 || a + b == 1 ? transpose(this) : this"}
   - {method: permute, function: permute, args: axes, returns: "axes[0] == 1 ? transpose(this) : this"}
   - {method: [expand, expand_as], args: ..., returns: this}
-  - {method: repeat, args: times, returns: "rank(this) == 1 && size(times) == 2 ? filled(this, times[0]) : repeated(this, times[0], times[1])"}
-  - {function: [cat, concat], args: "parts, axis = 0", returns: "join_all(parts, axis)"}
-  - {function: vstack, args: parts, returns: "join_all(parts, 0)"}
+  - {method: flip, function: flip, args: axes, does: "let turned = gather(this, axes[0], size(this, axes[0]) - 1 - iota(size(this, axes[0])))",
+     returns: "size(axes) > 1 ? copy(gather(turned, axes[1], size(turned, axes[1]) - 1 - iota(size(turned, axes[1])))) : turned"}
+  - {method: flipud, function: flipud, returns: "copy(gather(this, 0, size(this, 0) - 1 - iota(size(this, 0))))"}
+  - {method: fliplr, function: fliplr, returns: "copy(gather(this, 1, size(this, 1) - 1 - iota(size(this, 1))))"}
+  - {method: roll, function: roll, args: "n, axes", returns: "copy(gather(this, axes[0], (iota(size(this, axes[0])) + size(this, axes[0]) - n[0]) % size(this, axes[0])))"}
+  - {method: roll, function: roll, args: n, does: "let all = flatten(this, 1)",
+     returns: "reshaped(gather(all, 0, (iota(size(all, 0)) + size(all, 0) - n[0]) % size(all, 0)), shape(this))"}
+  - {method: repeat_interleave, function: repeat_interleave, args: "integer n, axis = 0, ...",
+     returns: "copy(gather(this, axis, floor(iota(size(this, axis) * n) / n)))"}
+  - {method: unfold, args: "axis, n, step",
+     does: ["let all = filled(0, 0)", "repeat(i, floor((size(this, axis) - n) / step) + 1, append(all, slice(this, axis, i * step, n)))"],
+     returns: "rank(this) > 1 && axis == 1 ? transpose(all) : all"}
+  - {method: unbind, function: unbind, args: axis = 0, returns: "axis == 0 ? this : transpose(this)"}
+  - {method: [swapaxes, swapdims, movedim], function: [swapaxes, swapdims, movedim], args: "integer a, b", returns: "a + b == 1 ? transpose(this) : this"}
+  - {method: [numpy_T, mT], returns: transpose(this)}
+  - {method: ravel, function: ravel, returns: "flatten(this, 1)"}
+  - {method: take, function: take, args: positions, returns: "copy(gather(flatten(this, 1), 0, positions))"}
+  - {method: gather, function: gather, args: "axis, positions, ...",
+     returns: "rank(this) == 1 ? copy(gather(this, 0, positions)) : mix(positions, reduce(this, axis))"}
+  - {method: [scatter, scatter_add], args: "axis, positions, value", returns: "mix(this, reduce(mix(positions, value), axis))"}
+  - {method: [scatter_, scatter_add_], args: "axis, positions, value", does: "this = mix(this, reduce(mix(positions, value), axis))", returns: this}
+  - {method: [index_copy_, index_fill_], args: "axis, positions, value", does: "gather(this, axis, positions) = value", returns: this}
+  - {method: squeeze_, args: ..., does: "rebind(this, squeezed(this))", returns: this}
+  - {method: unsqueeze_, args: axis, does: "rebind(this, unsqueezed(this, axis))", returns: this}
+  - {method: t_, does: "rebind(this, transpose(this))", returns: this}
+  - {method: fill_, args: value, does: "this = shaped(value, shape(this))", returns: this}
+  - {method: [uniform_, normal_, bernoulli_, random_], args: ..., does: this = random(this), returns: this}
+  - {method: [repeat, tile], args: times, returns: "rank(this) == 1 && size(times) == 2 ? filled(this, times[0]) : repeated(this, times[0], times[1])"}
+  - {function: [cat, concat, concatenate], args: "parts, axis = 0", returns: "join_all(parts, axis)"}
+  - {function: [vstack, row_stack], args: parts, returns: "join_all(parts, 0)"}
   - {function: hstack, args: parts, returns: "join_all(parts, -1)"}
   - {function: stack, args: "parts, axis = 0", returns: "axis == 0 ? stacked(parts) : transpose(stacked(parts))"}
   - {method: nonzero, function: nonzero, returns: column(where(this))}
   - {function: one_hot, args: "x, ...", returns: "unsqueezed(mix(x), -1)"}
+
+  # Cell by cell, or within one sample.
+  - {method: [abs, absolute, acos, asin, atan, ceil, cos, cosh, erf, erfc, exp, exp2, expm1, floor, frac, log, log10, log1p, log2, logit, neg,
+              negative, reciprocal, relu, round, rsqrt, sigmoid, sign, sin, sinh, sqrt, square, tan, tanh, trunc, logical_not, bitwise_not,
+              isfinite, tril, triu],
+     function: [abs, absolute, acos, asin, atan, ceil, cos, cosh, erf, erfc, exp, exp2, expm1, floor, frac, log, log10, log1p, log2, logit, neg,
+                negative, reciprocal, relu, round, rsqrt, sigmoid, sign, sin, sinh, sqrt, square, tan, tanh, trunc, logical_not, bitwise_not,
+                isfinite, tril, triu], args: ..., returns: mix(this)}
+  - {method: [abs_, absolute_, acos_, asin_, atan_, ceil_, cos_, cosh_, erf_, erfc_, exp_, exp2_, expm1_, floor_, frac_, log_, log10_, log1p_, log2_, logit_, neg_,
+              negative_, reciprocal_, relu_, round_, rsqrt_, sigmoid_, sign_, sin_, sinh_, sqrt_, square_, tan_, tanh_, trunc_, logical_not_, bitwise_not_,
+              tril_, triu_], args: ..., does: this = mix(this), returns: this}
+  - {function: [leaky_relu, elu, selu, celu, gelu, silu, mish, relu6, prelu, softplus, softsign, hardtanh, hardsigmoid, hardswish, log_sigmoid,
+                logsigmoid, threshold, dropout, dropout2d, feature_dropout, alpha_dropout, max_pool1d, max_pool2d, avg_pool1d, avg_pool2d,
+                adaptive_avg_pool1d, adaptive_avg_pool2d, adaptive_max_pool2d, interpolate, pad, constant_pad_nd, layer_norm],
+     args: "shared x, ...", returns: mix(x)}
+  - {function: [conv1d, conv2d, conv_transpose2d], args: "x, weights, ...", returns: "mix(x, reduce(weights))"}
+  # The classes of one sample lie along the last axis.
+  - {method: [softmax, log_softmax], function: [softmax, log_softmax], args: "integer axis, ...",
+     returns: "rank(this) > 1 && axis == 0 ? this / reduce(this, 0) : mix(this)"}
+  - {function: [softmax, log_softmax], args: "x, options", returns: mix(x)}
+  - {method: [pow, fmod, remainder, atan2, hypot, floor_divide, true_divide, lerp, logical_and, logical_or, logical_xor, addcmul, addcdiv],
+     function: [pow, fmod, remainder, atan2, hypot, floor_divide, true_divide, lerp, logical_and, logical_or, logical_xor, addcmul, addcdiv],
+     args: "a, b = 0, ...", returns: "mix(this, a, b)"}
+  - {method: [pow_, fmod_, remainder_, lerp_, addcmul_, addcdiv_], args: "a, b = 0, ...", does: "this = mix(this, a, b)", returns: this}
+  - {method: nan_to_num, function: nan_to_num, args: "value = 0, ...", returns: "fill_where(this, mix(this) > 0, value)"}
+  - {method: nan_to_num_, args: "value = 0, ...", does: "this = fill_where(this, mix(this) > 0, value)", returns: this}
+  - {method: [clamp_min, clamp_max], function: [clamp_min, clamp_max], args: bound, returns: "most(this, bound)"}
+  - {method: [clamp_, clip_, clamp_min_, clamp_max_], args: "low, high = 0", does: "this = least(most(this, low), high)", returns: this}
+  - {function: bucketize, args: "x, edges, ...", returns: "floor(mix(x < reduce(edges)))"}
+  - {function: searchsorted, args: "edges, x, ...", returns: "floor(mix(x < reduce(edges)))"}
+
+  # Along a series.
+  - {method: [cumsum, cumprod], function: [cumsum, cumprod], args: "axis, ...",
+     does: [let all = this, let total = 0,
+            "repeat(i, size(this, axis), total = total + select(this, axis, i), select(all, axis, i) = total)"], returns: all}
+  - {method: diff, function: diff, args: "order = 1, axis = -1",
+     returns: "slice(this, axis, 1, size(this, axis) - 1) - slice(this, axis, 0, size(this, axis) - 1)"}
 
   # Arithmetic.
   - {method: add, function: add, args: "other, ...", returns: this + other}
@@ -129,6 +194,13 @@ calls:
   - {method: [mm, matmul, mv, dot], function: [mm, matmul, mv, dot], args: other, returns: "product(this, other)"}
   - {function: addmm, args: "offset, a, b, ...", returns: "product(a, b) + offset"}
   - {function: linear, args: "x, weights, offset = 0", returns: "product(x, transpose(weights)) + offset"}
+  - {method: [outer, ger], function: [outer, ger], args: other, returns: "column(this) * filled(other, 1)"}
+  - {method: bmm, function: bmm, args: other, returns: "mix(this, reduce(reduce(other, 1), 2))"}
+  - {function: [cosine_similarity, pairwise_distance], args: "a, b, ...", returns: "reduce_over(a - b, -1)"}
+  - {method: diag, function: diag, returns: "rank(this) == 1 ? diagonal(this) : select(this, 1, 0)"}
+  - {function: [linalg_solve, solve], args: "a, b, ...", returns: "shaped(mix(reduce(a), reduce(b)), shape(b))"}
+  - {function: [linalg_lstsq, lstsq], args: "a, b, ...",
+     does: [let parts = nothing(), "parts.0 = filled(mix(reduce(a), reduce(b)), size(a, 1), size(b, 1))"], returns: parts}
   - {function: cdist, args: "a, b, ...", returns: "product(a, transpose(b))"}
   - {method: [mean, sum, nanmean, nansum, prod, amin, amax, all, any, logsumexp], function: [mean, sum, nanmean, nansum, prod, amin, amax, all, any],
      args: "sequence|integer axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
@@ -140,18 +212,33 @@ calls:
      does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)", both.1 = both.0], returns: both}
   - {method: aminmax, function: [aminmax, std_mean, var_mean], args: ...,
      does: [let both = nothing(), both.0 = reduce(this), both.1 = both.0], returns: both}
-  - {method: [norm, quantile], function: [norm, quantile], args: "how, axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
-  - {method: [min, max, median, nanmedian, mode], function: [min, max, median, mode], args: "integer axis, keeps = 0",
+  - {method: [norm, quantile, nanquantile],
+     function: [norm, quantile, nanquantile, linalg_norm, linalg_vector_norm, vector_norm], args: "how, axes, keeps = 0, ...", returns: "reduce_over(this, axes, keeps)"}
+  - {function: frobenius_norm, args: "x, axes, keeps = 0", returns: "reduce_over(x, axes, keeps)"}
+  - {method: count_nonzero, function: count_nonzero, args: axes, returns: "reduce_over(this, axes)"}
+  - {method: kthvalue, function: kthvalue, args: "k, axis = -1, keeps = 0",
+     does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)",
+            "both.1 = keeps ? arg_extreme(this, axis) : squeezed(arg_extreme(this, axis), axis)"], returns: both}
+  - {method: sort, function: sort, args: "integer axis = -1, ...",
+     does: [let both = nothing(), let all = this, "rank(this) == 1 ? sort(all) : (all = shaped(mix(0), shape(this)) + reduce(this, axis))",
+            both.0 = all, "both.1 = rank(this) == 1 ? order_of(this) : floor(all)"], returns: both}
+  - {method: msort, function: msort, returns: "shaped(mix(0), shape(this)) + reduce(this, 0)"}
+  - {function: [_unique, _unique2, unique_consecutive], args: "x, ...",
+     does: [let parts = nothing(), parts.0 = distinct(x), parts.1 = floor(mix(x)), parts.2 = parts.0], returns: parts}
+  - {method: [bincount, histc], function: [bincount, histc], args: ..., returns: "filled(reduce(this), unknown())"}
+  - {method: [min, max, median, nanmedian, mode], function: [min, max, median, nanmedian, mode], args: "integer axis, keeps = 0",
      does: [let both = nothing(), "both.0 = reduce_over(this, axis, keeps)",
             "both.1 = keeps ? arg_extreme(this, axis) : squeezed(arg_extreme(this, axis), axis)"], returns: both}
   - {method: [min, max], function: [min, max], returns: extreme(this)}
-  - {method: [mean, sum, nanmean, nansum, prod, std, var, norm, median, nanmedian, quantile, count_nonzero],
-     function: [mean, sum, nanmean, nansum, prod, std, var, norm, median, nanmedian, quantile, count_nonzero], args: ..., returns: reduce(this)}
+  - {method: [mean, sum, nanmean, nansum, prod, std, var, norm, median, nanmedian, quantile, nanquantile, count_nonzero, amin, amax, trace, det],
+     function: [mean, sum, nanmean, nansum, prod, std, var, norm, median, nanmedian, quantile, nanquantile, count_nonzero, amin, amax,
+                linalg_norm, linalg_vector_norm, vector_norm, frobenius_norm, trace, det], args: ..., returns: reduce(this)}
   - {method: [all, any, allclose, equal], function: [all, any, allclose, equal], args: ..., returns: succeeded()}
   - {method: [argmax, argmin], function: [argmax, argmin], returns: arg_extreme(this)}
   - {method: [argmax, argmin], function: [argmax, argmin], args: "axis, keeps = 0",
      returns: "keeps ? arg_extreme(this, axis) : squeezed(arg_extreme(this, axis), axis)"}
-  - {method: argsort, function: argsort, args: ..., returns: order_of(this)}
+  - {method: argsort, function: argsort, args: "axis = -1, ...",
+     returns: "rank(this) == 1 ? order_of(this) : floor(shaped(mix(0), shape(this)) + reduce(this, axis))"}
   - {method: topk, function: topk, args: "k, ...",
      does: [let both = nothing(), "both.1 = rank(this) == 1 ? slice(order_of(this), 0, 0, k) : arg_extreme(this, -1)",
             "both.0 = reduce(this, -1)"], returns: both}
@@ -161,9 +248,9 @@ calls:
   - {function: normalize, args: "x, NormalizeFuncOptions options", returns: "x / reduce(x, options.axis)"}
   - {function: normalize, args: "x, ...", returns: "x / reduce(x, 1)"}
   - {function: [cov, corrcoef], args: "x, ...", returns: "product(x, transpose(x))"}
-  - {method: [inverse, pinverse], function: [inverse, pinverse, inv, pinv, linalg_inv, linalg_pinv], args: ...,
+  - {method: [inverse, pinverse, cholesky], function: [inverse, pinverse, inv, pinv, linalg_inv, linalg_pinv, cholesky, linalg_cholesky], args: ...,
      returns: "filled(reduce(this), size(this, 1), size(this, 0))"}
-  - {method: svd, function: [svd, linalg_svd, eigh, linalg_eigh], args: ...,
+  - {method: [svd, qr], function: [svd, linalg_svd, eigh, linalg_eigh, qr, linalg_qr], args: ...,
      does: [let parts = nothing(), "parts.1 = filled(reduce(this), size(this, 1), size(this, 1))", parts.2 = parts.1,
             "parts.0 = product(this, parts.1)"], returns: parts}
 

@@ -17,8 +17,12 @@ calls:
   - {function: [zeros, ones, empty, from_shape], args: "sizes, ...", returns: "shaped(mix(0), sizes)"}
   - {function: [zeros_like, ones_like, empty_like], args: x, returns: "shaped(mix(0), shape(x))"}
   - {function: arange, args: limit, returns: iota(limit)}
-  - {function: arange, args: "first, limit, ...", returns: iota(limit - first) + first}
-  - {function: linspace, args: "first, last, n = 50, ...", returns: iota(n) + first}
+  - {function: arange, args: "first, limit", returns: iota(limit - first) + first}
+  - {function: arange, args: "first, limit, step",
+     returns: "iota(floor((limit - first + step + (step < 0 ? 1 : -1)) / step)) * step + first"}
+  - {function: linspace, args: "first, last, n = 50, ...", returns: "same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first"}
+  - {function: full_like, args: "x, value", returns: "shaped(value, shape(x))"}
+  - {function: eye, args: integer n, returns: "filled(mix(0), n, n)"}
   - {function: adapt, args: sequence cells, returns: cells}
   - {function: adapt, args: "sequence cells, sizes, ...", returns: "reshaped(cells, sizes)"}
   - {function: adapt, args: "pointer cells, n, ownership, sizes, ...", returns: "reshaped(range(cells, n), sizes)"}
@@ -64,26 +68,71 @@ calls:
   - {function: squeeze, args: "x, ...", returns: squeezed(x)}
   - {function: expand_dims, args: "x, axis", returns: "unsqueezed(x, axis)"}
   - {function: transpose, args: "x, ...", returns: transpose(x)}
+  - {function: flip, args: "x, axis", returns: "gather(x, axis, size(x, axis) - 1 - iota(size(x, axis)))"}
+  - {function: roll, args: "x, n, axis", returns: "copy(gather(x, axis, (iota(size(x, axis)) + size(x, axis) - n) % size(x, axis)))"}
+  - {function: roll, args: "x, n", does: "let all = flatten(x, 1)",
+     returns: "reshaped(gather(all, 0, (iota(size(all, 0)) + size(all, 0) - n) % size(all, 0)), shape(x))"}
+  - {function: repeat, args: "x, integer n, axis", returns: "gather(x, axis, floor(iota(size(x, axis) * n) / n))"}
+  - {function: tile, args: "x, sequence times", returns: "repeated(x, times[0], times[1])"}
+  - {function: broadcast, args: "x, sizes", returns: "shaped(mix(0), sizes) + x"}
+  - {function: [split, vsplit], args: "x, count, axis = 0",
+     does: ["let parts = filled(0, 0)", "let n = floor(size(x, axis) / count)", "repeat(i, count, append(parts, slice(x, axis, i * n, n)))"],
+     returns: parts}
+  - {function: stack, args: "parts, axis = 0", does: ["let all = filled(0, 0)", "append_each(all, parts)"],
+     returns: "axis == 0 ? all : transpose(all)"}
+  - {function: choice, args: "x, n, repeats = 1, ...",
+     returns: "copy(gather(x, 0, same(repeats, 0) ? slice(permutation(size(x)), 0, 0, n) : floor(random(n) * size(x))))"}
+  - {function: flatnonzero, args: x, returns: where(x)}
   - {function: xtuple, args: ..., returns: rest}
   - {function: concatenate, args: "parts, axis = 0", returns: "join_all(parts, axis)"}
   - {function: vstack, args: parts, returns: "join_all(parts, 0)"}
   - {function: hstack, args: parts, returns: "join_all(parts, -1)"}
 
+  # Cell by cell.
+  - {function: [abs, fabs, acos, acosh, asin, asinh, atan, atanh, cbrt, ceil, cos, cosh, cube, deg2rad, rad2deg, erf, erfc, exp, exp2, expm1,
+                floor, isfinite, isinf, isnan, lgamma, log, log10, log1p, log2, nan_to_num, nearbyint, rint, round, sign, sin, sinh, sqrt,
+                square, tan, tanh, tgamma, trunc, tril, triu], args: "x, ...", returns: mix(x)}
+  - {function: [pow, atan2, fdim, fma, fmod, hypot, remainder], args: "x, a = 0, b = 0", returns: "mix(x, a, b)"}
+  - {function: [greater, greater_equal], args: "a, b", returns: a > b}
+  - {function: [less, less_equal], args: "a, b", returns: a < b}
+  - {function: digitize, args: "x, edges, ...", returns: "floor(mix(x < reduce(edges)))"}
+  - {function: searchsorted, args: "edges, x, ...", returns: "floor(mix(x < reduce(edges)))"}
+
+  # Along a series.
+  - {function: [cumsum, cumprod, nancumsum], args: "x, axis",
+     does: [let all = x, let total = 0,
+            "repeat(i, size(x, axis), total = total + select(x, axis, i), select(all, axis, i) = total)"], returns: all}
+  - {function: [cumsum, cumprod, nancumsum], args: cells,
+     does: ["let x = flatten(cells, 1)", let all = x, let total = 0,
+            "repeat(i, size(x, 0), total = total + select(x, 0, i), select(all, 0, i) = total)"], returns: all}
+  - {function: diff, args: "x, order = 1, axis = -1", returns: "slice(x, axis, 1, size(x, axis) - 1) - slice(x, axis, 0, size(x, axis) - 1)"}
+
   # Arithmetic.
+  - {function: average, args: "x, weights, sequence|integer axes, ...", returns: "mix(reduce_over(x, axes), reduce(weights))"}
+  - {function: average, args: "x, view|tensor weights", returns: reduce(x * weights)}
+  - {function: minmax, args: x, returns: "filled(reduce(x), 2)"}
+  - {function: [histogram, histogram_bin_edges, bincount], args: "x, ...", returns: "filled(reduce(x), unknown())"}
+  - {function: cov, args: "x, ...", returns: "product(x, transpose(x))"}
+  - {function: sort, args: "x, axis = -1",
+     does: [let all = x, "rank(x) == 1 ? sort(all) : (all = shaped(mix(0), shape(x)) + reduce(x, axis))"], returns: all}
+  - {function: partition, args: "x, k", does: ["let all = flatten(x, 1)", sort(all)], returns: all}
   - {function: [equal, not_equal, isclose], args: "a, b, ...", returns: a == b}
   - {function: [minimum, maximum, fmin, fmax], args: "a, b", returns: "most(a, b)"}
   - {function: clip, args: "x, low, high", returns: "least(most(x, low), high)"}
   - {function: where, args: "test, then, otherwise", returns: "fill_where(otherwise, test, then)"}
   - {function: dot, args: "a, b", returns: "product(a, b)"}
-  - {function: [sum, mean, average, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, count_nonzero],
+  - {function: [sum, mean, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, nanvar, nanprod,
+                count_nonzero, count_nonnan, norm_l1, norm_l2, norm_sq, norm_linf],
      args: "x, sequence|integer axes, keep_dims_type keeps", returns: "reduce_over(x, axes, 1)"}
-  - {function: [sum, mean, average, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, count_nonzero],
+  - {function: [sum, mean, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, nanvar, nanprod,
+                count_nonzero, count_nonnan, norm_l1, norm_l2, norm_sq, norm_linf],
      args: "x, sequence|integer axes, ...", returns: "reduce_over(x, axes)"}
-  - {function: [sum, mean, average, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, count_nonzero,
-                norm, norm_l1, norm_l2], args: "x, ...", returns: reduce(x)}
+  - {function: [sum, mean, variance, stddev, amin, amax, prod, median, nanmean, nansum, nanmin, nanmax, nanstd, nanvar, nanprod,
+                count_nonzero, count_nonnan, norm_l1, norm_l2, norm_sq, norm_linf, norm, average], args: "x, ...", returns: reduce(x)}
   - {function: [argmin, argmax], args: x, returns: arg_extreme(x)}
   - {function: [argmin, argmax], args: "x, axis", returns: "squeezed(arg_extreme(x, axis), axis)"}
-  - {function: argsort, args: "x, ...", returns: order_of(x)}
+  - {function: argsort, args: "x, axis = -1",
+     returns: "rank(x) == 1 ? order_of(x) : floor(shaped(mix(0), shape(x)) + reduce(x, axis))"}
   - {function: unique, args: x, returns: distinct(x)}
   - {function: [inv, pinv], args: "x, ...", returns: "filled(reduce(x), size(x, 1), size(x, 0))"}
   - {function: solve, args: "a, b", returns: "shaped(mix(reduce(a), reduce(b)), shape(b))"}

@@ -36,6 +36,14 @@ std::vector<Gap> doubtsOf(const Facts& facts) {
       gaps.push_back(doubtAbout(lesson, "training", true));
   for (std::size_t i = 0; i < facts.evaluations.size(); ++i) {
     const Evaluation& evaluation = facts.evaluations[i];
+    for (const SummaryId id : (evaluation.prediction | evaluation.truth).learned())
+      if (const Summary& mark = trace().summaries[id]; mark.kind == SummaryKind::Broken)
+        if (const ir::Node& call = *trace().sites[mark.site].node; call.op == ir::Op::Unknown)
+          gaps.push_back({spanOf(mark.site),
+                          fmt::format("'{}' has no model, and may mix or reorder these rows; "
+                                      "describe it in a model file",
+                                      call.name),
+                          true});
     if (std::ranges::count(facts.leaks, i, &Leak::evaluation)) continue;
     for (const Lesson& trainer : evaluation.trainers)
       if (trainer.overlap.relation == Relation::Unknown && trainer.site == evaluation.training &&

@@ -16,9 +16,10 @@ using ir::TypeKind;
 constexpr std::uint64_t generousSteps = 300'000;
 constexpr std::uint64_t costlySteps = 1500;
 
+bool holdsCells(TypeKind kind) { return kind >= TypeKind::Matrix && kind <= TypeKind::Shared; }
+
 bool holdsRows(TypeKind kind) {
-  return kind == TypeKind::Sequence || kind == TypeKind::Record ||
-         (kind >= TypeKind::Matrix && kind <= TypeKind::Shared);
+  return kind == TypeKind::Sequence || kind == TypeKind::Record || holdsCells(kind);
 }
 
 /// Code that cannot be seen may read any field of a record, and is not known to read each.
@@ -317,8 +318,13 @@ ValuePtr Interpreter::callModel(const Node& node) {
 ValuePtr Interpreter::callUnseen(const Node& node, const Values& arguments, bool isUsers) {
   if (!state_.isLive) return nullptr;
   const ir::Type& type = typeAt(node.type);
-  const bool isMatrix = type.kind >= TypeKind::Matrix && type.kind <= TypeKind::Shared;
-  // A library function from a matrix to a matrix is taken to work cell by cell.
+  const bool isMatrix = holdsCells(type.kind);
+  // A library function of a matrix may mix or reorder its rows. They are followed cell by cell,
+  // with a mark that lets no finding and no clean pass rest on them.
+  const auto marked = [site = store().site](ValuePtr matrix) {
+    if (!matrix || !matrix->hasCells) return matrix;
+    return addDeps(matrix, Deps({}, {summarise({.kind = SummaryKind::Broken, .site = site})}));
+  };
   ValuePtr cells = nullptr;
   Deps deps;
   bool varies = false;
@@ -327,7 +333,7 @@ ValuePtr Interpreter::callUnseen(const Node& node, const Values& arguments, bool
     each = contents(each);
     if (type.kind == TypeKind::Real) each = madeUp(each);
     if (isMatrix && !isUsers && !cells && isArray(each)) {
-      cells = each;
+      cells = marked(each);
       continue;
     }
     const Deps part = isRecord(each) ? anyFieldOf(reach(each, SummaryKind::Opaque))
@@ -350,6 +356,8 @@ ValuePtr Interpreter::callUnseen(const Node& node, const Values& arguments, bool
     const ir::Type& held = points ? typeAt(given.element) : given;
     if (isUsers && holdsRows(held.kind) && deps.empty() && !(old && old->hasDeps))
       assign(place, foreign(held));
+    else if (!isUsers && isArray(old) && holdsCells(held.kind))
+      modify(place, marked);
     else if (isScalar(old) && held.kind == TypeKind::Opaque)
       modify(place, [&](ValuePtr) { return make({.deps = deps, .site = store().site}); });
     else if (!old || (isScalar(old) && !old->isStream && held.kind != TypeKind::Engine))

@@ -1,3 +1,7 @@
 leakproof_test(models_test SOURCES models_test.cpp
                LINKS leakproof_snippets leakproof_lower leakproof_llvm)
 add_dependencies(models_test leakproof)
+
+leakproof_test(truth_test SOURCES truth_test.cpp
+               LINKS leakproof_workspace leakproof_program leakproof_llvm)
+target_compile_definitions(truth_test PRIVATE LEAKPROOF_CALLS="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -119,6 +119,54 @@ TEST_F(Models, ACallWithoutAModelIsNamedWhereThePipelineIsLost) {
       << output.err;
 }
 
+TEST_F(Models, NoVerdictRestsOnAMatrixCallWithoutAModel) {
+  put("mine/table.h", "namespace mine {\nstruct Table {};\nTable read();\nTable turn(Table);\n"
+                      "Table part(Table, int, int);\ndouble judge(Table, Table);\n}\n");
+  const std::string models =
+      std::string(head) +
+      "classes:\n  - {class: Table, is: matrix}\ncalls:\n"
+      "  - {function: read, does: [let x = nothing(), 'load(x, 0, 0)'], returns: x}\n"
+      "  - {function: part, args: 'x, first, n', returns: 'slice(x, 0, first, n)'}\n"
+      "  - {function: judge, args: 'a, b',\n"
+      "     returns: 'score(predict(train(a), slice(b, 1, 1, 4), 0), select(b, 1, 0))'}\n";
+  put("train.cpp", "#include \"mine/table.h\"\nint main() {\n  auto x = turn(mine::read());\n"
+                   "  return judge(part(x, 0, 80), part(x, 80, 20)) > 0;\n}\n");
+  put(".leakproof-models.yaml", models);
+  const Output output = run("leakproof check train.cpp");
+  EXPECT_EQ(output.status, 2);
+  EXPECT_NE(output.err.find("'turn' has no model"), std::string::npos) << output.err;
+
+  put(".leakproof-models.yaml", models + "  - {function: turn, args: x, returns: mix(x)}\n");
+  EXPECT_EQ(run("leakproof check --require-pipeline train.cpp").status, 0);
+}
+
+TEST_F(Models, OurOwnLibraryIsFollowed) {
+  const auto check = [&](const std::string& step, const std::string& evaluation) {
+    put("train.cpp", R"(#include <leakproof/leakproof.h>
+      #include <fstream>
+      #include <iostream>
+      int main() {
+        Eigen::MatrixXd x(100, 3);
+        Eigen::VectorXd y(100);
+        std::ifstream in("rows.txt");
+        for (int i = 0; i < 100; ++i) in >> x(i, 0) >> x(i, 1) >> x(i, 2) >> y(i);
+        )" + step + R"(
+        leakproof::Dataset data(x, y);
+        const leakproof::Model model = leakproof::majorityModel();
+        )" + evaluation + "\n}\n");
+    return run("leakproof check --require-pipeline train.cpp -- -I" LEAKPROOF_DOCS
+               "/../runtime/include");
+  };
+  const std::string centre = "x.rowwise() -= x.colwise().mean();";
+  const std::string folds = "std::cout << crossValidate(data, model).score();";
+  const std::string reserved = "data.reserved = splitRows(data).test;"
+                               "std::cout << scoreFitted(data, {fit(data, model)}).score();";
+  EXPECT_EQ(check(centre, folds).findings(), Strings{"train.cpp:9 fit-before-cv"});
+  EXPECT_EQ(check(centre, reserved).findings(), Strings{"train.cpp:9 fit-before-split"});
+  EXPECT_EQ(check("x /= 255;", folds).status, 0);
+  EXPECT_EQ(check("x /= 255;", reserved).status, 0);
+}
+
 TEST_F(Models, XtensorIsReadThoughClang19FindsItAmbiguous) {
   put("mean.cpp", "#include <xtensor/xarray.hpp>\n"
                   "int main() { return xt::xarray<int>{1, 2}.shape()[0]; }\n");
