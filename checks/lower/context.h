@@ -28,6 +28,8 @@ public:
   clang::ASTContext& ast;
   const models::Catalog& catalog;
   ir::Unit unit;
+  /// The file and line of each error.
+  std::set<std::pair<std::string, unsigned>> errorLines;
   /// Functions that no declaration has, such as what `std::bind` makes.
   std::vector<ir::Function> madeUp;
 

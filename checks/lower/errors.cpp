@@ -30,6 +30,7 @@ std::vector<Token> tokensOf(SourceLocation first, SourceLocation last, const AST
         sources.getFileOffset(token.getLocation()) > end)
       break;
     tokens.push_back(token);
+    if (depth == 0 && token.is(tok::r_brace)) break;
   }
   return tokens;
 }
@@ -70,6 +71,9 @@ std::optional<Callee> calleeIn(const Expr& written, const ASTContext& ast) {
 Node FunctionLowering::salvage(SourceLocation first, SourceLocation last) {
   Node node{.op = Op::Broken, .where = context_.locate({first, last})};
   const std::vector<Token> tokens = tokensOf(first, last, context_.ast);
+  const auto isKeyword = [&](StringRef word) {
+    return context_.ast.Idents.get(word).isKeyword(context_.ast.getLangOpts());
+  };
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i].isNot(tok::raw_identifier)) continue;
     const StringRef word = tokens[i].getRawIdentifier();
@@ -82,11 +86,33 @@ Node FunctionLowering::salvage(SourceLocation first, SourceLocation last) {
                             .type = function_.variables[*variable].type,
                             .index = *variable,
                             .where = context_.locate(tokens[i].getLocation())});
-    else if (node.name.empty() && i + 1 < tokens.size() && tokens[i + 1].is(tok::l_paren))
+    else if (node.name.empty() && !isKeyword(word) && i + 1 < tokens.size() &&
+             tokens[i + 1].is(tok::l_paren))
       node.name = word.str();
   }
   if (tokens.size() == 1 && node.parts.size() == 1) return std::move(node.parts[0]);
   return node;
+}
+
+void FunctionLowering::salvageBetween(SourceLocation after, SourceLocation before, Node& block) {
+  if (context_.errorLines.empty() || after.isInvalid() || before.isInvalid()) return;
+  const SourceManager& sources = context_.ast.getSourceManager();
+  after = sources.getExpansionRange(after).getEnd();
+  before = sources.getExpansionLoc(before);
+  if (!sources.isWrittenInSameFile(after, before)) return;
+  while (const auto next = Lexer::findNextToken(after, sources, context_.ast.getLangOpts())) {
+    after = next->getLocation();
+    if (next->is(tok::eof) || !(after < before)) return;
+    const std::vector<Token> tokens = tokensOf(after, before.getLocWithOffset(-1), context_.ast);
+    if (tokens.empty()) continue;
+    Node lost = salvage(after, tokens.back().getLocation());
+    after = tokens.back().getLocation();
+    const std::string& file = context_.unit.files[lost.where.file];
+    const auto error = context_.errorLines.lower_bound({file, lost.where.line});
+    if (lost.op == Op::Broken && !lost.parts.empty() && error != context_.errorLines.end() &&
+        *error <= std::pair(file, sources.getExpansionLineNumber(after)))
+      block.parts.push_back(std::move(lost));
+  }
 }
 
 Node FunctionLowering::lostInitialiser(const VarDecl& variable) {

@@ -116,6 +116,8 @@ private:
   ir::Node broken(const clang::Stmt& source);
   /// For code that Clang dropped: the variables that its text names, and the first name it calls.
   ir::Node salvage(clang::SourceLocation first, clang::SourceLocation last);
+  /// Appends the statements that Clang dropped between two tokens.
+  void salvageBetween(clang::SourceLocation after, clang::SourceLocation before, ir::Node& block);
   ir::Node lostInitialiser(const clang::VarDecl& variable);
 
   Context& context_;

@@ -89,6 +89,7 @@ void addProblems(const std::vector<ParseError>& errors, Context& context) {
 ir::Unit lowerUnit(ASTContext& ast, const models::Catalog& catalog,
                    const std::vector<ParseError>& errors) {
   Context context(ast, catalog);
+  for (const ParseError& error : errors) context.errorLines.emplace(error.file, error.line);
   queueDefinitions(*ast.getTranslationUnitDecl(), context);
   std::vector<unsigned> lastLines;
   while (const ValueDecl* decl = context.next()) {

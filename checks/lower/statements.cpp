@@ -258,7 +258,13 @@ Node FunctionLowering::statementOfKind(const Stmt* source) {
   if (const auto* compound = dyn_cast<CompoundStmt>(source)) {
     Node block = make(Op::Block, *source);
     block.index = ir::Braced;
-    for (const Stmt* each : compound->body()) addStatement(each, block);
+    SourceLocation last = compound->getLBracLoc();
+    for (const Stmt* each : compound->body()) {
+      salvageBetween(last, each->getBeginLoc(), block);
+      addStatement(each, block);
+      last = each->getEndLoc();
+    }
+    salvageBetween(last, compound->getRBracLoc(), block);
     recogniseSwaps(block);
     return block;
   }

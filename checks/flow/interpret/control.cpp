@@ -100,7 +100,7 @@ void Interpreter::execute(const Node& node) {
     assignment(node, false);
   else if (node.op == Op::Block)
     block(node, false);
-  else
+  else if (node.op != Op::Broken || node.type != 0) // Of a dropped statement only names are left.
     evaluate(node);
 }
 

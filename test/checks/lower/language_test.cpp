@@ -61,7 +61,8 @@ protected:
     for (std::size_t i = 0; i < programs_.size(); ++i)
       for (const std::string seen : {"rows", "train"})
         put(seen + std::to_string(i) + ".cpp",
-            (hasPolicies ? "#include <execution>\n" : "") + std::string(head) +
+            (hasPolicies ? "#include <execution>\n#include <tbb/parallel_for.h>\n" : "") +
+                std::string(head) +
                 "int main(int argc, char**) {\n"
                 "Table rows = load(), train, test; split(rows, train, test);\n"
                 "Scaler scaler; double mean = 0; const Table& seen = " +
@@ -189,6 +190,7 @@ TEST_F(Language, ViewsWriteThrough) {
       "ranges::for_each(side, [&](auto& x) { x[0] -= mean; }, &Row::x);",
       "vector<reference_wrapper<Row>> all; for (Row& r : side) all.push_back(r);"
       "for (Row& r : all) r.x[0] -= mean;",
+      "tbb::parallel_for(size_t(0), side.size(), [&](size_t i) { side[i].x[0] -= mean; });",
       "for_each(execution::par, side.begin(), side.end(), [&](Row& r) { r.x[0] -= mean; });",
   });
 }
@@ -200,6 +202,8 @@ TEST_F(Language, AlgorithmsAndViewsReduce) {
       "ranges::sort(v); mean = v[v.size() / 2];",
       "ranges::sort(v); ranges::reverse(v); mean = v[v.size() / 10];",
       "mean = ranges::max(seen, {}, [](const Row& r) { return r.x[0]; }).x[0];",
+      "inclusive_scan(v.begin(), v.end(), v.begin()); mean = v.back();",
+      "for (double x : v) { char text[32]; snprintf(text, 32, \"%f\", x); mean += atof(text); }",
       "make_heap(v.begin(), v.end()); mean = v.front();",
       "stack<double> s; for (double x : v) s.push(x); for (; !s.empty(); s.pop()) mean += s.top();",
   });

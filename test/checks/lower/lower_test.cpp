@@ -71,6 +71,8 @@ TEST_F(Lowering, CodeWithErrorsKeepsItsData) {
       {"Frame a; a.fit(v, a);", "?fit(a, v, a)"},
       {"auto a = load(v); v.absent(a, w);", "?absent(v, a, w)"},
       {"auto [a, b] = cut(v); go(b);", "?go(b)"},
+      {"lib::plot(v); lib::plot(w);", "?plot(v); ?plot(w)"},
+      {"Frame a; for (auto& row : a) { v.add(row); }", "(a, v)"},
       {"each(v, [&] { return w; });", "?each(v, a lambda(w.w))"},
   };
   for (const auto& [code, ir] : kept)
