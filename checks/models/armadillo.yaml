@@ -39,7 +39,7 @@ calls:
   - {function: [randu, randn], returns: draw()}
   - {function: linspace, args: "first, last, n = 100", returns: "as_vector(same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first)"}
   - {function: logspace, args: "first, last, n = 50", returns: as_vector(mix(iota(n)))}
-  - {function: regspace, args: "first, last", 
+  - {function: regspace, args: "first, last",
      returns: "as_vector(same(first > last, 1) || (same(last, 0) && !same(first, 0)) ? first - iota(first - last + 1) : iota(last - first + 1) + first)"}
   - {function: regspace, args: "first, step, last", returns: as_vector(iota((last - first) / step + 1) * step + first)}
   - {function: randperm, args: n, returns: permutation(n)}

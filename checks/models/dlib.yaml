@@ -33,7 +33,7 @@ calls:
   - {function: identity_matrix, args: integer n, returns: "filled(mix(0), n, n)"}
   - {function: [randm, gaussian_randm], args: "rows, columns, ...", returns: "random(rows, columns)"}
   - {function: linspace, args: "first, last, n", returns: "filled(same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first, 1)"}
-  - {function: range, args: "first, last", 
+  - {function: range, args: "first, last",
      returns: "filled(same(first > last, 1) || (same(last, 0) && !same(first, 0)) ? first - iota(first - last + 1) : iota(last - first + 1) + first, 1)"}
   - {function: range, args: "first, step, last", returns: "filled(same(first > last, 1) || (same(last, 0) && !same(first, 0)) ?
                       first - iota((first - last) / most(step, -step) + 1) * most(step, -step) : iota((last - first) / step + 1) * step + first, 1)"}

@@ -37,7 +37,8 @@ calls:
   - {function: randint, args: "limit, sizes, ...", returns: "floor(random(shaped(0, sizes)) * limit)"}
   - {function: [rand_like, randn_like], args: "x, ...", returns: random(x)}
   - {function: randperm, args: "n, ...", returns: permutation(n)}
-  - {function: arange, args: "Scalar first, Scalar limit, Scalar step, ...", returns: iota((limit - first) / step) * step + first}
+  - {function: arange, args: "Scalar first, Scalar limit, Scalar step, ...",
+     returns: "iota(floor((limit - first + step + (step < 0 ? 1 : step < 1 ? -step : -1)) / step)) * step + first"}
   - {function: arange, args: "Scalar first, Scalar limit, ...", returns: iota(limit - first) + first}
   - {function: arange, args: "limit, ...", returns: iota(limit)}
   - {function: linspace, args: "first, last, n, ...", returns: "same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first"}

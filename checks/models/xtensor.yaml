@@ -19,7 +19,7 @@ calls:
   - {function: arange, args: limit, returns: iota(limit)}
   - {function: arange, args: "first, limit", returns: iota(limit - first) + first}
   - {function: arange, args: "first, limit, step",
-     returns: "iota(floor((limit - first + step + (step < 0 ? 1 : -1)) / step)) * step + first"}
+     returns: "iota(floor((limit - first + step + (step < 0 ? 1 : step < 1 ? -step : -1)) / step)) * step + first"}
   - {function: linspace, args: "first, last, n = 50, ...", returns: "same(last - first + 1, n) ? iota(n) + first : iota(n) * (last - first) / (n - 1) + first"}
   - {function: full_like, args: "x, value", returns: "shaped(value, shape(x))"}
   - {function: eye, args: integer n, returns: "filled(mix(0), n, n)"}

@@ -69,7 +69,8 @@ Step stepFor(ValuePtr item, Formula size) {
   const Formula length = minimum(field("last", size), size) - first;
   const Formula stride = field("step", 1);
   if (stride.is(1)) return {.kind = Step::Slice, .offset = first, .length = length};
-  return gathering(filled(orVague(divide(length, stride)), scalar(first + position(0) * stride)));
+  const Formula reach = stride.constant().value_or(1) > 0 ? length + stride - 1 : length;
+  return gathering(filled(orVague(divide(reach, stride)), scalar(first + position(0) * stride)));
 }
 
 ValuePtr subscripted(const Use& use, const Values& items) {
