@@ -115,6 +115,18 @@ void FunctionLowering::salvageBetween(SourceLocation after, SourceLocation befor
   }
 }
 
+std::optional<Node> FunctionLowering::misreadCall(const DeclStmt& source) {
+  const auto* variable = dyn_cast<VarDecl>(*source.decl_begin());
+  if (!variable || !variable->isInvalidDecl()) return std::nullopt;
+  const std::vector<Token> head =
+      tokensOf(source.getBeginLoc(), variable->getLocation(), context_.ast);
+  if (head.size() < 2 || head[head.size() - 2].isNot(tok::l_paren)) return std::nullopt;
+  const Node argument = salvage(variable->getLocation(), variable->getLocation());
+  if (argument.op != Op::Local) return std::nullopt;
+  variables_[variable] = argument.index;
+  return salvage(source.getBeginLoc(), source.getEndLoc());
+}
+
 Node FunctionLowering::lostInitialiser(const VarDecl& variable) {
   const auto next = Lexer::findNextToken(variable.getLocation(), context_.ast.getSourceManager(),
                                          context_.ast.getLangOpts());

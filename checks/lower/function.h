@@ -118,6 +118,8 @@ private:
   ir::Node salvage(clang::SourceLocation first, clang::SourceLocation last);
   /// Appends the statements that Clang dropped between two tokens.
   void salvageBetween(clang::SourceLocation after, clang::SourceLocation before, ir::Node& block);
+  /// Clang takes `unknown::f(x);` to declare a new `x`. This gives the call, and keeps the old `x`.
+  std::optional<ir::Node> misreadCall(const clang::DeclStmt& source);
   ir::Node lostInitialiser(const clang::VarDecl& variable);
 
   Context& context_;

@@ -269,6 +269,7 @@ Node FunctionLowering::statementOfKind(const Stmt* source) {
     return block;
   }
   if (const auto* declarations = dyn_cast<DeclStmt>(source)) {
+    if (auto call = misreadCall(*declarations)) return std::move(*call);
     Node block = make(Op::Block, *source);
     for (const Decl* decl : declarations->decls())
       if (const auto* variable = dyn_cast<VarDecl>(decl); variable && variable->hasLocalStorage())
