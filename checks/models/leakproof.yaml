@@ -7,7 +7,7 @@ classes:
   - {class: [Samples, Values], is: view}
 
 calls:
-  - {constructor: Samples, args: cells|sequence x, returns: x}
+  - {constructor: Samples, args: "cells|sequence x, in_columns = 0", returns: "in_columns ? transpose(x) : x"}
   - {constructor: Values, args: cells|sequence y, returns: flatten(y)}
   - {function: samplesInColumns, args: x, returns: transpose(x)}
   - {constructor: Dataset, args: "x, y, ...", does: [this.features = copy(x), this.targets = copy(y)]}

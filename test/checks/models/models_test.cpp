@@ -155,7 +155,7 @@ TEST_F(Models, OurOwnLibraryIsFollowed) {
         const leakproof::Model model = leakproof::majorityModel();
         )" + evaluation + "\n}\n");
     return run("leakproof check --require-pipeline train.cpp -- -I" LEAKPROOF_DOCS
-               "/../runtime/include");
+               "/../runtime/include -I/usr/include/eigen3");
   };
   const std::string centre = "x.rowwise() -= x.colwise().mean();";
   const std::string folds = "std::cout << crossValidate(data, model).score();";
