@@ -108,6 +108,7 @@ private:
   Strings programs_;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a long spelling takes two lines.
 TEST_F(Language, JumpsAndHandlers) {
   expectFits({
       "if (argc > 1) goto other; scaler.fit(train); goto done; other: scaler.fit(seen); done:;",
@@ -224,6 +225,7 @@ TEST_F(Language, CollectivesCarryRows) {
       "for (double x : own) mean += x;",
   });
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 } // namespace
 } // namespace leakproof::testing

@@ -74,6 +74,7 @@ struct Library {
   std::string links;
 };
 
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
 void PrintTo(const Library& library, std::ostream* out) { *out << library.name; }
 
 class Truth : public program::Reading, public ::testing::WithParamInterface<Library> {};
