@@ -101,7 +101,7 @@ void placeAllWatches(const Analysis& analysis, const Units& units, bool withSpar
   for (PipelineProbes& probes : plan.pipelines)
     for (FindingProbes& each : probes.findings)
       if (const Finding& finding = analysis.findings[each.finding];
-          finding.check.starts_with("fit-before") && !each.isSpare && (withSpares || !probes.score))
+          finding.check.starts_with("fit-") && !each.isSpare && (withSpares || !probes.score))
         watches.place(finding, analysis.pipelines[probes.pipeline], each);
 }
 
@@ -166,8 +166,8 @@ Plan placeProbes(const Analysis& analysis, const Units& units, const models::Cat
         if (!leaksOf[i].empty() && !leaksOf[i][0]->fits.empty())
           placer.placeFit(leaksOf[i], probes.findings[i]);
     }
-    const auto crossings = std::ranges::count_if(leaksOf, [](const Leaks& leaks) {
-      return !leaks.empty() && leaks[0]->check != "test-set-selection";
+    const auto crossings = std::ranges::count_if(probes.findings, [&](const FindingProbes& each) {
+      return analysis.findings[each.finding].check != "test-set-selection";
     });
     probes.readsFiles = probes.leaksWhileLoading || !probes.rows;
     for (std::size_t i = 0; i < leaksOf.size(); ++i) {

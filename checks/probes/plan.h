@@ -54,6 +54,8 @@ struct FindingProbes {
   /// For a fit: probes that only read, and are placed by the types of variables alone. They see
   /// what training is handed, and what the flagged statement names before it and after it.
   std::vector<int> watches;
+  /// For a fit on the held-out rows: what the scoring is handed.
+  std::vector<int> scoringWatches;
   int watchBefore = 0, watchAfter = 0;
 };
 

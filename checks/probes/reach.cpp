@@ -11,7 +11,6 @@ namespace leakproof::probes {
 namespace {
 
 using namespace flow;
-using ir::Op;
 using ir::TypeKind;
 
 constexpr std::size_t deepestPath = 7;

@@ -122,25 +122,35 @@ int Watches::watch(const Seam& seam, const ir::Node& statement, Turn turn) {
   return probe;
 }
 
-void Watches::place(const Finding& finding, const Pipeline& pipeline, FindingProbes& probes) {
-  std::vector<Span> places;
-  // A model may have no training but a look at its rows when it predicts.
-  for (const StepKind kind : {StepKind::Train, StepKind::Score})
-    for (const Step& step : pipeline.steps)
-      if (step.kind == kind && places.empty()) places.push_back(step.where);
-  // What training is handed has its plainest form where it is called.
-  std::vector<Seam> training;
+std::vector<int> Watches::watchStep(std::vector<Span>& places, const Span& fit) {
+  // What a step is handed has its plainest form where it is called.
+  std::vector<Seam> watched;
+  std::vector<int> probes;
   for (std::size_t next = 0; next < std::min(places.size(), mostPlaces); ++next) {
     const std::vector<Seam> around = statementsAt(places[next]);
-    const auto hasFit = [&](const Seam& each) { return holds(each, finding.where); };
-    const auto statement = std::ranges::find_if_not(around, hasFit);
-    if (statement == around.end() || std::ranges::count(training, *statement)) continue;
-    training.push_back(*statement);
+    const auto statement =
+        std::ranges::find_if_not(around, [&](const Seam& each) { return holds(each, fit); });
+    if (statement == around.end() || std::ranges::count(watched, *statement)) continue;
+    watched.push_back(*statement);
     if (const int probe = watch(*statement, statement->statement(), Turn::Side))
-      probes.watches.push_back(probe);
-    if (!holds(*statement->unit, statement->function->body.where, finding.where))
+      probes.push_back(probe);
+    if (!holds(*statement->unit, statement->function->body.where, fit))
       std::ranges::copy(callsOf(*statement->function), std::back_inserter(places));
   }
+  return probes;
+}
+
+void Watches::place(const Finding& finding, const Pipeline& pipeline, FindingProbes& probes) {
+  std::vector<Span> places, scoring;
+  for (const Step& step : pipeline.steps)
+    if (step.kind == StepKind::Train || step.kind == StepKind::Score)
+      (step.kind == StepKind::Train ? places : scoring).push_back(step.where);
+  // A model may have no training but a look at its rows when it predicts.
+  if (finding.check == "fit-on-test")
+    probes.scoringWatches = watchStep(scoring, finding.where);
+  else if (places.empty())
+    places = scoring;
+  probes.watches = watchStep(places, finding.where);
 
   const std::vector<Seam> around = statementsAt(finding.where);
   const auto fit = std::ranges::find_if(around, [&](const Seam& each) {

@@ -16,6 +16,8 @@ private:
   /// Within the innermost function that has the place, outermost first.
   std::vector<Seam> statementsAt(const Span& where) const;
   std::vector<Span> callsOf(const ir::Function& function) const;
+  /// Before the statements of a step, and before those that call them, which join `places`.
+  std::vector<int> watchStep(std::vector<Span>& places, const Span& fit);
   /// Reads, in `seam`, the variables that `statement` names. 0 if none has numbers.
   int watch(const Seam& seam, const ir::Node& statement, Turn turn);
 

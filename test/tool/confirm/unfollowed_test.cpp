@@ -20,10 +20,15 @@ TEST_F(Confirm, AFitOnALinkedListNeedsNoProbedScore) {
   const Description description{.request = {.paths = {"linked.c"}, .useCache = false},
                                 .options = {.useCache = false, .progress = [](llvm::StringRef) {}}};
   Analysed analysed = analyseProgram(*box, description);
-  analysed.project.programs[analysed.program].analysis = {
-      .findings = {{.check = "fit-before-split", .where = at("centre(all")}},
-      .pipelines = {{.steps = {{StepKind::Train, at("weights[j] +=")}}}}};
-  const Instrumented built = buildWithProbes(*box, analysed, description.options);
+  Instrumented built;
+  const auto flag = [&](const char* check, const char* code) {
+    analysed.project.programs[analysed.program].analysis = {
+        .findings = {{.check = check, .where = at(code)}},
+        .pipelines = {{.steps = {{StepKind::Train, at("weights[j] +=")},
+                                 {StepKind::Score, at("right +=")}}}}};
+    built = buildWithProbes(*box, analysed, description.options);
+  };
+  flag("fit-before-split", "centre(all");
   const auto evidenceWith = [&](const Strings& arguments) {
     Trials trials(*box, built.program, {.job = {.arguments = arguments}});
     Evidence evidence;
@@ -38,6 +43,10 @@ TEST_F(Confirm, AFitOnALinkedListNeedsNoProbedScore) {
   EXPECT_THAT(leaky.pipelines.at(0).printedLine, ::testing::StartsWith("test accuracy"));
   EXPECT_EQ(testAgainstChance(leaky.pipelines[0].shuffles).isShown, false);
   // The mean is now that of the training rows.
+  EXPECT_EQ(evidenceWith({"150"}).findings.at(0).verdict, Verdict::Inconclusive);
+
+  flag("fit-on-test", "centre(test");
+  EXPECT_EQ(evidenceWith({"150", "again"}).findings.at(0).verdict, Verdict::Confirmed);
   EXPECT_EQ(evidenceWith({"150"}).findings.at(0).verdict, Verdict::Inconclusive);
 }
 

@@ -239,7 +239,8 @@ void Campaign::testWithoutScore(Case& each, FindingEvidence& evidence) {
       scores_.standingOf(stage.pipeline) == Standing::Training)
     return;
   try {
-    evidence.explanation = testInfluenceOfEachRow(subject, *stage.probes, inputs_);
+    evidence.explanation = testInfluenceOfEachRow(subject, *stage.probes, inputs_,
+                                                  evidence.finding.check == "fit-on-test");
     evidence.verdict = Verdict::Confirmed;
   } catch (const Unmeasurable& reason) {
     if (subject.probes().score == 0)

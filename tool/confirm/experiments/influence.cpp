@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t sampledRows = 64;
 /// A row's own cells, and those of a few copies of it, change whatever is fitted.
 constexpr std::size_t fewestCells = 4;
+/// So many rows have no cell of their own in common.
+constexpr std::size_t fewestRows = 4;
 
 struct Change {
   Files files;
@@ -118,6 +120,12 @@ public:
       std::erase_if(cells_[part], [&](std::size_t cell) { return !differs(changed, part, cell); });
   }
 
+  bool isMovedBy(const Records& changed) const {
+    Watch steady = *this;
+    steady.narrow(changed);
+    return !isAlike(changed) || steady.count() > 0;
+  }
+
   /// In the tables that have at least so many cells.
   std::size_t count(std::size_t size = 0) const {
     std::size_t sum = 0;
@@ -163,6 +171,7 @@ public:
   Influence(Trials& trials, const probes::FindingProbes& probes)
       : trials_(trials), probes_(probes) {
     std::vector<int> all = probes.watches;
+    all.insert(all.end(), probes.scoringWatches.begin(), probes.scoringWatches.end());
     all.insert(all.end(), {probes.watchBefore, probes.watchAfter});
     Orders everywhere;
     for (const int probe : all) everywhere.record(probe);
@@ -208,6 +217,36 @@ public:
         countOf(std::ranges::max(training, {}, countOf)));
   }
 
+  /// Empty unless several rows that training ignores change the same cells of what is scored.
+  std::string pullOnTest(const Lever& lever) const {
+    struct Pairing {
+      Watch training, scoring, common = scoring;
+      std::size_t trained = 0, heldOut = 0;
+    };
+    std::vector<Pairing> pairings;
+    for (const int training : probes_.watches)
+      for (const int scoring : probes_.scoringWatches)
+        pairings.push_back({{training, first_, second_}, {scoring, first_, second_}});
+    for (std::size_t i = 0; i < lever.count && probes_.isAlone; ++i) {
+      const Records changed = runWith(lever.change(i));
+      for (Pairing& each : pairings) {
+        if (each.training.isMovedBy(changed)) {
+          ++each.trained;
+        } else if (each.scoring.isMovedBy(changed)) {
+          ++each.heldOut;
+          each.common.narrow(changed);
+        }
+        // The training rows show that the probe there does see features.
+        if (std::min(each.trained, each.heldOut) >= fewestRows &&
+            each.common.count() >= fewestCells)
+          return fmt::format("{} rows that training never sees were changed one at a time. Each "
+                             "changed the same {} cells of the rows that are scored.",
+                             each.heldOut, each.common.count());
+      }
+    }
+    return {};
+  }
+
 private:
   Records runWith(Change change) const {
     for (const int probe : recorded_) change.orders.record(probe);
@@ -223,9 +262,10 @@ private:
 } // namespace
 
 std::string testInfluenceOfEachRow(const Subject& subject, const probes::FindingProbes& probes,
-                                   Inputs& inputs) {
+                                   Inputs& inputs, bool isOnTest) {
   std::vector<Lever> levers = leversIn(inputs, subject.random(Stream::Change, 0));
-  if (const Site site = subject.siteOf(probes.before))
+  // A fit on the held-out rows has no training rows at its input.
+  if (const Site site = subject.siteOf(probes.before); site && !isOnTest)
     levers.insert(levers.begin(), leverAt(subject, site));
   if (levers.empty())
     throw Unmeasurable("no probe could reach the rows that this fit reads, and the program was not "
@@ -235,7 +275,9 @@ std::string testInfluenceOfEachRow(const Subject& subject, const probes::Finding
       "the rows that were changed did not all show in what training is handed, and "
       "it is not known which of them are held out";
   for (const Lever& lever : levers) try {
-      if (std::string seen = influence.pull(lever); !seen.empty()) return seen;
+      if (std::string seen = isOnTest ? influence.pullOnTest(lever) : influence.pull(lever);
+          !seen.empty())
+        return seen;
     } catch (const Unmeasurable& reason) {
       if (&lever == levers.data()) problem = reason.what();
     }

@@ -144,6 +144,10 @@ report::Paragraph headlineOf(const Conclusions& all) {
   if (any(Verdict::Confirmed, false))
     return say(Tone::Warning, "You can probably trust {}: a leak is confirmed but not shown to "
                               "raise it, so repair that before the data changes.");
+  if (!pipelines.empty() && pipelines[0]->evidence->pipeline.steps.empty())
+    return say(Tone::Good,
+               "You can trust {} not to come from leaked labels, as shuffled ones score "
+               "at chance; a leaky scaler would not show in this test.");
   return say(Tone::Good, "You can trust {} as far as these tests go: none shows a leak, and "
                          "shuffled labels score at chance.");
 }
