@@ -1,8 +1,11 @@
 #include "checks/analysis.h"
 
 #include "checks/fix/fixes.h"
+#include "checks/lineage/lineage.h"
 #include "checks/rules/doubts.h"
 #include "checks/rules/findings.h"
+#include "checks/rules/holdouts.h"
+#include "checks/rules/reconcile.h"
 #include "checks/rules/rules.h"
 
 #include <fmt/core.h>
@@ -24,10 +27,10 @@ void addGap(Analysis& analysis, Gap gap) {
     known->mayHidePipeline |= gap.mayHidePipeline;
 }
 
-void addGaps(const flow::Facts& facts, Analysis& analysis) {
+void addGaps(const flow::Facts& facts, bool isAnswered, Analysis& analysis) {
   const flow::Trace& trace = flow::trace();
   const ir::Function& entry = *facts.entry.function;
-  if (!facts.overBudget.empty())
+  if (!facts.overBudget.empty() && !isAnswered)
     addGap(analysis,
            {{facts.entry.unit->files[entry.where.file], entry.where.line, entry.where.column},
             fmt::format("the analysis of '{}' stopped at its limit of {}; check the "
@@ -69,21 +72,50 @@ void addGaps(const flow::Facts& facts, Analysis& analysis) {
   }
 }
 
+Analysis analyseEntry(const Units& units, const ir::Program& program,
+                      const models::Catalog& catalog, const lineage::Comments& comments,
+                      ir::Definition entry) {
+  const facts::Facts coarse = lineage::follow(program, catalog, comments, entry);
+  // Exact rows get more steps where lineage sees learning and has no answer.
+  const bool isAnswered = !coarse.holdOuts.empty() || !coarse.isOfLearning;
+  const auto rows = std::make_shared<flow::Facts>(
+      flow::interpret(units, program, catalog, entry, isAnswered ? 4'000'000 : 30'000'000));
+  const flow::UsingStore inUse(*rows->store);
+  rows->leaks = rules::findLeaks(*rows);
+  if (std::getenv("LEAKPROOF_DUMP_FACTS")) fmt::print(stderr, "{}", toString(*rows));
+  Analysis exact;
+  rules::report(rows, exact);
+  addGaps(*rows, isAnswered, exact);
+  for (Gap& gap : rules::doubtsOf(*rows, !coarse.holdOuts.empty())) {
+
+    addGap(exact, std::move(gap));
+  }
+  return rules::reconcile(coarse, rules::reportHoldOuts(coarse), *rows, std::move(exact));
+}
+
+void append(Analysis part, Analysis& whole) {
+  for (Finding& finding : part.findings) {
+    finding.pipeline += whole.pipelines.size();
+    if (std::ranges::none_of(whole.findings, [&](const Finding& other) {
+          return other.check == finding.check && other.where.file == finding.where.file &&
+                 other.where.line == finding.where.line;
+        }))
+      whole.findings.push_back(std::move(finding));
+  }
+  std::ranges::move(part.pipelines, std::back_inserter(whole.pipelines));
+  std::ranges::move(part.sightings, std::back_inserter(whole.sightings));
+  for (Gap& gap : part.gaps) addGap(whole, std::move(gap));
+}
+
 } // namespace
 
 Analysis analyse(const Units& units, const models::Catalog& catalog) {
   Analysis analysis;
-  const flow::Program program(units);
-  for (const flow::Definition& entry : program.entries()) {
-    const auto facts =
-        std::make_shared<flow::Facts>(flow::interpret(units, program, catalog, entry));
-    const flow::UsingStore inUse(*facts->store);
-    facts->leaks = rules::findLeaks(*facts);
-    if (std::getenv("LEAKPROOF_DUMP_FACTS")) fmt::print(stderr, "{}", toString(*facts));
-    rules::report(facts, analysis);
-    addGaps(*facts, analysis);
-    for (Gap& gap : rules::doubtsOf(*facts)) addGap(analysis, std::move(gap));
-  }
+  const ir::Program program(units);
+  const lineage::Comments comments(units);
+  for (const Gap& gap : comments.unplaced) addGap(analysis, gap);
+  for (const ir::Definition& entry : program.entries())
+    append(analyseEntry(units, program, catalog, comments, entry), analysis);
   for (const auto& unit : units)
     for (const std::string& library : unit->unmodelled)
       if (!std::ranges::count(analysis.unmodelled, library)) analysis.unmodelled.push_back(library);

@@ -14,6 +14,9 @@ namespace leakproof {
 namespace models {
 class Catalog;
 }
+namespace facts {
+struct HoldOut;
+}
 namespace flow {
 struct Facts;
 }
@@ -80,10 +83,14 @@ struct Pipeline {
   bool crossValidated = false;
   /// In the order in which they run.
   std::vector<Step> steps;
-  /// Everything that the interpreter found from this entry, and this pipeline's place in
-  /// flow::Facts::evaluations.
+  /// What lineage knows of it, if it found it.
+  std::shared_ptr<const facts::HoldOut> holdOut;
+  /// Null unless the rows were followed exactly to a score: everything found from this entry, and
+  /// this pipeline's place in flow::Facts::evaluations.
   std::shared_ptr<const flow::Facts> facts;
   std::size_t evaluation = 0;
+  /// Every check was put to it. Otherwise only those that need no exact rows were.
+  bool isExact = true;
 };
 
 /// Something that the analysis could not follow.
@@ -100,6 +107,8 @@ struct Analysis {
   std::vector<Finding> findings;
   std::vector<Pipeline> pipelines;
   std::vector<Gap> gaps;
+  /// Tables, sides and fits that are part of no pipeline, and each place where rows were lost.
+  std::vector<Note> sightings;
   /// ML libraries that are in use and have no model.
   std::vector<std::string> unmodelled;
 };

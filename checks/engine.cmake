@@ -25,8 +25,13 @@ set(packed ${CMAKE_CURRENT_BINARY_DIR}/packed_models.cpp)
 add_custom_command(OUTPUT ${packed} COMMAND pack_models ${packed} DEPENDS pack_models VERBATIM)
 leakproof_library(leakproof_packed_models SOURCES ${packed})
 
-file(GLOB engine_sources CONFIGURE_DEPENDS fix/*.cpp flow/*.cpp flow/*/*.cpp rules/*.cpp)
+set(lexicon ${CMAKE_CURRENT_BINARY_DIR}/lexicon_text.cpp)
+leakproof_embed(${lexicon} checks/lineage/lexicon_text.h lineage::lexiconText
+                ${CMAKE_CURRENT_SOURCE_DIR}/lineage/lexicon.txt)
+
+file(GLOB engine_sources CONFIGURE_DEPENDS fix/*.cpp flow/*/*.cpp lineage/*.cpp rules/*.cpp)
 leakproof_library(
   leakproof_engine
-  SOURCES analysis.cpp ir/archive.cpp lower/idioms.cpp lower/jumps.cpp ${engine_sources}
+  SOURCES analysis.cpp ir/archive.cpp ir/program.cpp lower/idioms.cpp lower/jumps.cpp ${lexicon}
+          ${engine_sources}
   LINKS leakproof_catalog leakproof_packed_models)

@@ -143,7 +143,7 @@ bool Code::measures(const Path& use) const {
     return false;
   if (call->op != Op::Call) return hasOnly(*call, {"size", "cells"});
   // A table's own `size()`.
-  const flow::Definition callee = program.function(call->name);
+  const ir::Definition callee = program.function(call->name);
   return callee && call->parts.size() == 1 && call->index == ir::Direct &&
          find(callee.function->body, Op::Call).empty() &&
          !Code{callee, program, catalog}.touches(callee.function->body, 0);
@@ -167,7 +167,7 @@ bool Code::makesAlias(const Path& use, int depth) const {
   const bool isThis = definition.function->isMethod && use.back()->index == 0;
   if (parent.op == Op::Address && !isThis) return true;
   if (parent.op == Op::Call && !isThis) {
-    const flow::Definition callee = program.function(parent.name);
+    const ir::Definition callee = program.function(parent.name);
     if (!callee || depth >= deepestHelper) return true;
     const Code inner{callee, program, catalog};
     const auto position = static_cast<Variable>(use.back() - parent.parts.data());

@@ -1,7 +1,7 @@
 // Questions that a fix puts to the IR of one function: what a statement reads, writes and copies.
 #pragma once
 
-#include "checks/flow/interpret/program.h"
+#include "checks/ir/program.h"
 
 #include <optional>
 #include <set>
@@ -32,8 +32,8 @@ Variables outerVariables(const ir::Node& statement);
 const ir::Node* declarationIn(const ir::Node& root, Variable variable);
 
 struct Code {
-  flow::Definition definition;
-  const flow::Program& program;
+  ir::Definition definition;
+  const ir::Program& program;
   const models::Catalog& catalog;
 
   const std::string& nameOf(Variable variable) const;

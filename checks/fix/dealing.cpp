@@ -223,7 +223,7 @@ private:
       inner = inModel(call, position);
       // A shuffle that returns its rows would leave a copy of the table behind.
       if (i > 0 && !code_.effectsAmong(call, {"partition"})) return false;
-    } else if (const flow::Definition callee = code_.program.function(call.name);
+    } else if (const ir::Definition callee = code_.program.function(call.name);
                callee && call.index == ir::Direct && !callee.function->hasErrors &&
                depth_ < deepestHelper) {
       const Code code{callee, code_.program, code_.catalog};
@@ -343,7 +343,7 @@ bool startsEmpty(const Code& code, const Side& side, std::uint32_t offset, bool 
   }
   if (depth >= deepestHelper) return false;
   bool isCalled = false;
-  for (const flow::Definition& caller : functionsOf(code.program))
+  for (const ir::Definition& caller : functionsOf(code.program))
     for (const Path& path : find(caller.function->body, Op::Call)) {
       const Node& call = *path.back();
       if (call.name != function.key) continue;

@@ -16,15 +16,15 @@ bool holds(const ir::Unit& unit, const ir::Location& outer, const Span& inner) {
 }
 
 /// The innermost function around the place: one for each instance of a template.
-std::vector<flow::Definition> functionsAt(const Span& where, std::vector<flow::Definition> all) {
-  std::erase_if(all, [&](const flow::Definition& each) {
+std::vector<ir::Definition> functionsAt(const Span& where, std::vector<ir::Definition> all) {
+  std::erase_if(all, [&](const ir::Definition& each) {
     return !holds(*each.unit, each.function->where, where);
   });
   std::uint32_t innermost = 0;
-  for (const flow::Definition& each : all)
+  for (const ir::Definition& each : all)
     innermost = std::max(innermost, each.function->where.begin);
   std::erase_if(
-      all, [&](const flow::Definition& each) { return each.function->where.begin != innermost; });
+      all, [&](const ir::Definition& each) { return each.function->where.begin != innermost; });
   return all;
 }
 
@@ -48,11 +48,11 @@ Repair repairIn(const Code& code, const Finding& finding, const Pipeline& pipeli
   return narrowed ? std::move(*narrowed) : moveFit(scene);
 }
 
-Repair repairOf(const Finding& finding, const Analysis& analysis, const flow::Program& program,
+Repair repairOf(const Finding& finding, const Analysis& analysis, const ir::Program& program,
                 const models::Catalog& catalog) {
   if (finding.pipeline >= analysis.pipelines.size()) return declined(trainingUnknown);
   std::optional<Repair> repair;
-  for (const flow::Definition& each : functionsAt(finding.where, functionsOf(program))) {
+  for (const ir::Definition& each : functionsAt(finding.where, functionsOf(program))) {
     Repair own = repairIn({each, program, catalog}, finding, analysis.pipelines[finding.pipeline]);
     if (own.edits.empty()) return own;
     if (repair && !areSame(repair->edits, own.edits))
@@ -80,7 +80,7 @@ bool areSame(const std::vector<Edit>& first, const std::vector<Edit>& second) {
   });
 }
 
-void addFixes(Analysis& analysis, const flow::Program& program, const models::Catalog& catalog) {
+void addFixes(Analysis& analysis, const ir::Program& program, const models::Catalog& catalog) {
   for (Finding& finding : analysis.findings) {
     if (finding.check != "fit-before-split" && finding.check != "fit-on-test") continue;
     Repair repair = repairOf(finding, analysis, program, catalog);

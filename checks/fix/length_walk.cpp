@@ -305,7 +305,7 @@ Value Walk::gather(const Node& node) {
   return read(object);
 }
 
-Value Walk::call(flow::Definition callee, Values arguments) {
+Value Walk::call(ir::Definition callee, Values arguments) {
   if (!callee || callee.function->hasErrors || arguments.size() != callee.function->parameters)
     return doubt("calls a function whose body could not be read");
   const ir::Function& function = *callee.function;
@@ -321,17 +321,17 @@ Value Walk::call(flow::Definition callee, Values arguments) {
 
 Value Walk::callAny(const Node& node) {
   std::vector<Value> arguments = runParts(node);
-  const flow::Definition named = code_.program.function(node.name);
+  const ir::Definition named = code_.program.function(node.name);
   if (node.op == Op::Construct) {
     arguments.insert(arguments.begin(), read(*create({Sort::Unset}, nullptr)));
     call(named, arguments);
     return reread(arguments[0]);
   }
-  std::vector<flow::Definition> targets;
+  std::vector<ir::Definition> targets;
   if (node.index == ir::Virtual) targets = code_.program.overriders(node.name);
   if (targets.empty() || (named && !std::ranges::count(targets, named))) targets.push_back(named);
   Value result = call(targets[0], arguments);
-  for (const flow::Definition& other : std::span(targets).subspan(1))
+  for (const ir::Definition& other : std::span(targets).subspan(1))
     result = joined(result, call(other, arguments));
   return result;
 }
@@ -385,7 +385,7 @@ Value Walk::callUnknown(const Node& node) {
 }
 
 Value Walk::invoke(const Value& callable, Values arguments) {
-  const flow::Definition callee = code_.program.function(callable.function);
+  const ir::Definition callee = code_.program.function(callable.function);
   std::vector<Value> all(arguments.begin(), arguments.end());
   if (callee && callee.function->isMethod) all.insert(all.begin(), callable);
   return call(callee, all);

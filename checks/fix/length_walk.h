@@ -107,7 +107,7 @@ private:
   bool sweep(const ir::Node& loop);
   Value jump(const ir::Node& node);
   Value gather(const ir::Node& node);
-  Value call(flow::Definition callee, Values arguments);
+  Value call(ir::Definition callee, Values arguments);
   Value callAny(const ir::Node& node);
   Value callModel(const ir::Node& node);
   Value callUnknown(const ir::Node& node);

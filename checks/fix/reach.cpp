@@ -29,10 +29,10 @@ void addTo(Marks& marks, const Marks& more) {
 
 Marks fieldOf(Marks record, const std::string& name) { return {{"", record[""] | record[name]}}; }
 
-std::vector<flow::Definition> targetsOf(const flow::Program& program, const Node& node) {
-  std::vector<flow::Definition> targets;
+std::vector<ir::Definition> targetsOf(const ir::Program& program, const Node& node) {
+  std::vector<ir::Definition> targets;
   if (node.op == Op::Call && node.index == ir::Virtual) targets = program.overriders(node.name);
-  const flow::Definition named = program.function(node.name);
+  const ir::Definition named = program.function(node.name);
   if (named && !std::ranges::count(targets, named)) targets.push_back(named);
   return targets;
 }
@@ -44,7 +44,7 @@ public:
       : code_(code), training_(training), candidates_(candidates) {}
 
   /// What the training has when a candidate first gets there.
-  Mask from(flow::Definition entry) {
+  Mask from(ir::Definition entry) {
     std::vector<Marks> none;
     call(entry, none);
     return reached_;
@@ -57,7 +57,7 @@ private:
     Marks result;
   };
 
-  Marks call(flow::Definition callee, std::vector<Marks>& arguments) {
+  Marks call(ir::Definition callee, std::vector<Marks>& arguments) {
     if (!open_.insert(callee.function).second) return {};
     Frame frame{{callee, code_.program, code_.catalog}, arguments};
     frame.variables.resize(std::max(arguments.size(), callee.function->variables.size()));
@@ -138,7 +138,7 @@ private:
       if (node.name == "move" && parts.size() == 1) return parts[0];
       for (const Node& part : node.parts)
         for (const Path& lambda : find(part, Op::Function))
-          if (const flow::Definition callee = code_.program.function(lambda.back()->name);
+          if (const ir::Definition callee = code_.program.function(lambda.back()->name);
               callee && all) {
             std::vector<Marks> arguments(callee.function->parameters, {{"", all}});
             call(callee, arguments);
@@ -153,11 +153,11 @@ private:
   }
 
   Marks callUsers(const Node& node, std::vector<Marks>& arguments, Mask all, Frame& frame) {
-    const std::vector<flow::Definition> targets = targetsOf(code_.program, node);
+    const std::vector<ir::Definition> targets = targetsOf(code_.program, node);
     if (targets.empty()) return {{"", all}};
     if (node.op == Op::Construct) arguments.emplace(arguments.begin());
     Marks result;
-    for (const flow::Definition& target : targets) addTo(result, call(target, arguments));
+    for (const ir::Definition& target : targets) addTo(result, call(target, arguments));
     if (node.op == Op::Construct) return arguments[0];
     for (const Variable i : frame.code.changedBy(node)) write(node.parts[i], arguments[i], frame);
     return result;
@@ -175,14 +175,14 @@ private:
 
 } // namespace
 
-std::vector<flow::Definition> functionsOf(const flow::Program& program) {
-  std::vector<flow::Definition> all = program.entries();
+std::vector<ir::Definition> functionsOf(const ir::Program& program) {
+  std::vector<ir::Definition> all = program.entries();
   std::set<const ir::Function*> seen;
-  for (const flow::Definition& entry : all) seen.insert(entry.function);
+  for (const ir::Definition& entry : all) seen.insert(entry.function);
   for (std::size_t i = 0; i < all.size(); ++i)
     for (const Op op : {Op::Call, Op::Construct, Op::Function})
       for (const Path& path : find(all[i].function->body, op))
-        for (const flow::Definition& target : targetsOf(program, *path.back()))
+        for (const ir::Definition& target : targetsOf(program, *path.back()))
           if (seen.insert(target.function).second) all.push_back(target);
   return all;
 }
@@ -192,7 +192,7 @@ std::optional<std::size_t> trainedOn(const Code& code, const Pipeline& pipeline,
   if (candidates.size() > 64) return std::nullopt;
   Mask reached = 0;
   for (const Step& step : pipeline.steps)
-    for (const flow::Definition& entry : code.program.entries())
+    for (const ir::Definition& entry : code.program.entries())
       if (step.kind == StepKind::Train && entry.function->name == pipeline.entry)
         reached |= Follower(code, step.where, candidates).from(entry);
   if (!std::has_single_bit(reached)) return std::nullopt;

@@ -8,7 +8,7 @@
 namespace leakproof::fix {
 
 /// Every function that an entry can reach.
-std::vector<flow::Definition> functionsOf(const flow::Program& program);
+std::vector<ir::Definition> functionsOf(const ir::Program& program);
 
 /// A table as it is just after a node has run: a side, or else the node's own value.
 struct Candidate {

@@ -38,7 +38,7 @@ std::vector<const ir::Node*> declarationsAt(const Seam& seam) {
   return all;
 }
 
-bool isInScope(std::string_view key, flow::Definition definition, const Seam& seam) {
+bool isInScope(std::string_view key, ir::Definition definition, const Seam& seam) {
   const ir::Location& declared = definition.function->where;
   const ir::Location& function = seam.function->where;
   const bool isInThisFile =
@@ -52,7 +52,7 @@ bool isInScope(std::string_view key, flow::Definition definition, const Seam& se
                                 std::ranges::count(seam.unit->globals, key, &ir::Global::key));
 }
 
-std::string nameOfGlobal(flow::Definition definition) {
+std::string nameOfGlobal(ir::Definition definition) {
   static const std::regex unnamed(R"(\(anonymous namespace\)::|^.*\)::)");
   return std::regex_replace(definition.function->name, unnamed, "");
 }

@@ -14,7 +14,7 @@ std::string memberOf(const std::string& object, const ir::Type& type, const std:
 std::vector<const ir::Node*> declarationsAt(const Seam& seam);
 
 /// Whether the global, which `definition` gives its first value, has been declared there.
-bool isInScope(std::string_view key, flow::Definition definition, const Seam& seam);
-std::string nameOfGlobal(flow::Definition definition);
+bool isInScope(std::string_view key, ir::Definition definition, const Seam& seam);
+std::string nameOfGlobal(ir::Definition definition);
 
 } // namespace leakproof::probes

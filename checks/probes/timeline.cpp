@@ -9,7 +9,7 @@ using namespace flow;
 Timeline::Timeline(const Facts& first, const models::Catalog& catalog) : program_(first.units) {
   for (const std::string_view key : program_.globalsOf(first.entry))
     globals_.push_back({key, program_.global(key)});
-  facts_ = interpret(first.units, program_, catalog, first.entry, this);
+  facts_ = interpret(first.units, program_, catalog, first.entry, first.store->mostSteps, this);
   const UsingStore inUse(*facts_.store);
   for (auto& [key, moment] : latest_) {
     const auto [site, isAfter] = key;

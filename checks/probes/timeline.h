@@ -33,7 +33,7 @@ struct Moment {
 
 struct GlobalVariable {
   std::string_view key;
-  flow::Definition definition;
+  ir::Definition definition;
   flow::Slot slot = 0;
 };
 
@@ -57,7 +57,7 @@ private:
   }
   void observe(flow::Interpreter& interpreter, flow::SiteId statement, bool isAfter);
 
-  flow::Program program_;
+  ir::Program program_;
   std::map<std::pair<flow::SiteId, bool>, Moment> latest_;
   std::size_t clock_ = 0;
   std::vector<GlobalVariable> globals_;

@@ -33,12 +33,12 @@ bool isCall(const ir::Node& node) {
 }
 
 /// The globals that the code names, and those of all that it calls.
-void addGlobals(const ir::Node& code, const flow::Program& program, std::set<std::string>& called,
+void addGlobals(const ir::Node& code, const ir::Program& program, std::set<std::string>& called,
                 std::set<std::string>& globals) {
   forEachNode(code, [&](const ir::Node& node) {
     if (node.op == Op::Global) globals.insert(node.name);
     if (!isCall(node) || !called.insert(node.name).second) return;
-    if (const flow::Definition callee = program.function(node.name))
+    if (const ir::Definition callee = program.function(node.name))
       addGlobals(callee.function->body, program, called, globals);
   });
 }
@@ -90,8 +90,7 @@ int Watches::watch(const Seam& seam, const ir::Node& statement, Turn turn) {
   std::set<std::string> called, globals;
   addGlobals(statement, program_, called, globals);
   for (const std::string& key : globals)
-    if (const flow::Definition global = program_.global(key);
-        global && isInScope(key, global, seam))
+    if (const ir::Definition global = program_.global(key); global && isInScope(key, global, seam))
       roots[nameOfGlobal(global)] = {global.unit, global.function->variables[0].type};
   const auto addLocal = [&](std::uint32_t index) {
     const ir::Variable& variable = seam.function->variables[index];

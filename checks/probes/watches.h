@@ -22,7 +22,7 @@ private:
   int watch(const Seam& seam, const ir::Node& statement, Turn turn);
 
   const Units& units_;
-  flow::Program program_;
+  ir::Program program_;
   Editor& editor_;
   Plan& plan_;
 };

@@ -16,12 +16,13 @@ LEAKPROOF_PACKED(Finding, check, where, function, message, notes, repair, fix, w
                  readsLabels, pipeline, leaks)
 LEAKPROOF_PACKED(Step, kind, where, function, text)
 LEAKPROOF_PACKED(Gap, where, text, mayHidePipeline)
-LEAKPROOF_PACKED(Analysis, findings, pipelines, gaps, unmodelled)
+LEAKPROOF_PACKED(Analysis, findings, pipelines, gaps, sightings, unmodelled)
 
 template <class Archive>
 void serialize(Archive& archive, Pipeline& pipeline) {
-  auto& [entry, where, crossValidated, steps, factsAreNotKept, evaluation] = pipeline;
-  archive(entry, where, crossValidated, steps, evaluation);
+  auto& [entry, where, crossValidated, steps, holdOutIsNotKept, factsAreNotKept, evaluation,
+         isExact] = pipeline;
+  archive(entry, where, crossValidated, steps, evaluation, isExact);
 }
 
 namespace program {

@@ -25,7 +25,7 @@ Gap doubtAbout(const Lesson& lesson, std::string_view step, bool gaveUp) {
 
 } // namespace
 
-std::vector<Gap> doubtsOf(const Facts& facts) {
+std::vector<Gap> doubtsOf(const Facts& facts, bool hasSides) {
   std::vector<Gap> gaps;
   for (const Lesson& lesson : facts.undecided)
     if (facts.evaluations.empty() ||
@@ -33,7 +33,7 @@ std::vector<Gap> doubtsOf(const Facts& facts) {
          std::ranges::none_of(facts.evaluations, [&](const Evaluation& each) {
            return each.prediction.knows(lesson.summaries[0]);
          })))
-      gaps.push_back(doubtAbout(lesson, "training", true));
+      gaps.push_back(doubtAbout(lesson, "training", !hasSides));
   for (std::size_t i = 0; i < facts.evaluations.size(); ++i) {
     const Evaluation& evaluation = facts.evaluations[i];
     for (const SummaryId id : (evaluation.prediction | evaluation.truth).learned())
@@ -48,9 +48,9 @@ std::vector<Gap> doubtsOf(const Facts& facts) {
     for (const Lesson& trainer : evaluation.trainers)
       if (trainer.overlap.relation == Relation::Unknown && trainer.site == evaluation.training &&
           !trace().summaries[trainer.summaries[0]].isOutOfFold)
-        gaps.push_back(doubtAbout(trainer, "training", trainer.overlap.gaveUp));
+        gaps.push_back(doubtAbout(trainer, "training", trainer.overlap.gaveUp && !hasSides));
     for (const Lesson* fit : undecidedFits({evaluation, facts.evaluations, *facts.rows}))
-      gaps.push_back(doubtAbout(*fit, "fit", fit->overlap.gaveUp));
+      gaps.push_back(doubtAbout(*fit, "fit", fit->overlap.gaveUp && !hasSides));
   }
   return gaps;
 }

@@ -8,6 +8,8 @@ namespace leakproof::rules {
 
 /// Rows that could not be listed make the analysis incomplete. Rows that overlap for some sizes
 /// and not for others get a note.
-std::vector<Gap> doubtsOf(const flow::Facts& facts);
+/// With `hasSides`, lineage has told the sides apart, so rows that cannot be listed are only a
+/// note.
+std::vector<Gap> doubtsOf(const flow::Facts& facts, bool hasSides);
 
 } // namespace leakproof::rules

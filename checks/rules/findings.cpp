@@ -15,12 +15,6 @@ const Site& visible(SiteId site) {
   return trace().sites[path.empty() ? site : path.back()];
 }
 
-bool restsOnErrors(const Evaluation& evaluation) {
-  return std::ranges::any_of(
-      (evaluation.prediction | evaluation.truth).learned(),
-      [](SummaryId id) { return trace().summaries[id].kind == SummaryKind::Broken; });
-}
-
 /// The user's name for the rows without the other side, in the function of the finding or one
 /// around it.
 std::string nameFor(Deps cells, Deps otherSide, SiteId anchor, RowOracle& rows,
@@ -97,6 +91,7 @@ Pipeline pipelineOf(const std::shared_ptr<const Facts>& facts, std::size_t index
                      entry.where.column, entry.where.begin, entry.where.end},
                     evaluation.isCrossValidated,
                     {},
+                    nullptr,
                     facts,
                     index};
   // Sites are numbered as they are first reached, so their numbers give the order.
@@ -171,6 +166,12 @@ void dropOuterTwins(std::vector<Leak>& leaks, const Facts& facts) {
 }
 
 } // namespace
+
+bool restsOnErrors(const Evaluation& evaluation) {
+  return std::ranges::any_of(
+      (evaluation.prediction | evaluation.truth).learned(),
+      [](SummaryId id) { return trace().summaries[id].kind == SummaryKind::Broken; });
+}
 
 Span spanOf(SiteId site) {
   const Site& shown = visible(site);

@@ -9,6 +9,9 @@ namespace leakproof::rules {
 /// Where the site stands in the user's code.
 Span spanOf(flow::SiteId site);
 
+/// Whether its rows went through code that could not be read.
+bool restsOnErrors(const flow::Evaluation& evaluation);
+
 /// Asks every rule about every evaluation.
 std::vector<flow::Leak> findLeaks(const flow::Facts& facts);
 

@@ -44,21 +44,26 @@ Leaks windowThatLooksAhead(const Question& question) {
   return {};
 }
 
+Words words(bool readsLabels) {
+  return {readsLabels
+              ? "this fit reads the labels of held-out rows, and shapes what the model trains on"
+              : "this fit sees the features of held-out rows, and shapes what the model trains on",
+          "the fit takes in held-out rows here",
+          "split first, fit on {train} alone, and apply that fit to {train} and {test}"};
+}
+
 } // namespace
+
+Accusations fitBeforeSplit(const facts::HoldOut& holdOut) {
+  return holdOut.isCrossValidated ? Accusations() : accuseFits(holdOut, leaksIntoTraining, words);
+}
 
 Leaks fitBeforeSplit(const Question& question) {
   if (question.evaluation.isCrossValidated) return {};
   Leaks leaks = windowThatLooksAhead(question);
   for (const FitStep& step : stepsThatSawHeldOutRows(question)) {
     if (!step.shapesTraining || onlyTunes(step, question)) continue;
-    Leak leak = step.leak();
-    leak.message =
-        step.readsLabels
-            ? "this fit reads the labels of held-out rows, and shapes what the model trains on"
-            : "this fit sees the features of held-out rows, and shapes what the model trains on";
-    leak.faultNote = "the fit takes in held-out rows here";
-    leak.repair = "split first, fit on {train} alone, and apply that fit to {train} and {test}";
-    leaks.push_back(std::move(leak));
+    leaks.push_back(step.leak(words(step.readsLabels)));
   }
   return leaks;
 }

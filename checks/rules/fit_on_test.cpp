@@ -3,6 +3,24 @@
 #include <algorithm>
 
 namespace leakproof::rules {
+namespace {
+
+Words words(bool readsLabels) {
+  return {readsLabels ? "held-out rows are transformed with a fit on their own features and labels"
+                      : "held-out rows are transformed with a fit on their own features",
+          "the fit is made on held-out rows here",
+          "keep what was fitted on {train}, and apply that to {test} without fitting again"};
+}
+
+} // namespace
+
+Accusations fitOnTest(const facts::HoldOut& holdOut) {
+  const auto isAtFault = [](const facts::Fit& fit) {
+    return fit.saw == facts::Fit::HeldOutRows && fit.shapesHeldOut && !fit.shapesTraining &&
+           !fit.isSkippable && !fit.comesWithTrainingFit;
+  };
+  return accuseFits(holdOut, isAtFault, words);
+}
 
 Leaks fitOnTest(const Question& question) {
   Leaks leaks;
@@ -15,13 +33,7 @@ Leaks fitOnTest(const Question& question) {
              });
     });
     if (step.shapesTraining || !isOfFeatures) continue;
-    flow::Leak leak = step.leak();
-    leak.message = step.readsLabels
-                       ? "held-out rows are transformed with a fit on their own features and labels"
-                       : "held-out rows are transformed with a fit on their own features";
-    leak.faultNote = "the fit is made on held-out rows here";
-    leak.repair = "keep what was fitted on {train}, and apply that to {test} without fitting again";
-    leaks.push_back(std::move(leak));
+    leaks.push_back(step.leak(words(step.readsLabels)));
   }
   return leaks;
 }

@@ -1,6 +1,7 @@
 #include "checks/rules/fits.h"
 
 #include "checks/flow/domain/summaries.h"
+#include "checks/rules/holdouts.h"
 
 #include <algorithm>
 
@@ -169,8 +170,45 @@ bool standsAlone(const Lesson& fit, const Evaluation& evaluation) {
 
 } // namespace
 
-Leak FitStep::leak() const {
-  Leak made{.readsLabels = readsLabels};
+bool leaksIntoTraining(const facts::Fit& fit) {
+  return (fit.saw == facts::Fit::BothSides || fit.saw == facts::Fit::HeldOutRows) &&
+         fit.shapesTraining && (fit.readsLabels || !fit.isInsideOuterSplit);
+}
+
+Accusations accuseFits(const facts::HoldOut& holdOut, bool (*isAtFault)(const facts::Fit&),
+                       Words (*words)(bool)) {
+  // A shift and a division may be statements of their own.
+  constexpr std::uint32_t linesOfOneStep = 2;
+  const auto areNear = [&](const facts::Path& a, const facts::Path& b, std::uint32_t lines) {
+    const Span &first = a[anchorIn(a, holdOut)].where, &second = b[anchorIn(b, holdOut)].where;
+    const bool areCalls =
+        anchorIn(a, holdOut) + 1 < a.size() && anchorIn(b, holdOut) + 1 < b.size();
+    return first.file == second.file &&
+           std::max(first.line, second.line) - std::min(first.line, second.line) <=
+               (areCalls ? 0 : lines);
+  };
+  Accusations steps;
+  std::vector<std::pair<const facts::Fit*, std::size_t>> placed;
+  for (const facts::Fit& fit : holdOut.fits) {
+    if (!isAtFault(fit)) continue;
+    const auto sibling = std::ranges::find_if(placed, [&](const auto& other) {
+      return areNear(fit.statistic, other.first->statistic, 0) ||
+             areNear(fit.application, other.first->application, linesOfOneStep);
+    });
+    const std::size_t index = sibling == placed.end() ? steps.size() : sibling->second;
+    Accusation& step = index == steps.size() ? steps.emplace_back() : steps[index];
+    step.faults.push_back(fit.statistic);
+    step.words = words(step.readsLabels |= fit.readsLabels);
+    placed.emplace_back(&fit, index);
+  }
+  return steps;
+}
+
+Leak FitStep::leak(const Words& words) const {
+  Leak made{.readsLabels = readsLabels,
+            .message = std::string(words.message),
+            .faultNote = std::string(words.faultNote),
+            .repair = std::string(words.repair)};
   for (const Lesson* fit : fits) {
     made.faults.push_back(fit->site);
     made.fits.insert(made.fits.end(), fit->summaries.begin(), fit->summaries.end());
@@ -238,7 +276,13 @@ bool onlyTunes(const FitStep& step, const Question& question) {
   const bool readsLabels = std::ranges::any_of(
       step.fits, [](const Lesson* fit) { return fit->readsLabels && !fit->shapesLabels; });
   return !readsLabels && std::ranges::any_of(question.all, [&](const Evaluation& other) {
-    return other.time > question.evaluation.time && !other.overlaps && !other.isCrossValidated &&
+    // A pipeline that owes nothing to the step or to its table excuses nothing.
+    const bool isRelated = std::ranges::any_of(step.fits, [&](const Lesson* fit) {
+      return other.prediction.knows(fit->summaries[0]) ||
+             question.rows.compare(other.trainingRows, fit->input).overlaps();
+    });
+    return isRelated && other.time > question.evaluation.time && !other.overlaps &&
+           !other.isCrossValidated &&
            question.rows.compare(question.evaluation.heldOut, other.heldOut).isApart() &&
            std::ranges::all_of(step.fits, [&](const Lesson* fit) {
              return question.rows.compare(fit->input, other.heldOut).isApart();

@@ -11,9 +11,15 @@ struct FitStep {
   /// Its result reached the training rows, and not the held-out rows alone.
   bool shapesTraining = false;
 
-  /// A leak with this step at fault, and no words yet.
-  flow::Leak leak() const;
+  flow::Leak leak(const Words& words) const;
 };
+
+/// The hold-out's fits that pass the test, with those of one step together.
+Accusations accuseFits(const facts::HoldOut& holdOut, bool (*isAtFault)(const facts::Fit&),
+                       Words (*words)(bool readsLabels));
+
+/// It saw held-out rows and shaped the training, and those rows do more than tune.
+bool leaksIntoTraining(const facts::Fit& fit);
 
 /// The steps of preprocessing that saw held-out rows and shaped the prediction.
 std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question);

@@ -1,6 +1,7 @@
-// The checks. Each puts a question to one evaluation, and answers with the leaks that it has.
+// The checks. Each puts a question to a hold-out, or to an evaluation where it needs exact rows.
 #pragma once
 
+#include "checks/facts/facts.h"
 #include "checks/flow/facts/facts.h"
 
 namespace leakproof::rules {
@@ -13,6 +14,26 @@ struct Question {
 };
 
 using Leaks = std::vector<flow::Leak>;
+
+/// What a finding says. `{train}` and `{test}` stand for the user's names of the two sides.
+struct Words {
+  std::string_view message;
+  std::string_view faultNote;
+  std::string_view repair;
+};
+
+/// One fault of a hold-out: the statistics of one step, or a choice.
+struct Accusation {
+  std::vector<facts::Path> faults;
+  bool readsLabels = false;
+  Words words;
+};
+using Accusations = std::vector<Accusation>;
+
+Accusations fitBeforeSplit(const facts::HoldOut& holdOut);
+Accusations fitBeforeCv(const facts::HoldOut& holdOut);
+Accusations fitOnTest(const facts::HoldOut& holdOut);
+Accusations testSetSelection(const facts::HoldOut& holdOut);
 
 Leaks fitBeforeSplit(const Question& question);
 Leaks fitBeforeCv(const Question& question);
@@ -27,19 +48,22 @@ struct Rule {
   std::string_view name;
   std::string_view summary;
   Leaks (*ask)(const Question&);
+  /// Null for a check that needs exact rows.
+  Accusations (*askHoldOut)(const facts::HoldOut&) = nullptr;
 };
 
 /// In the order of the manual. Where two rules blame one fit, the earlier one speaks.
 inline constexpr Rule allRules[] = {
     {"fit-before-split", "a fit saw held-out rows and shaped what the model trained on",
-     fitBeforeSplit},
-    {"fit-before-cv", "a fit on all rows comes before cross-validation", fitBeforeCv},
+     fitBeforeSplit, fitBeforeSplit},
+    {"fit-before-cv", "a fit on all rows comes before cross-validation", fitBeforeCv, fitBeforeCv},
     {"resample-before-split", "copies of one row land on both sides of the split",
      resampleBeforeSplit},
-    {"fit-on-test", "held-out rows are transformed with a fit made on held-out rows", fitOnTest},
+    {"fit-on-test", "held-out rows are transformed with a fit made on held-out rows", fitOnTest,
+     fitOnTest},
     {"train-test-overlap", "held-out rows were trained on", trainTestOverlap},
     {"test-set-selection", "the rows that picked the winner also give the final score",
-     testSetSelection},
+     testSetSelection, testSetSelection},
     {"target-in-features", "the label is among the model's inputs", targetInFeatures},
     {"shuffled-time-series", "overlapping windows of one series are split at random",
      shuffledTimeSeries}};

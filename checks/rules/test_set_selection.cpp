@@ -88,7 +88,21 @@ bool isCalledValidation(const Decision& decision, const Question& question) {
          });
 }
 
+constexpr Words words{
+    "the held-out rows pick the winner and also give the final score",
+    "scores on the held-out rows decide here",
+    "pick on a validation part cut from {train}, and score {test} once, afterwards"};
+
 } // namespace
+
+Accusations testSetSelection(const facts::HoldOut& holdOut) {
+  const facts::Side& side = holdOut.heldOut;
+  const bool isTest = side.role == facts::Role::Test && side.evidence != facts::Evidence::Flow;
+  if (holdOut.selection.empty() || holdOut.hasUntouchedRows || holdOut.isCrossValidated ||
+      !(isTest || (holdOut.isPrintedAsTest && side.evidence != facts::Evidence::Comment)))
+    return {};
+  return {{{holdOut.selection}, true, words}};
+}
 
 Leaks testSetSelection(const Question& question) {
   const Evaluation& evaluation = question.evaluation;
@@ -115,12 +129,11 @@ Leaks testSetSelection(const Question& question) {
   if (hasUntouchedRows ||
       (!claimsTest && (isSearchByFolds || isCalledValidation(*decision, question))))
     return {};
-  return {
-      {.faults = {decision->site},
-       .readsLabels = true,
-       .message = "the held-out rows pick the winner and also give the final score",
-       .faultNote = "scores on the held-out rows decide here",
-       .repair = "pick on a validation part cut from {train}, and score {test} once, afterwards"}};
+  return {{.faults = {decision->site},
+           .readsLabels = true,
+           .message = std::string(words.message),
+           .faultNote = std::string(words.faultNote),
+           .repair = std::string(words.repair)}};
 }
 
 } // namespace leakproof::rules

@@ -14,6 +14,7 @@ FILES = [
 ]
 # It holds the differences between LLVM's versions, and includes nothing of ours.
 BELOW_ITS_FOLDER = Path("checks/lower/llvm_compat.h")
+ENGINE = ("checks/lineage", "checks/facts", "checks/flow", "checks/rules", "checks/fix")
 
 
 def includes(file: Path) -> list[Path]:
@@ -43,7 +44,7 @@ class Layers(unittest.TestCase):
         self.assertEqual({part.split("/")[0] for part in self.users_of("tool", "test")}, {"tool"})
 
     def test_the_engine_and_the_runtime_need_no_llvm(self) -> None:
-        free = ("runtime/", "checks/ir", "checks/flow", "checks/rules", "checks/fix")
+        free = ("runtime/", "checks/ir", *ENGINE)
         users = self.users_of("llvm", "clang", "clang-tidy")
         self.assertEqual([part for part in users if part.startswith(free)], [])
 
@@ -54,7 +55,7 @@ class Layers(unittest.TestCase):
         spaces -= {"std", "at"}
         self.assertIn("mlpack", spaces)
         for file in FILES:
-            if part_of(file) in ("checks/lower", "checks/flow", "checks/rules", "checks/fix"):
+            if part_of(file) in ("checks/lower", *ENGINE):
                 named = re.findall(r'"(\w+)(?:::\w*)?"', (SOURCE / file).read_text())
                 self.assertEqual(spaces & set(named), set(), file)
 

@@ -58,9 +58,6 @@ std::string titleOf(const Pipeline& pipeline) {
 std::string_view nameOf(const Step& step) { return stepNames[static_cast<std::size_t>(step.kind)]; }
 
 void printText(const std::vector<Explained>& all, llvm::raw_ostream& out) {
-  if (all.empty())
-    out << "No pipeline was found. One needs rows that train a model, and other rows whose labels\n"
-           "are compared with its predictions.\n";
   for (std::size_t i = 0; i < all.size(); ++i) {
     const auto& [pipeline, findings] = all[i];
     out << fmt::format("{}Pipeline {}: {}\n", i ? "\n" : "", i + 1, titleOf(*pipeline));
@@ -73,7 +70,27 @@ void printText(const std::vector<Explained>& all, llvm::raw_ostream& out) {
       out << fmt::format("  {:<9}{:<{}}  {} [{}]\n", "LEAK", placeOf(finding->where), width,
                          finding->message, program::fullName(*finding));
     if (findings.empty()) out << "  no finding\n";
+    if (!pipeline->isExact)
+      out << "  its rows were not followed exactly, so only fits and selection were checked\n";
   }
+}
+
+/// What was seen outside the pipelines, and where rows were lost.
+void printSightings(const program::Project& project, bool hasPipelines, llvm::raw_ostream& out) {
+  std::vector<std::string> lines;
+  for (const program::Program& program : project.programs)
+    for (const Note& note : program.analysis.sightings)
+      if (std::string line = fmt::format("  {}  {}\n", placeOf(note.where), printable(note.text));
+          !std::ranges::count(lines, line))
+        lines.push_back(std::move(line));
+  if (!hasPipelines)
+    out << (lines.empty()
+                ? "No table was seen: no loop reads rows from a file, and no call loads any.\n"
+                : "No rows were seen to be held out. If some are, mark their variables with\n"
+                  "'// leakproof: train' and '// leakproof: test'. This was seen:\n");
+  else if (!lines.empty())
+    out << "\nAlso seen:\n";
+  for (const std::string& line : lines) out << line;
 }
 
 /// As a Graphviz string, in which `&` would start an entity.
@@ -133,7 +150,9 @@ int runExplain(const Arguments& arguments) {
 
   llvm::Expected<program::Project> project = analyseInputs(inputs.request(arguments));
   if (!project) return fail(project.takeError());
-  (format == "dot" ? printGraph : printText)(explain(*project), llvm::outs());
+  const std::vector<Explained> all = explain(*project);
+  (format == "dot" ? printGraph : printText)(all, llvm::outs());
+  if (format == "text") printSightings(*project, !all.empty(), llvm::outs());
   llvm::outs().flush();
   const Results results = gatherResults(*project);
   printSummary(results, llvm::errs());

@@ -36,6 +36,7 @@ struct Store {
 
   /// Steps taken: nodes evaluated and cells handled.
   std::uint64_t work = 0;
+  std::uint64_t mostSteps = 0;
   bool isInterpreting = false;
 
   // Where the interpreter is.

@@ -24,11 +24,11 @@ Formula shifted(Formula formula) {
 } // namespace
 
 void spend(std::uint64_t steps) {
-  constexpr std::uint64_t mostSteps = 30'000'000;
-  constexpr std::size_t mostValues = 600'000;
   Store& all = store();
+  const std::uint64_t mostSteps = all.mostSteps;
+  const std::size_t mostValues = mostSteps / 50;
   if (!all.isInterpreting) return;
-  if ((all.work += steps) > mostSteps)
+  if ((all.work += steps) + all.formulas.work / 4 > mostSteps)
     throw OverBudget{fmt::format("{} million steps", mostSteps / 1'000'000)};
   if (all.values.size() + all.cellSets.size() / 2 + all.formulas.sums.size() / 4 > mostValues)
     throw OverBudget{fmt::format("{},000 values", mostValues / 1000)};

@@ -13,31 +13,34 @@ namespace {
 
 Facts interpretOnce(const std::vector<std::shared_ptr<const ir::Unit>>& units,
                     const Program& program, const models::Catalog& catalog, Definition entry,
-                    Observer* observer, const Layout& layout) {
+                    std::uint64_t mostSteps, Observer* observer, const Layout& layout) {
   Facts facts{units, entry};
   const UsingStore inUse(*facts.store);
+  facts.store->mostSteps = mostSteps;
   facts.store->isInterpreting = true;
   try {
     Interpreter interpreter(program, catalog, observer);
     interpreter.inputs().layout = layout;
     interpreter.run(entry);
   } catch (const OverBudget& limit) {
+    // A rule may excuse by what comes later, so a trace that was cut short accuses of nothing.
     facts.overBudget = limit.limit;
   }
   facts.store->isInterpreting = false;
   facts.store->loops.clear();
-  facts.evaluations = findEvaluations(*facts.rows, facts.undecided);
+  if (facts.overBudget.empty()) facts.evaluations = findEvaluations(*facts.rows, facts.undecided);
   return facts;
 }
 
 } // namespace
 
 Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const Program& program,
-                const models::Catalog& catalog, Definition entry, Observer* observer) {
+                const models::Catalog& catalog, Definition entry, std::uint64_t mostSteps,
+                Observer* observer) {
   Layout layout;
-  Facts facts = interpretOnce(units, program, catalog, entry, nullptr, layout);
+  Facts facts = interpretOnce(units, program, catalog, entry, mostSteps, nullptr, layout);
   const auto tryAgain = [&](const Layout& other) {
-    Facts again = interpretOnce(units, program, catalog, entry, nullptr, other);
+    Facts again = interpretOnce(units, program, catalog, entry, mostSteps, nullptr, other);
     if (again.evaluations.empty()) return;
     facts = std::move(again);
     layout = other;
@@ -48,7 +51,7 @@ Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const
   if (facts.evaluations.empty() && facts.overBudget.empty() &&
       std::ranges::any_of(facts.store->trace.sources, &Source::isFile))
     tryAgain({.linesAreFeatures = true});
-  return observer ? interpretOnce(units, program, catalog, entry, observer, layout)
+  return observer ? interpretOnce(units, program, catalog, entry, mostSteps, observer, layout)
                   : std::move(facts);
 }
 

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "checks/flow/facts/rows.h"
-#include "checks/flow/interpret/program.h"
+#include "checks/ir/program.h"
 
 namespace leakproof::models {
 class Catalog;
 }
 
 namespace leakproof::flow {
+
+using ir::Definition;
+using ir::Program;
 
 /// Something that a prediction learned from rows: the summaries of one place in the program.
 struct Lesson {
@@ -110,7 +113,8 @@ class Observer;
 /// Runs the entry and works out its evaluations. The same input gives the same numbers to sites,
 /// sources and summaries, so a second run with an observer can use the first one's results.
 Facts interpret(const std::vector<std::shared_ptr<const ir::Unit>>& units, const Program& program,
-                const models::Catalog& catalog, Definition entry, Observer* observer = nullptr);
+                const models::Catalog& catalog, Definition entry, std::uint64_t mostSteps,
+                Observer* observer = nullptr);
 
 std::vector<Evaluation> findEvaluations(RowOracle& rows, std::vector<Lesson>& undecided);
 std::vector<SiteId> findSplit(const Evaluation& evaluation, RowOracle& rows);

@@ -190,7 +190,7 @@ const RowOracle::Numbers* RowOracle::numbers(const Cell& cell, bool isRow, int n
   const auto [entry, isNew] = numbers_.try_emplace(key);
   if (isNew) {
     // A program that has raised many hard questions gets less for each further one.
-    constexpr std::int64_t generous = 50 * World::usualSteps;
+    const auto generous = static_cast<std::int64_t>(10 * store().mostSteps);
     World& imagined = world(number, size, isRow);
     entry->second =
         imagined.values(formula, isRow ? conditionOnRow(cell) : conditionOnColumn(cell), bound,

@@ -5,11 +5,14 @@
 #include "checks/flow/domain/join.h"
 #include "checks/flow/domain/views.h"
 #include "checks/flow/interpret/inputs.h"
-#include "checks/flow/interpret/program.h"
 #include "checks/flow/interpret/slots.h"
+#include "checks/ir/program.h"
 #include "checks/models/catalog.h"
 
 namespace leakproof::flow {
+
+using ir::Definition;
+using ir::Program;
 
 struct State {
   Slots stack;

@@ -43,6 +43,7 @@ Formula sumOf(Formula a, Formula b, double factor) {
 Formula addMultiple(Formula a, Formula b, double factor) {
   if (!a.known() || !b.known()) return {};
   if (b.is(0)) return a;
+  ++formulas().work;
   return formulas().sumsOfTwo.get({a.get(), b.get(), std::bit_cast<const void*>(factor)},
                                   [&] { return sumOf(a, b, factor); });
 }
@@ -197,6 +198,7 @@ bool anyAtom(Formula formula, const std::function<bool(const Atom*)>& visit) {
     const Formula next = waiting.back();
     waiting.pop_back();
     if (!next.known()) continue;
+    formulas().work += next->terms.size();
     for (const Term& term : next->terms) {
       if (term.atom->depth > 1 && !seen.insert(term.atom).second) continue;
       if (visit(term.atom)) return true;

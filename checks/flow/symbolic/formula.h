@@ -171,6 +171,8 @@ struct Formulas {
   Memo<Formula> substitutions;
   Memo<Formula> sumsOfTwo;
   Memo<bool> proofs;
+  /// Sums formed and terms visited, which count against the budget.
+  std::uint64_t work = 0;
   /// Goes up whenever the count of a loop changes, which outdates proofs and free atoms.
   std::uint64_t countsSet = 0;
   std::unordered_map<const Linear*, std::pair<std::uint64_t, std::vector<const Atom*>>> freeAtoms;

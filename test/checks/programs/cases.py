@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
-TOOL = str(Path(os.environ["LEAKPROOF_BUILD"]) / "bin/leakproof")
+TOOL = str(Path(os.environ.get("LEAKPROOF_BUILD", FIXTURES.parents[2] / "build")) / "bin/leakproof")
 FLAGS = [
     "-std=c++17",
     "-I/usr/include/eigen3",
@@ -24,10 +25,15 @@ FLAGS = [
     ),
 ]
 MARK = re.compile(r"// expect: ([a-z-]+)(?: \+(\d+))?")
+NO_HOLD_OUT = "// No hold-out."
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): .*\[leakproof-([a-z-]+)", re.MULTILINE)
 LIBRARY = re.compile(
     r"#include <(mlpack|LightGBM|torch|dlib|opencv2|xtensor|armadillo|Eigen|boost|ranges)"
 )
+
+
+class GaveUp(AssertionError):
+    """`check` said that it could not follow the program."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,10 @@ class Case:
 
     def checks(self) -> list[str]:
         return sorted(check for text in self.files.values() for check, _ in MARK.findall(text))
+
+    def must_show_pipeline(self) -> bool:
+        holds_out = not any(NO_HOLD_OUT in text for text in self.files.values())
+        return holds_out and not self.checks()
 
     def faults(self, findings: list[Finding]) -> list[str]:
         left, faults = list(findings), []
@@ -82,7 +92,9 @@ def analyse(case: Case, tidy: str | None = None) -> list[Finding]:
         sources = [name for name in case.files if name.endswith(".cpp")]
         is_modern = any(text.startswith("// C++20") for text in case.files.values())
         flags = [*FLAGS, "-std=c++20"] if is_modern else FLAGS
-        command = [TOOL, "check", *sources, "--", *flags]
+        # Silence shows nothing unless the hold-out was recognised.
+        required = ["--require-pipeline"] * case.must_show_pipeline()
+        command = [TOOL, "check", *required, *sources, "--", *flags]
         if tidy:
             units = [
                 {"directory": str(root), "file": name, "arguments": ["c++", *flags, "-c", name]}
@@ -104,7 +116,8 @@ def analyse(case: Case, tidy: str | None = None) -> list[Finding]:
         ]
     # clang-tidy also fails for an error in a library's header.
     if done.returncode not in ((0, 1) if tidy else (int(bool(findings)),)):
-        raise AssertionError(f"{case.name}: exit {done.returncode}\n{done.stdout}{done.stderr}")
+        failure = GaveUp if done.returncode == 2 else AssertionError
+        raise failure(f"{case.name}: exit {done.returncode}\n{done.stdout}{done.stderr}")
     return findings
 
 
@@ -119,3 +132,11 @@ def faults_of(cases: Iterable[Case], judge: Callable[[Case], list[str]]) -> dict
 def known_misses() -> set[str]:
     lines = (FIXTURES / "known_misses.txt").read_text().splitlines()
     return {line.split(":")[0] for line in lines if not line.startswith("#")}
+
+
+if __name__ == "__main__":
+    wrong = faults_of(
+        (case for path in sys.argv[1:] for case in find_cases(Path(path).resolve())),
+        lambda case: case.faults(analyse(case)),
+    )
+    sys.exit("\n".join(f"{name}: {', '.join(each)}" for name, each in wrong.items()) or None)

@@ -5,8 +5,9 @@ import random
 import tempfile
 import unittest
 
-from cases import Case, analyse, faults_of, find_cases, known_misses
+from cases import Case, GaveUp, analyse, faults_of, find_cases, known_misses
 from rewrites import REWRITES, without_comments
+from trainers import trainer_cases
 
 # Debian 12 has neither, so their programs are a test of their own, which can be skipped.
 OPTIONAL = {"mlpack", "LightGBM"}
@@ -33,7 +34,13 @@ class Check(unittest.TestCase):
         self.assertEqual(faults_of(cases, by_check), {})
 
     def test_known_misses_are_still_missed_and_raise_no_false_alarm(self) -> None:
-        faults = faults_of((case for case in CASES if case.name in known_misses()), by_check)
+        def judge(case: Case) -> list[str]:
+            try:
+                return by_check(case)
+            except GaveUp:
+                return ["not followed"]
+
+        faults = faults_of((case for case in CASES if case.name in known_misses()), judge)
         self.assertEqual(set(faults), known_misses())
         self.assertEqual([f for each in faults.values() for f in each if "false alarm" in f], [])
 
@@ -64,6 +71,9 @@ class Plugin(unittest.TestCase):
 
 class Rewritten(unittest.TestCase):
     maxDiff = None
+
+    def test_findings_do_not_hang_on_the_trainer_or_on_unrelated_code(self) -> None:
+        self.assertEqual(faults_of(trainer_cases(), by_check), {})
 
     def test_findings_survive_rewriting(self) -> None:
         chance = random.Random(int(os.environ.get("LEAKPROOF_SEED", "1")))

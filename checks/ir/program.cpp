@@ -1,35 +1,35 @@
-#include "checks/flow/interpret/program.h"
+#include "checks/ir/program.h"
 
 #include <algorithm>
 #include <unordered_set>
 
-namespace leakproof::flow {
+namespace leakproof::ir {
 namespace {
 
-bool namesFunction(const ir::Node& node) {
-  return node.op == ir::Op::Call || node.op == ir::Op::Construct || node.op == ir::Op::Function;
+bool namesFunction(const Node& node) {
+  return node.op == Op::Call || node.op == Op::Construct || node.op == Op::Function;
 }
 
-void addCallees(const ir::Node& node, std::string_view self,
+void addCallees(const Node& node, std::string_view self,
                 std::unordered_set<std::string_view>& called) {
   if (namesFunction(node) && node.name != self) called.insert(node.name);
-  for (const ir::Node& part : node.parts) addCallees(part, self, called);
+  for (const Node& part : node.parts) addCallees(part, self, called);
 }
 
 } // namespace
 
-Program::Program(const std::vector<std::shared_ptr<const ir::Unit>>& units) {
+Program::Program(const std::vector<std::shared_ptr<const Unit>>& units) {
   for (const auto& unit : units) {
-    for (const ir::Function& function : unit->functions) {
+    for (const Function& function : unit->functions) {
       const Definition definition{unit.get(), &function};
       const auto [known, isNew] = functions_.emplace(function.key, definition);
       if (isNew) inOrder_.push_back(definition);
       // A header can parse in one unit and not in another.
       if (known->second.function->hasErrors && !function.hasErrors) known->second = definition;
     }
-    for (const ir::Global& global : unit->globals)
+    for (const Global& global : unit->globals)
       globals_.emplace(global.key, Definition{unit.get(), &global.initialiser});
-    for (const ir::Override& each : unit->overrides)
+    for (const Override& each : unit->overrides)
       overrides_.emplace(std::pair<std::string_view, std::string_view>(each.method, each.record),
                          each.target);
   }
@@ -62,11 +62,11 @@ std::vector<Definition> Program::overriders(std::string_view method) const {
 
 std::vector<std::string_view> Program::globalsOf(Definition entry) const {
   std::vector<std::string_view> order;
-  std::unordered_set<const ir::Function*> seen{entry.function};
-  std::vector<const ir::Function*> waiting{entry.function};
-  const auto visit = [&](const auto& self, const ir::Node& node) -> void {
-    for (const ir::Node& part : node.parts) self(self, part);
-    if (node.op == ir::Op::Global) {
+  std::unordered_set<const Function*> seen{entry.function};
+  std::vector<const Function*> waiting{entry.function};
+  const auto visit = [&](const auto& self, const Node& node) -> void {
+    for (const Node& part : node.parts) self(self, part);
+    if (node.op == Op::Global) {
       const Definition first = global(node.name);
       if (!first || !seen.insert(first.function).second) return;
       self(self, first.function->body);
@@ -79,7 +79,7 @@ std::vector<std::string_view> Program::globalsOf(Definition entry) const {
     }
   };
   while (!waiting.empty()) {
-    const ir::Function* next = waiting.back();
+    const Function* next = waiting.back();
     waiting.pop_back();
     visit(visit, next->body);
   }
@@ -87,7 +87,7 @@ std::vector<std::string_view> Program::globalsOf(Definition entry) const {
 }
 
 std::vector<Definition> Program::entries() const {
-  if (const Definition main = function(ir::mainKey)) return {main};
+  if (const Definition main = function(mainKey)) return {main};
   std::unordered_set<std::string_view> called;
   for (const Definition& each : inOrder_)
     addCallees(each.function->body, each.function->key, called);
@@ -99,4 +99,4 @@ std::vector<Definition> Program::entries() const {
   return roots;
 }
 
-} // namespace leakproof::flow
+} // namespace leakproof::ir

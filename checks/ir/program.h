@@ -8,11 +8,11 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace leakproof::flow {
+namespace leakproof::ir {
 
 struct Definition {
-  const ir::Unit* unit = nullptr;
-  const ir::Function* function = nullptr;
+  const Unit* unit = nullptr;
+  const Function* function = nullptr;
 
   explicit operator bool() const { return function != nullptr; }
   bool operator==(const Definition&) const = default;
@@ -20,7 +20,7 @@ struct Definition {
 
 class Program {
 public:
-  explicit Program(const std::vector<std::shared_ptr<const ir::Unit>>& units);
+  explicit Program(const std::vector<std::shared_ptr<const Unit>>& units);
 
   Definition function(std::string_view key) const;
   Definition global(std::string_view key) const;
@@ -40,4 +40,4 @@ private:
   std::map<std::pair<std::string_view, std::string_view>, std::string_view> overrides_;
 };
 
-} // namespace leakproof::flow
+} // namespace leakproof::ir

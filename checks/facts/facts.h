@@ -1,0 +1,121 @@
+// What is known of a program's hold-outs, as plain data.
+#pragma once
+
+#include "checks/analysis.h"
+
+#include <string>
+#include <vector>
+
+namespace leakproof::facts {
+
+enum class Role : std::uint8_t { None, Train, Validation, Test };
+
+inline bool isHeldOut(Role role) { return role >= Role::Validation; }
+
+/// What gave rows their role, weakest first.
+enum class Evidence : std::uint8_t {
+  None,
+  Hint, ///< The name of a parameter, a bound or a file. Helpers get both sides.
+  Name, ///< The name of a variable or a field.
+  Flow, ///< One side made a model, and the other met it.
+  Comment,
+};
+
+struct Place {
+  Span where;
+  /// The qualified name of the function that holds it.
+  std::string function;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+/// The calls that lead from the entry to a place, and then the place. Empty if it is not known.
+using Path = std::vector<Place>;
+
+struct Table {
+  Path load;
+  /// The file, if a literal names it.
+  std::string name;
+  bool isGenerated = false;
+};
+
+struct Side {
+  /// Indexes Facts::tables.
+  std::size_t table = 0;
+  Role role = Role::None;
+  Evidence evidence = Evidence::None;
+  /// The variable or field that holds the rows, if one is named for them, and its first use.
+  std::string variable;
+  Path named;
+};
+
+/// A statistic of many rows that was written back into rows.
+struct Fit {
+  enum Saw : std::uint8_t { TrainingRows, HeldOutRows, BothSides, OtherRows };
+
+  Path statistic;
+  Path application;
+  Saw saw = OtherRows;
+  /// The model was trained on rows that it shaped.
+  bool shapesTraining = false;
+  /// Held-out rows that it shaped went into the model.
+  bool shapesHeldOut = false;
+  bool readsLabels = false;
+  /// It is applied whether or not a branch lets it run, as one behind `if (!fitted)` is.
+  bool isSkippable = false;
+  /// It is behind a branch, and what is applied may be the same fit on the training rows.
+  bool comesWithTrainingFit = false;
+  /// It saw the training side of another hold-out alone, whose held-out rows it leaves untouched.
+  bool isInsideOuterSplit = false;
+};
+
+/// A place at which rows could no longer be followed.
+struct Loss {
+  Path path;
+  /// Why, and what would settle it.
+  std::string text;
+};
+
+/// Rows that train a model, and rows that are set aside to score it.
+struct HoldOut {
+  Side training;
+  Side heldOut;
+  /// The program computes with the held-out rows. If not, they give no score.
+  bool isUsed = false;
+  bool isCrossValidated = false;
+  /// Where the sides part. Two files have a place each, the held-out one first.
+  std::vector<Path> split;
+  Path trained;
+  /// Where the held-out rows first meet the model.
+  Path predicted;
+  Path scored;
+  /// Where scores on the held-out rows are compared, to keep the best.
+  Path selection;
+  /// A score on them is printed beside the word "test".
+  bool isPrintedAsTest = false;
+  /// Another part of the rows is scored too, and picks nothing.
+  bool hasUntouchedRows = false;
+  /// In the order in which they run.
+  std::vector<Fit> fits;
+  /// Those that either side went through.
+  std::vector<Loss> losses;
+};
+
+struct Facts {
+  /// The function that the analysis started from.
+  Place entry;
+  std::vector<Table> tables;
+  std::vector<HoldOut> holdOuts;
+  /// Sides and fits that belong to no hold-out, and every loss.
+  std::vector<Side> loneSides;
+  std::vector<Fit> loneFits;
+  std::vector<Loss> losses;
+  /// Variables are named for both sides, and their rows were not followed there.
+  Path unfollowedSplit;
+  /// Its functions or printed words speak of learning or of scores.
+  bool isOfLearning = false;
+  /// A comment has said that some variable holds no data.
+  bool hasNonData = false;
+};
+
+} // namespace leakproof::facts

@@ -1,0 +1,161 @@
+// Branches and jumps.
+#include "checks/lineage/interpreter.h"
+
+#include <bit>
+
+namespace leakproof::lineage {
+
+using ir::Node;
+using ir::Op;
+
+void Interpreter::setGuards(std::size_t count) {
+  guards_.resize(count);
+  d.branch = guards_.empty() ? 0 : guards_.back().site;
+  d.forks.clear();
+  for (const Guard& guard : guards_)
+    if (!guard.lingers && !dataOf(guard.condition).hasCells) d.forks.push_back(guard.site);
+}
+
+/// A test on a row's number deals rows out. One on its cells is taken to be part of a computation.
+Guard Interpreter::guardFor(const Node& node, Value condition, bool holds) {
+  at(node);
+  Guard guard{condition, 0, d.site()};
+  const Data& test = dataOf(condition);
+  guard.loops = test.loops;
+  if (!test.loops || test.hasStatistics) return guard;
+  const bool readsCells = std::ranges::any_of(
+      cellsOf(condition), [](const Cell& cell) { return cell.traits & Cell::Direct; });
+  if (const Symbol* below = d.terms.symbol(test.term);
+      below && below->kind == Symbol::Below && !test.hasCells &&
+      !(test.flags & (Data::Random | Data::Dealt))) {
+    const bool isHead = holds == (d.terms.sum(test.term).parts[0].second > 0);
+    if (d.terms.constant(below->first).value_or(3) <= 2) return guard;
+    const Value bound = d.make(
+        Data{.flags = std::uint16_t(test.is(Data::Cuts) ? Data::Share : 0), .term = below->first});
+    const Set numbers =
+        d.pickRange(isHead ? d.number(0.0) : bound, isHead ? bound : anything(), noTerm).numbers;
+    if (!numbers.empty()) guard.numbers = *numbers.begin();
+  } else if (!readsCells && (test.flags & (Data::Cuts | Data::Random | Data::Dealt))) {
+    const bool comparesCounters =
+        std::popcount(test.loops) == 2 && !(test.flags & (Data::Random | Data::Dealt)) &&
+        node.operation == (holds ? ir::Operator::NotEqual : ir::Operator::Equal);
+    guard.numbers =
+        d.rowSets.narrow(0, {.kind = comparesCounters ? Selection::AllButOne : Selection::Other,
+                             .isCut = true,
+                             .name = Hash()(std::pair(&node, holds))});
+    guard.loops = comparesCounters ? std::bit_floor(test.loops) : test.loops;
+  }
+  return guard;
+}
+
+void Interpreter::resume(Memory::Mark mark, std::vector<Changes> states) {
+  if (states.empty()) return;
+  if (isLive_) states.push_back(memory.since(mark));
+  memory.joinAll(mark, states);
+  isLive_ = true;
+}
+
+Operand Interpreter::branch(const Node& test, const std::function<Operand(bool)>& run) {
+  const Value condition = d.flatten(valueOf(test));
+  if (!isLive_) return {};
+  if (const auto known = d.truthOf(condition)) return run(*known);
+
+  const Memory::Mark mark = memory.mark();
+  const std::size_t outer = guards_.size();
+  std::vector<Changes> ends;
+  std::vector<Guard> lingering;
+  std::optional<Operand> result;
+  for (const bool holds : {true, false}) {
+    memory.undo(mark);
+    isLive_ = true;
+    guards_.push_back(guardFor(test, condition, holds));
+    setGuards(outer + 1);
+    Operand value = run(holds);
+    if (isLive_) {
+      // Two rows that one test chooses between lie on two sides.
+      if (guards_[outer].numbers && value.isPlace() && dataOf(peek(value)).allLoops)
+        value = {load(value)};
+      result = result ? either(*result, value) : value;
+      ends.push_back(memory.since(mark));
+      lingering.assign(guards_.begin() + outer, guards_.end());
+    }
+    setGuards(outer);
+  }
+  isLive_ = !ends.empty();
+  memory.joinAll(mark, ends);
+  if (ends.size() == 1 && hasJumped_) {
+    for (Guard& guard : lingering) guard.lingers = true;
+    guards_.insert(guards_.end(), lingering.begin(), lingering.end());
+    setGuards(guards_.size());
+  }
+  if (!result) return {};
+  if (const Value value = result->value; !result->isPlace() && !result->route && value &&
+                                         isLeaf(value) && !value->hasCells && !value->hasTargets)
+    return {d.with(d.join(value, d.steering(condition)),
+                   [&](Data& data) { data.loops |= dataOf(condition).loops; })};
+  return *result;
+}
+
+void Interpreter::choose(const Node& node) {
+  const Value subject = valueOf(node.parts[0]);
+  const auto constant = d.truthOf(subject) ? d.terms.constant(subject->term) : std::nullopt;
+  const auto matches = [&](const Node& label) {
+    return label.op == Op::Case && !label.parts.empty() &&
+           d.terms.constant(dataOf(valueOf(label.parts[0])).term) == constant;
+  };
+  const auto statements = std::span(node.parts).subspan(1);
+  const auto match = constant ? std::ranges::find_if(statements, matches) : statements.end();
+  const Memory::Mark mark = memory.mark();
+  const std::size_t outer = guards_.size();
+  jumps_.push_back({mark});
+  bool hasDefault = false;
+  isLive_ = false;
+  for (auto each = statements.begin(); each != statements.end(); ++each) {
+    if (each->op != Op::Case) {
+      evaluate(*each);
+      continue;
+    }
+    hasDefault |= each->parts.empty();
+    if (constant && (match == statements.end() ? !each->parts.empty() : each != match)) continue;
+    resume(mark, {{}});
+    setGuards(outer);
+    if (!constant) guards_.push_back(guardFor(*each, d.flatten(subject), true));
+    setGuards(guards_.size());
+  }
+  if (!hasDefault && match == statements.end()) jumps_.back().breaks.emplace_back();
+  resume(mark, std::move(jumps_.back().breaks));
+  jumps_.pop_back();
+  setGuards(outer);
+}
+
+void Interpreter::jump(const Node& node) {
+  if (node.op == Op::Return) {
+    Operand result = node.parts.empty() ? Operand{} : evaluate(node.parts[0]);
+    if (!isLive_) return;
+    Frame& frame = frames_.back();
+    const ir::Type& type = typeAt(frame.function->result);
+    const auto isLocal = [&](Id target) {
+      return memory[target].object - frame.base < frame.function->variables.size();
+    };
+    if (!(type.reference || type.kind == ir::TypeKind::View) ||
+        std::ranges::any_of(result.targets, isLocal))
+      result = {convert(load(result), type)};
+    if (guards_.size() > frame.guards && !result.isPlace() && result.value &&
+        isLeaf(result.value) && !result.value->hasCells && !result.value->hasTargets)
+      result.value =
+          d.with(d.join(result.value, d.steering(guards_.back().condition)),
+                 [&](Data& data) { data.loops |= dataOf(guards_.back().condition).loops; });
+    frame.returns.push_back({memory.since(frame.mark), result});
+  } else if (node.op != Op::Stop) {
+    const auto target = std::find_if(jumps_.rbegin(), jumps_.rend(), [&](const Jumps& each) {
+      return each.isLoop || node.op == Op::Break;
+    });
+    if (target != jumps_.rend())
+      (node.op == Op::Break ? target->breaks : target->continues)
+          .push_back(memory.since(target->mark));
+  }
+  hasJumped_ = node.op != Op::Stop;
+  isLive_ = false;
+}
+
+} // namespace leakproof::lineage

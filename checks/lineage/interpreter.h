@@ -1,0 +1,244 @@
+// Runs a program on the lattice. Each call is followed in its own context, and loops and recursion
+// are run until nothing changes.
+#pragma once
+
+#include "checks/ir/program.h"
+#include "checks/lineage/comments.h"
+#include "checks/lineage/domain.h"
+#include "checks/lineage/memory.h"
+
+#include <span>
+
+namespace leakproof::models {
+class Catalog;
+}
+
+namespace leakproof::lineage {
+
+/// What an expression gives: a value or any of some locations, at the end of a route.
+struct Operand {
+  Value value = nullptr;
+  Set targets;
+  const Route* route = nullptr;
+
+  bool isPlace() const { return !targets.empty(); }
+  bool isView() const { return route && route->isView; }
+};
+using Operands = Few<Operand, 4>;
+
+/// The undecided condition under which code runs.
+struct Guard {
+  Value condition = nullptr;
+  /// The rows that it lets through, as a set of row numbers, or 0.
+  Id numbers = 0;
+  Id site = 0;
+  /// The loops whose rows it deals out.
+  Mask loops = 0;
+  /// Its other branch has left, so it holds until the end of the iteration or the function.
+  bool lingers = false;
+};
+
+/// A loop's counter, as its text shows it.
+struct Counter {
+  std::uint32_t variable = 0;
+  /// Null if the loop's condition does not bound it.
+  const ir::Node* bound = nullptr;
+  bool rises = true;
+  bool isInclusive = false;
+  bool takesStrides = false;
+};
+
+class Interpreter {
+public:
+  Interpreter(const ir::Program& program, const models::Catalog& catalog, const Comments& comments,
+              Domain& domain)
+      : d(domain), memory(domain), program_(program), catalog_(catalog), comments_(comments) {}
+
+  void run(ir::Definition entry);
+
+  Domain& d;
+  Memory memory;
+
+  // Places (places.cpp).
+  Value load(const Operand& operand);
+  /// What lies there, without the route's effect, and without counting as a read.
+  Value peek(const Operand& operand);
+  /// `isUpdate` says that the old value went into the new one.
+  void store(const Operand& place, Value value, bool isUpdate = false);
+  /// Changes what lies there, such as its length.
+  void modify(const Operand& place, const std::function<Value(Value)>& change);
+  Operand field(const Operand& object, Id name);
+  /// An element of a container or a view, or the one at some distance from a pointer.
+  Operand index(const Operand& container, Value position, bool isScalar = true);
+  /// All elements, as a view that picks nothing yet.
+  Operand view(const Operand& container);
+  Operand dereference(Value pointer);
+  Value addressOf(const Operand& place, std::uint16_t flags = 0);
+  Value moved(Value pointer, ir::Operator operation, Value distance);
+  /// The object that this site makes.
+  Operand allocate(Value first);
+  Operand either(const Operand& a, const Operand& b);
+  /// A leaf with all the data that can be reached from the value.
+  Value reach(Value value);
+  Operand withRoute(Operand operand, const std::function<void(Route&)>& change);
+
+  // Values of types (types.cpp).
+  const ir::Type& typeAt(ir::TypeId id) const { return frames_.back().unit->types[id]; }
+  Value blank(const ir::Type& type, unsigned depth = 0);
+  Value convert(Value value, const ir::Type& type);
+  /// A table of this type that comes from code that cannot be seen.
+  Value foreign(const ir::Type& type, int level = -1, unsigned depth = 0);
+  Cell cellOfTable(Table table, Id hint = 0);
+  /// A real number that changes with a loop and is kept, is a cell of a generated table.
+  Value generated(Value value);
+  /// A number that only this site knows.
+  Value unknown();
+  Value anything() { return d.number(anyTerm); }
+  Mask openLoops() const { return (Mask{1} << d.depth) - 1; }
+  Id loopAt(unsigned depth) const { return loops_[depth].site; }
+
+  // Calls (calls.cpp).
+  Operand invoke(const Operand& callable, Operands arguments);
+  Operand callOverride(const std::string& method, const Operands& arguments);
+  /// The call in the user's code whose model is running.
+  const ir::Node& modelCall() const { return *frames_.back().modelCall; }
+
+  /// What only library models use.
+  struct Library {
+    std::map<Term, Id> savedFiles;
+    Id gradient = 0;
+    Id lastText = 0;
+    Role lastPrinted = Role::None;
+  } library;
+
+private:
+  struct Exit {
+    Changes changes;
+    Operand result;
+  };
+
+  /// What the recursive calls of one activation have been given, and have returned.
+  struct Recursion {
+    Operands arguments;
+    Value result = nullptr;
+    bool hasGrown = false;
+  };
+
+  struct Frame {
+    const ir::Unit* unit = nullptr;
+    const ir::Function* function = nullptr;
+    const ir::Node* modelCall = nullptr;
+    Id site = 0;
+    /// The object of its first variable.
+    Id base = 0;
+    Memory::Mark mark = 0;
+    unsigned depth = 0;
+    std::size_t guards = 0;
+    /// References are bound here, and have no object.
+    Few<std::optional<Operand>, 8> bound;
+    std::vector<Exit> returns;
+  };
+
+  /// Where `break` and `continue` go.
+  struct Jumps {
+    Memory::Mark mark = 0;
+    bool isLoop = false;
+    std::vector<Changes> breaks, continues;
+  };
+
+  struct OpenLoop {
+    Id site = 0;
+    std::uint64_t iterationStart = 0;
+    /// Tells apart the attempts at this loop, each of which starts its inner loops afresh.
+    std::uint64_t attempt = 0;
+    std::size_t guards = 0;
+  };
+
+  /// What earlier visits found, so that nested loops cost a sum of passes and not a product.
+  struct Invariant {
+    std::map<Id, Value> varying;
+    std::map<Id, Value> carried;
+    std::uint64_t outerAttempt = 0;
+    std::uint64_t attempt = 0;
+  };
+
+  // Expressions (expressions.cpp).
+  Operand evaluate(const ir::Node& node);
+  Value valueOf(const ir::Node& node) { return load(evaluate(node)); }
+  Operands evaluateAll(std::span<const ir::Node> nodes);
+  Operand variable(std::uint32_t index);
+  Operand global(const ir::Node& node);
+  Operand withName(Operand place, const std::string& name, const ir::Type& type, Evidence evidence,
+                   bool isField = false);
+  Operand binary(const ir::Node& node);
+  Operand assign(const ir::Node& node);
+  Operand list(const ir::Node& node);
+  Operand closure(const ir::Node& node);
+  Operand made(const ir::Node& node);
+  void swap(const ir::Node& node);
+  void declare(const ir::Node& node);
+  void bind(std::uint32_t index, const Operand& given, const ir::Type& type);
+  Value kept(const Operand& given, const ir::Type& type);
+  Id nameAt(const std::string& text);
+  void at(const ir::Node& node) { d.here.node = &node; }
+
+  // Control (control.cpp, loops.cpp).
+  Operand branch(const ir::Node& condition, const std::function<Operand(bool holds)>& run);
+  Guard guardFor(const ir::Node& node, Value condition, bool holds);
+  void setGuards(std::size_t count);
+  void choose(const ir::Node& node);
+  void jump(const ir::Node& node);
+  void resume(Memory::Mark mark, std::vector<Changes> states);
+  void loop(const ir::Node& node);
+  const std::vector<Counter>& countersOf(const ir::Node& loop);
+  std::optional<Changes> iterate(const ir::Node& node, const Changes& counters, Memory::Mark mark);
+  bool settle(Invariant& invariant, const Changes& head, const Changes& end, bool mayRestart);
+  void closeAll(Changes& changes);
+  bool isOverBudget() const;
+  bool covers(const Operand& place);
+
+  Operand callNode(const ir::Node& node);
+  Operand construct(const ir::Node& node, const Operand& place);
+  Operand call(ir::Definition callee, const Operands& arguments);
+  Operand callOpaque(ir::Definition callee, const Operands& arguments);
+  Operand callAny(const std::vector<std::pair<ir::Definition, Operands>>& targets);
+  Operand callAgain(const Frame& active, const Operands& arguments);
+  Operand callModel(const ir::Node& node, const ir::Node* first);
+  Operand enter(Frame frame, const Operands& arguments);
+  void noteCall(const std::string& name, std::span<const Operand> arguments);
+  /// A call that cannot be read may write whatever it can reach.
+  Operand callUnread(const ir::Node& node, const Operands& arguments);
+  Operand callUnmodelled(const ir::Node& node, const Operands& arguments);
+
+  const ir::Program& program_;
+  const models::Catalog& catalog_;
+  const Comments& comments_;
+  std::deque<Frame> frames_;
+  std::vector<Guard> guards_;
+  std::deque<Jumps> jumps_;
+  std::vector<OpenLoop> loops_;
+  bool isLive_ = true;
+  /// The last path that ended went on elsewhere, and did not fail.
+  bool hasJumped_ = false;
+  std::uint64_t clock_ = 0;
+  /// How many nodes have been run, and how many when the outermost open loop began.
+  std::uint64_t work_ = 0, workBeforeLoop_ = 0;
+  Memo<const ir::Function*, std::uint64_t> costs_;
+  unsigned nesting_ = 0;
+
+  Memo<const std::string*, Id> names_;
+  Memo<std::tuple<const std::string*, std::size_t>, Id> namings_;
+  Memo<std::pair<Id, const ir::Function*>, Id> frameObjects_;
+  Memo<Id, Id> siteObjects_;
+  Memo<std::tuple<const ir::Node*, const ir::Node*, Id>, Few<Id>> innerObjects_;
+  Memo<Id, Id> globals_;
+  Memo<Id, Invariant> invariants_;
+  Memo<Id, Recursion> recursions_;
+  Memo<const ir::Node*, std::vector<Counter>> counters_;
+  Memo<std::pair<Id, const ir::Function*>, unsigned> contexts_;
+};
+
+/// What one of the effects in library models does (effects*.cpp).
+Operand runEffect(Interpreter& in, const ir::Node& node, const Operands& arguments);
+
+} // namespace leakproof::lineage

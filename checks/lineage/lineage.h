@@ -1,0 +1,14 @@
+// The pass that always finishes: which tables there are, which sides they are cut into, and which
+// fits shape them.
+#pragma once
+
+#include "checks/facts/facts.h"
+#include "checks/ir/program.h"
+#include "checks/lineage/comments.h"
+
+namespace leakproof::lineage {
+
+facts::Facts follow(const ir::Program& program, const models::Catalog& catalog,
+                    const Comments& comments, ir::Definition entry);
+
+} // namespace leakproof::lineage

@@ -1,0 +1,242 @@
+// Loops: counters, and the fixed point.
+#include "checks/lineage/interpreter.h"
+
+namespace leakproof::lineage {
+namespace {
+
+using ir::Node;
+using ir::Op;
+using ir::Operator;
+
+/// The lattice is finite but tall. What still grows after this many passes is recorded as a loss.
+constexpr unsigned mostPasses = 24;
+/// After this many nodes under one outermost loop, which is then a training, its inner loops get
+/// one pass and its costly calls are one opaque step.
+constexpr std::uint64_t loopBudget = 150'000;
+constexpr unsigned mostRestarts = 2;
+constexpr unsigned deepestLoop = 30;
+
+const Node& bare(const Node& node) { return node.op == Op::Convert ? bare(node.parts[0]) : node; }
+
+void addAssignments(const Node& node, std::vector<const Node*>& all) {
+  if (node.op == Op::Assign && node.parts[0].op == Op::Local) all.push_back(&node);
+  for (const Node& part : node.parts) addAssignments(part, all);
+}
+
+bool isStep(const Node& assignment) {
+  return assignment.operation == Operator::Add || assignment.operation == Operator::Subtract;
+}
+
+void addBound(const Node& condition, Counter& counter) {
+  const Node& test = bare(condition);
+  if (test.op != Op::Binary || counter.bound) return;
+  if (test.operation == Operator::And)
+    for (const Node& part : test.parts) addBound(part, counter);
+  if (test.operation < Operator::Less || test.operation > Operator::NotEqual) return;
+  for (const std::size_t side : {0, 1})
+    if (const Node& part = bare(test.parts[side]);
+        part.op == Op::Local && part.index == counter.variable) {
+      counter.bound = &test.parts[1 - side];
+      counter.isInclusive =
+          test.operation == Operator::LessEqual || test.operation == Operator::GreaterEqual;
+    }
+}
+
+} // namespace
+
+/// A counter is stepped at one place: in the loop's head, or anywhere if the condition bounds it.
+const std::vector<Counter>& Interpreter::countersOf(const Node& loop) {
+  const auto [entry, isNew] = counters_.try_emplace(&loop);
+  if (!isNew) return entry->second;
+  std::vector<const Node*> all;
+  addAssignments(loop.parts[2], all);
+  const std::size_t inHead = all.size();
+  addAssignments(loop.parts[1], all);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const std::uint32_t variable = all[i]->parts[0].index;
+    const auto same = [&](const Node* other) { return other->parts[0].index == variable; };
+    if (!isStep(*all[i]) || std::find_if(all.begin(), all.end(), same) != all.begin() + i ||
+        (i >= inHead && std::ranges::count_if(all, same) > 1))
+      continue;
+    const Node& stride = bare(all[i]->parts[1]);
+    Counter counter{variable, nullptr, all[i]->operation == Operator::Add, false,
+                    stride.op != Op::Number || stride.number != 1};
+    addBound(loop.parts[0], counter);
+    if (i < inHead || counter.bound) entry->second.push_back(counter);
+  }
+  return entry->second;
+}
+
+/// One iteration from the present state. Gives the changes at its end, if that is reached.
+std::optional<Changes> Interpreter::iterate(const Node& node, const Changes& counters,
+                                            Memory::Mark mark) {
+  Jumps& jumps = jumps_.back();
+  jumps.breaks.clear();
+  jumps.continues.clear();
+  loops_.back().iterationStart = ++clock_;
+  isLive_ = true;
+  const Value condition = valueOf(node.parts[0]);
+  if (d.truthOf(condition) == false) {
+    jumps.breaks.push_back(memory.since(mark));
+    return std::nullopt;
+  }
+  evaluate(node.parts[1]);
+  setGuards(loops_.back().guards);
+  resume(mark, std::move(jumps.continues));
+  evaluate(node.parts[2]);
+  setGuards(loops_.back().guards);
+  if (!isLive_) return std::nullopt;
+  const Id first = frames_.back().base + node.index;
+  for (Id local = 0; local < node.number; ++local) memory.set(first + local, nullptr);
+  for (const auto& [object, last] : counters) memory.set(object, last);
+  return memory.since(mark);
+}
+
+/// Adds what an iteration wrote to the loop's invariant, and says whether that had it all. The
+/// state is that at the loop's head.
+bool Interpreter::settle(Invariant& invariant, const Changes& counters, const Changes& end,
+                         bool mayRestart) {
+  const unsigned depth = d.depth - 1;
+  const auto isCounter = [&](Id object) {
+    return std::ranges::count(counters, object, &Changes::value_type::first);
+  };
+  bool isSettled = true;
+  for (const auto& [object, value] : end)
+    if (const Value head = memory.object(object).value;
+        !isCounter(object) && d.varying(head, value, Mask{1} << depth) != head) {
+      Value& sample = invariant.varying[object];
+      isSettled &= d.isAtMost(value, sample);
+      sample = d.join(sample, value);
+    }
+  // What was stored at a position that seemed fixed is of no use.
+  if (!isSettled && mayRestart) {
+    invariant.carried.clear();
+    invariant.attempt = loops_.back().attempt = ++clock_;
+    return false;
+  }
+  for (const auto& [object, value] : end) {
+    if (isCounter(object)) continue;
+    const Value head = memory.object(object).value;
+    const Value next = d.close(value, depth, loops_.back().site, false);
+    if (d.isAtMost(next, head)) continue;
+    Value& carried = invariant.carried[object];
+    isSettled &= d.isAtMost(next, carried);
+    carried = d.join(carried, next);
+  }
+  return isSettled;
+}
+
+bool Interpreter::isOverBudget() const { return d.depth && work_ - workBeforeLoop_ > loopBudget; }
+
+void Interpreter::closeAll(Changes& changes) {
+  for (auto& change : changes)
+    change.second = d.close(change.second, d.depth - 1, loops_.back().site, true);
+}
+
+void Interpreter::loop(const Node& node) {
+  const Id site = d.site();
+  if (d.depth == deepestLoop) {
+    d.lose(nullptr,
+           "the loops here are nested too deeply; check the pipeline from a smaller program");
+    return;
+  }
+  const Mask bit = Mask{1} << d.depth;
+  Changes during, after;
+  for (const Counter& counter : countersOf(node)) {
+    if (frames_.back().bound[counter.variable]) continue;
+    const Id object = frames_.back().base + counter.variable;
+    const Value start = memory.object(object).value;
+    const Value bound = counter.bound ? valueOf(*counter.bound) : anything();
+    const bool points = dataOf(start).hasTargets;
+    if (!start || hasData(start) || !isLeaf(start) ||
+        (points && orEmpty(start->route).steps.empty()))
+      continue;
+    const auto positionOf = [&](Value value) -> const Data& {
+      const auto& steps = orEmpty(dataOf(value).route).steps;
+      return !points ? dataOf(value) : steps.empty() ? *anything() : dataOf(steps.back().position);
+    };
+    const Data &first = positionOf(start), &last = positionOf(bound);
+    const Term one = d.terms.of(1.0);
+    const Term from = counter.rises         ? first.term
+                      : counter.isInclusive ? last.term
+                                            : d.terms.add(last.term, one);
+    const Term to = !counter.rises        ? d.terms.add(first.term, one)
+                    : counter.isInclusive ? d.terms.add(last.term, one)
+                                          : joinTerms(last.term, last.term ? last.term : anyTerm);
+    if (!last.hasCells && d.terms.constant(from) && d.terms.constant(to) &&
+        d.terms.constant(to) <= d.terms.constant(from) && !points &&
+        bare(*counter.bound).op != Op::Model)
+      return;
+    const auto put = [&](const Data& position) {
+      if (!points) return d.make(position);
+      Route route = *start->route;
+      route.steps.back().position = d.make(position);
+      return d.with(start, [&](Data& data) { data.route = d.make(route); });
+    };
+    const auto share =
+        static_cast<std::uint16_t>((counter.rises ? last : first).flags & Data::Share);
+    during.emplace_back(
+        object, put({.flags = share,
+                     .term = d.terms.of({Symbol::Counter, d.depth, from, to}),
+                     .loops = bit | (first.major & first.loops),
+                     .major = first.major | (counter.takesStrides && !counter.bound ? bit : 0),
+                     .numbers = first.numbers}));
+    after.emplace_back(object, put({.flags = share, .term = counter.rises ? to : from}));
+  }
+  if (!isLive_) return;
+
+  Invariant& invariant = invariants_[site];
+  const std::uint64_t outer = loops_.empty() ? 0 : loops_.back().attempt;
+  if (!invariant.attempt || invariant.outerAttempt != outer) {
+    invariant.carried.clear();
+    std::tie(invariant.outerAttempt, invariant.attempt) = std::pair(outer, ++clock_);
+  }
+  const Memory::Mark mark = memory.mark();
+  const std::size_t returns = frames_.back().returns.size();
+  const Id outerLoop = std::exchange(d.here.loop, site);
+  loops_.push_back({site, 0, invariant.attempt, guards_.size()});
+  jumps_.push_back({mark, true});
+  if (d.depth++ == 0) workBeforeLoop_ = work_;
+
+  const auto goToHead = [&] {
+    memory.undo(mark);
+    for (const auto& [object, sample] : invariant.varying)
+      memory.set(object, d.varying(memory.object(object).value, sample, bit));
+    for (const auto& [object, carried] : invariant.carried)
+      memory.set(object, d.join(memory.object(object).value, carried));
+    for (const auto& [object, counter] : during) memory.set(object, counter);
+  };
+  std::optional<Changes> end;
+  for (unsigned pass = 0;; ++pass) {
+    goToHead();
+    frames_.back().returns.resize(returns);
+    end = iterate(node, after, mark);
+    if (!end) break;
+    goToHead();
+    if (settle(invariant, during, *end, pass < mostRestarts && !isOverBudget())) break;
+    if (isOverBudget() && (pass > 0 || d.depth > 1)) break;
+    if (pass < mostPasses) continue;
+    at(node);
+    d.lose(nullptr, "the analysis of this loop did not settle");
+    break;
+  }
+
+  // A loop is taken to run at least once, so what it overwrites is gone.
+  std::vector<Changes> exits = std::move(jumps_.back().breaks);
+  if (end) exits.push_back(std::move(*end));
+  for (Changes& exit : exits) closeAll(exit);
+  for (Exit& exit : std::span(frames_.back().returns).subspan(returns)) {
+    closeAll(exit.changes);
+    exit.result.value = d.close(exit.result.value, d.depth - 1, site, true);
+    exit.result.route =
+        dataOf(d.close(d.make(Data{.route = exit.result.route}), d.depth - 1, site, true)).route;
+  }
+  --d.depth;
+  jumps_.pop_back();
+  loops_.pop_back();
+  d.here.loop = outerLoop;
+  isLive_ = !exits.empty();
+  memory.joinAll(mark, exits);
+}
+
+} // namespace leakproof::lineage

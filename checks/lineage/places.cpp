@@ -1,0 +1,259 @@
+// Reading and writing through operands, and making one operand from another.
+#include "checks/lineage/interpreter.h"
+
+#include <bit>
+
+namespace leakproof::lineage {
+namespace {
+
+/// Constant positions below this each have a value of their own, as in `{train, test}`.
+constexpr double mostItems = 8;
+
+constexpr std::size_t mostInnerObjects = 6;
+
+void addStep(Route& route, const Step& step) {
+  if (route.steps.size() == Cell::levels) route.steps.erase(route.steps.begin());
+  route.steps.push_back(step);
+}
+
+} // namespace
+
+Operand Interpreter::withRoute(Operand operand, const std::function<void(Route&)>& change) {
+  Route route = orEmpty(operand.route);
+  change(route);
+  operand.route = d.make(route);
+  return operand;
+}
+
+Value Interpreter::peek(const Operand& operand) {
+  Value value = operand.value;
+  for (const Id target : operand.targets) value = d.join(value, memory.read(target));
+  return value;
+}
+
+Value Interpreter::load(const Operand& operand) {
+  if (!operand.isPlace())
+    return operand.route ? d.reached(operand.value, operand.route) : operand.value;
+  for (const Id target : operand.targets) memory[target].readAt = ++clock_;
+  Value value = d.reached(peek(operand), operand.route);
+  // A number that two paths set is still the same number at each read.
+  if (value && value->term == anyTerm && !value->loops && !value->hasCells && !value->hasTargets &&
+      operand.targets.size() == 1 && !memory[*operand.targets.begin()].elements)
+    value = d.with(value, [&](Data& data) {
+      data.term = d.terms.of({Symbol::Unknown, Hash()(std::pair(*operand.targets.begin(), 0))});
+    });
+  for (const Guard& guard : guards_)
+    if (guard.numbers) value = d.guarded(value, guard.loops, guard.numbers);
+  return value;
+}
+
+/// Whether the loops that are open write every element, as `mean[j] = 0` does.
+bool Interpreter::covers(const Operand& place) {
+  const Route& route = orEmpty(place.route);
+  unsigned walked = 0;
+  Mask loops = 0;
+  for (const Step& step : route.steps) {
+    const Symbol* counter = d.terms.symbol(dataOf(step.position).term);
+    if (!counter || counter->kind != Symbol::Counter || d.terms.constant(counter->first) != 0 ||
+        d.terms.sum(step.position->term).constant != 0 || step.position->is(Data::Share))
+      return false;
+    loops |= step.position->loops;
+    ++walked;
+  }
+  const unsigned outermost = std::countr_zero(loops);
+  return walked && walked >= memory[*place.targets.begin()].elements && outermost < loops_.size() &&
+         loops_[outermost].guards == guards_.size() &&
+         std::popcount(loops) == int(d.depth - outermost);
+}
+
+void Interpreter::store(const Operand& place, Value value, bool isUpdate) {
+  if (!place.isPlace() || !isLive_) return;
+  const Location& first = memory[*place.targets.begin()];
+  const bool isCompound = isUpdate;
+  const Guard* guard = nullptr;
+  if (guards_.size() > frames_.back().guards && !guards_.back().lingers) guard = &guards_.back();
+  if (const Mask loops = dataOf(value).allLoops & openLoops(); loops && dataOf(value).hasCells)
+    isUpdate |= first.readAt > loops_[std::countr_zero(loops)].iterationStart;
+
+  if (guard && dataOf(guard->condition).hasCells && isLeaf(value) && !dataOf(value).hasTargets) {
+    // A row number that is listed by its row's class is still a row number.
+    const bool isListed =
+        first.elements && !isUpdate && dataOf(value).loops && !value->hasStatistics;
+    if (!dataOf(value).hasCells && !isListed)
+      value = d.join(value, d.steering(guard->condition));
+    else if (isUpdate && !guard->condition->hasStatistics && isCompound)
+      value = d.mapCells(value, [](Cell& cell) { cell.traits |= Cell::Filtered; });
+  }
+  // A summary that replaces a row's cell is of that row.
+  if (d.has(dataOf(d.element(value)).statistics, Statistic::Summary) && !value->hasCells &&
+      first.elements)
+    if (const Value old = d.element(d.reached(peek(place), place.route));
+        std::ranges::any_of(cellsOf(old), &Cell::isOwn) &&
+        !d.has(old->statistics, Statistic::Model))
+      value = d.join(d.element(value), d.steering(old));
+
+  value = d.placed(value, place.route, isUpdate);
+  for (const Id target : place.targets) {
+    const Location& location = memory[target];
+    const Memory::Object& object = memory.object(location.object);
+    const bool isOnly = location.elements == 1 && !object.isArray &&
+                        location.kind == Location::Field && place.route &&
+                        place.route->steps.size() == 1 &&
+                        d.terms.constant(dataOf(place.route->steps[0].position).term) == 0;
+    const bool isSingle = place.targets.size() == 1 && !object.isMany;
+    const bool isStrong = isSingle && (!location.elements || isOnly);
+    const Value old = isStrong && !location.depth ? nullptr : memory.read(target);
+    if (isStrong)
+      memory.write(target, value);
+    else if (isSingle && !isUpdate && !dataOf(old).hasTargets && covers(place))
+      memory.write(target,
+                   dataOf(old).hasCells && dataOf(value).hasCells ? d.widen(old, value) : value);
+    else
+      memory.write(target, d.widen(old, d.join(old, value)));
+  }
+}
+
+void Interpreter::modify(const Operand& place, const std::function<Value(Value)>& change) {
+  for (const Id target : place.targets) {
+    const Value old = memory.read(target);
+    const bool isStrong = place.targets.size() == 1 && !memory[target].elements &&
+                          !memory.object(memory[target].object).isMany;
+    memory.write(target, isStrong ? change(old) : d.join(old, change(old)));
+  }
+}
+
+Operand Interpreter::field(const Operand& object, Id name) {
+  Operand part{d.field(object.value, name), {}, object.route};
+  Set::Items targets;
+  for (const Id target : object.targets)
+    targets.push_back(memory.part(target, Location::Field, name));
+  part.targets = d.sets.of(targets);
+  if (part.route && !part.route->steps.empty() && dataOf(part.route->steps.back().position).major)
+    part = withRoute(part, [](Route& route) { route.steps.back().isWhole = true; });
+  if (!dataOf(peek(part)).is(Data::Reference)) return part;
+  return dereference(d.reached(peek(part), part.route));
+}
+
+Operand Interpreter::view(const Operand& container) {
+  if (container.isView()) return container;
+  const Value whole = peek(container);
+  Operand elements{d.element(container.value), {}, container.route};
+  Set::Items targets;
+  for (const Id target : container.targets)
+    targets.push_back(memory.part(target, Location::Element));
+  elements.targets = d.sets.of(targets);
+  return withRoute(elements, [&](Route& route) {
+    addStep(route, {.lengths = {d.lengthOf(whole, 0), d.lengthOf(whole, 1)}});
+    route.isView = true;
+  });
+}
+
+Operand Interpreter::index(const Operand& container, Value position, bool isScalar) {
+  position = position ? d.flatten(position) : anything();
+  const Value whole = peek(container);
+  if (!container.isView() && !isContainer(whole)) {
+    if (dataOf(whole).hasTargets)
+      return dereference(moved(load(container), ir::Operator::Add, position));
+    // The letters of a text, or the parts of something that was widened.
+    if (hasData(whole)) return {load(container)};
+  }
+  Operand element = view(container);
+  const auto constant = d.terms.constant(position->term);
+  const Symbol* word = d.terms.symbol(position->term);
+  if (!isScalar && !container.isView() &&
+      ((constant && *constant < mostItems) || (word && word->kind == Symbol::Text))) {
+    const Id name = d.nameOf("#" + std::to_string(position->term));
+    Set::Items targets;
+    for (const Id target : container.targets)
+      targets.push_back(memory.part(target, Location::Item, name));
+    element.targets = d.sets.of(targets);
+    element.value = d.field(container.value, name);
+  }
+  return withRoute(element, [&](Route& route) {
+    Value& at = route.steps.back().position;
+    at = at ? d.combine(ir::Operator::Add, at, position, false) : position;
+    route.isView = false;
+    route.isTransposed = false;
+    route.along = route.dropped = 0;
+  });
+}
+
+Operand Interpreter::dereference(Value pointer) {
+  if (!dataOf(pointer).hasTargets) return {pointer};
+  pointer = d.flatten(pointer);
+  Operand place{nullptr, pointer->targets, pointer->route};
+  if (hasData(pointer))
+    place.value = d.make(Data{.cells = pointer->cells, .statistics = pointer->statistics});
+  return place;
+}
+
+Value Interpreter::addressOf(const Operand& given, std::uint16_t flags) {
+  Operand place = given;
+  if (!place.isPlace()) place = allocate(load(given));
+  return d.make(Data{.flags = flags, .targets = place.targets, .route = place.route});
+}
+
+Value Interpreter::moved(Value pointer, ir::Operator operation, Value distance) {
+  if (!dataOf(pointer).route || pointer->route->steps.empty()) return pointer;
+  if (d.terms.constant(dataOf(distance).term) != 0)
+    for (const Id target : pointer->targets) memory.object(memory[target].object).isArray = true;
+  Route route = *pointer->route;
+  Value& position = route.steps.back().position;
+  position = d.combine(operation, position ? position : d.number(0.0), distance, false);
+  return d.with(pointer, [&](Data& data) { data.route = d.make(route); });
+}
+
+Operand Interpreter::allocate(Value first) {
+  const auto [entry, isNew] = siteObjects_.try_emplace(d.site());
+  if (isNew) {
+    // The nodes that a model's inner loops make in many contexts come to share one object.
+    auto& others =
+        innerObjects_[{d.here.node, frames_.back().modelCall, d.depth > 1 ? loopAt(0) : d.site()}];
+    if (others.size() < mostInnerObjects) others.push_back(memory.allocate(1));
+    entry->second = others.back();
+  }
+  Memory::Object& object = memory.object(entry->second);
+  object.isMany |= d.depth > 0 || std::ranges::any_of(frames_, [&](const Frame& frame) {
+                     return recursions_.contains(frame.site);
+                   });
+  const Operand place{nullptr, d.sets.of({memory.locationOf(entry->second)}),
+                      d.make(Route{.object = {.loops = openLoops()}})};
+  store(place, first);
+  return place;
+}
+
+Operand Interpreter::either(const Operand& a, const Operand& b) {
+  if (a.isPlace() && b.isPlace() && a.isView() == b.isView() &&
+      (!a.route || !b.route || a.route == b.route || a.targets != b.targets))
+    return {d.join(a.value, b.value), d.sets.unite(a.targets, b.targets), d.join(a.route, b.route)};
+  return {d.join(load(a), load(b))};
+}
+
+Value Interpreter::reach(Value value) {
+  Value all = d.flatten(value);
+  std::vector<Value> waiting{value};
+  Set seen;
+  while (!waiting.empty()) {
+    const Value next = waiting.back();
+    waiting.pop_back();
+    if (!dataOf(next).hasTargets) continue;
+    waiting.push_back(next->element);
+    for (const auto& part : fieldsOf(next)) waiting.push_back(part.second);
+    if (std::ranges::all_of(next->targets, [&](Id id) { return seen.contains(id); })) continue;
+    seen = d.sets.unite(seen, next->targets);
+    Operand pointee{nullptr, next->targets, next->route};
+    if (pointee.route && !pointee.route->steps.empty())
+      pointee = withRoute(pointee, [](Route& route) {
+        route.steps.back().position = nullptr;
+        route.isView = true;
+      });
+    waiting.push_back(d.reached(peek(pointee), pointee.route));
+    all = d.join(all, d.flatten(waiting.back()));
+  }
+  return d.make(Data{.term = anyTerm,
+                     .loops = dataOf(all).loops,
+                     .cells = dataOf(all).cells,
+                     .statistics = dataOf(all).statistics});
+}
+
+} // namespace leakproof::lineage

@@ -1,0 +1,236 @@
+#include "checks/lineage/sides.h"
+
+namespace leakproof::lineage {
+namespace {
+
+Id earlier(Id a, Id b) { return a && b ? std::min(a, b) : a | b; }
+
+} // namespace
+
+bool Survey::isOf(Id rows, Id side) const {
+  if (!sets.isWithin(rows, side)) return false;
+  return sets[rows].role == sets[side].role || sets[rows].evidence == Evidence::Hint ||
+         (sets[side].role == Role::None && !sets.firstCut(side, sets[rows].named));
+}
+
+bool Survey::hasSelection(Id rows, Id selection) const {
+  return std::ranges::any_of(sets.chain(rows),
+                             [&](Id step) { return sets[step].selection == selection; });
+}
+
+bool Survey::covers(Id rows, const Sides& sides) const {
+  if (!shareTable(rows, sides.heldOut)) return false;
+  const unsigned shared = sets[sets.commonAncestor(rows, sides.heldOut)].depth;
+  const auto theirs = sets.chain(sides.heldOut);
+  return std::ranges::all_of(sets.chain(rows), [&](Id step) {
+    const Selection& mine = sets.selectionOf(step);
+    if (sets[step].depth <= shared || hasSelection(sides.heldOut, sets[step].selection))
+      return true;
+    // A helper may call its parameter `train` whatever it is given.
+    if (mine.kind == Selection::Name)
+      return mine.role != Role::Train || sets[step].isMisnamed ||
+             (mine.evidence == Evidence::Hint && !sets.firstCut(0, step));
+    const auto bounds = [&](Term Selection::* end) {
+      return mine.kind == Selection::Range && mine.last != anyTerm &&
+             std::ranges::any_of(theirs, [&](Id other) {
+               return sets.selectionOf(other).kind == Selection::Range &&
+                      sets.selectionOf(other).*end == mine.last;
+             });
+    };
+    if (bounds(&Selection::first)) return false;
+    if (mine.isCut) return false;
+    return bounds(&Selection::last) || sides.areFolds() ||
+           !hasSelection(sides.training, sets[step].selection);
+  });
+}
+
+Id Survey::cutOf(Id side, Id other) const {
+  if (!shareTable(side, other)) return 0;
+  Id first = 0;
+  const unsigned shared = sets[sets.commonAncestor(side, other)].depth;
+  for (const Id step : sets.chain(side)) {
+    const Selection& selection = sets.selectionOf(step);
+    if (sets[step].depth <= shared || selection.kind == Selection::Name ||
+        hasSelection(other, sets[step].selection))
+      continue;
+    if (selection.isCut) return step;
+    if (!first) first = step;
+  }
+  return first;
+}
+
+Id Survey::firstAct(Id side, std::initializer_list<Trace::Act> acts, Id fit) const {
+  Id first = 0;
+  for (const auto& [key, event] : trace.acts)
+    if (std::ranges::count(acts, key.second) && isOf(key.first, side) &&
+        (!fit || event.fits.contains(fit)))
+      first = earlier(first, event.site);
+  return first;
+}
+
+Id Survey::firstMeeting(const Sides& sides, Id fit) const {
+  Id first = 0;
+  for (const auto& [key, event] : trace.meetings)
+    if (isOf(key.first, sides.heldOut) && isOf(key.second, sides.training) &&
+        !isOf(key.second, sides.heldOut) && (!fit || event.fits.contains(fit)))
+      first = earlier(first, event.site);
+  return first;
+}
+
+bool Survey::isInLoop(Id site, Id loop) const {
+  for (site = trace.sites[site].loop; site; site = trace.sites[site].loop)
+    if (site == loop) return true;
+  return false;
+}
+
+bool Survey::isUsed(Id side) const {
+  return firstAct(side,
+                  {Trace::Used, Trace::Learned, Trace::Predicted, Trace::Handed, Trace::Folded});
+}
+
+bool Survey::isLearnedFrom(Id side) const {
+  for (Id id = 1; id < trace.statistics.size(); ++id)
+    if (trace.statistics[id].kind == Statistic::Model && isOf(trace.statistics[id].rows, side))
+      return true;
+  return firstAct(side, {Trace::Learned});
+}
+
+bool Survey::areApart(Id a, Id b) const {
+  if (!shareTable(a, b)) return true;
+  const Id mine = cutOf(a, b), theirs = cutOf(b, a);
+  return mine && theirs && (sets.selectionOf(mine).isCut || sets.selectionOf(theirs).isCut);
+}
+
+/// A name that only confirms a hint makes no second side.
+std::vector<Id> Survey::namedSides() const {
+  std::vector<Id> sides;
+  for (Id rows = 1; rows < sets.size(); ++rows) {
+    if (!sets[rows].table || sets[rows].named != rows || sets[rows].isMisnamed) continue;
+    if (!isUsed(rows) && (sets[rows].role == Role::Train || sets[rows].evidence < Evidence::Name ||
+                          !trace.speaksOfLearning))
+      continue;
+    if (std::ranges::none_of(sides, [&](Id side) {
+          return sets[side].role == sets[rows].role && sets.isWithin(rows, side);
+        }))
+      sides.push_back(rows);
+  }
+  return sides;
+}
+
+/// The training side that held-out rows meet, or else the one that they were cut beside, or else
+/// the last before them.
+Id Survey::partnerOf(Id heldOut, const std::vector<Id>& candidates) const {
+  const auto isNamed = [&](Id side) {
+    for (Id rows = side; rows < sets.size(); ++rows)
+      if (sets[rows].evidence > Evidence::Hint && sets[rows].role == sets[side].role &&
+          isOf(rows, side))
+        return true;
+    return false;
+  };
+  const bool isStrong = isNamed(heldOut);
+  Id best = 0;
+  std::tuple<bool, bool, unsigned, bool, Id> bestFit;
+  for (const Id training : candidates) {
+    const bool meets = firstMeeting({training, heldOut});
+    const bool isOneTable = shareTable(training, heldOut);
+    const Id cut = cutOf(heldOut, training);
+    const bool areNamed = isStrong && isNamed(training);
+    const bool isCut = cut && (sets.selectionOf(cut).isCut || cutOf(training, heldOut));
+    if (isOneTable ? !areNamed && !isCut : !areNamed && !meets && !isLearnedFrom(training))
+      continue;
+    if (sets.isWithin(training, heldOut)) continue;
+    if (trace.tables[sets[heldOut].table].isGenerated && !areNamed) continue;
+    // Drawn weights that pass through a variable are no held-out rows.
+    if (!isOneTable && trace.tables[sets[heldOut].table].isGenerated !=
+                           trace.tables[sets[training].table].isGenerated)
+      continue;
+    const bool isBefore =
+        sets[training].site < firstAct(heldOut, {Trace::Used, Trace::Predicted, Trace::Handed});
+    const std::tuple fit(isOneTable, meets,
+                         isOneTable ? sets[sets.commonAncestor(training, heldOut)].depth : 0,
+                         isBefore, isBefore ? training : ~training);
+    if (!best || fit > bestFit) std::tie(best, bestFit) = std::pair(training, fit);
+  }
+  return best;
+}
+
+/// Each row meets all others but itself, and is then scored.
+bool Survey::leavesOneOut(Id rows, Id others, Id meeting) const {
+  if (!shareTable(rows, others) || sets.hasCut(0, rows) || !firstAct(rows, {Trace::Scored}))
+    return false;
+  const Id cut = cutOf(others, rows);
+  return cut && isInLoop(meeting, trace.sites[sets[cut].site].loop) &&
+         (sets.selectionOf(cut).kind == Selection::Rest ||
+          sets.selectionOf(cut).kind == Selection::AllButOne);
+}
+
+/// Without names, the held-out rows are those that are scored after they met others, and that no
+/// model was learned from.
+void Survey::addByFlow(std::vector<Sides>& found) const {
+  const bool speaks = trace.speaksOfLearning || trace.speaksOfScores;
+  for (const auto& [key, event] : trace.meetings) {
+    auto [heldOut, training] = key;
+    if (facts::isHeldOut(sets[training].role) || trace.tables[sets[heldOut].table].isGenerated !=
+                                                     trace.tables[sets[training].table].isGenerated)
+      continue;
+    const bool isNamed = facts::isHeldOut(sets[heldOut].role);
+    if (speaks && !isNamed && leavesOneOut(heldOut, training, event.site)) {
+      if (std::ranges::none_of(
+              found, [&](const Sides& known) { return shareTable(known.training, heldOut); }))
+        found.push_back({heldOut, heldOut, true});
+      continue;
+    }
+    const Id shrunk = cutOf(training, heldOut);
+    if (sets[heldOut].role == Role::Train ||
+        !(areApart(heldOut, training) || (isNamed && shrunk && sets.selectionOf(shrunk).isCut)))
+      continue;
+    const auto sideOf = [&](Id rows, Id other) {
+      const Id cut = cutOf(rows, other);
+      return sets[rows].named   ? sets[rows].named
+             : cut              ? cut
+             : sets[rows].depth ? sets[sets.chain(rows)[0]].parent
+                                : rows;
+    };
+    const Sides sides{sideOf(training, heldOut), sideOf(heldOut, training), true};
+    if (!speaks &&
+        !(isNamed ? sets[heldOut].evidence > Evidence::Hint && shareTable(heldOut, training)
+                  : isLearnedFrom(sides.training)))
+      continue;
+    const bool learns =
+        firstAct(sides.heldOut, {Trace::Learned}) || trace.meetings.contains({heldOut, heldOut});
+    if (!isNamed &&
+        (learns || !firstAct(sides.heldOut, {Trace::Scored, Trace::Predicted}) ||
+         (trace.tables[sets[heldOut].table].isGenerated && !shareTable(heldOut, training))))
+      continue;
+    if (std::ranges::none_of(found, [&](const Sides& known) {
+          return sets.isWithin(sides.heldOut, known.heldOut) ||
+                 sets.isWithin(known.heldOut, sides.heldOut) ||
+                 (!isNamed && sets.isWithin(sides.heldOut, known.training));
+        }))
+      found.push_back(sides);
+  }
+}
+
+std::vector<Sides> Survey::findSides() const {
+  std::vector<Sides> found;
+  std::vector<Id> training;
+  const std::vector<Id> named = namedSides();
+  std::ranges::copy_if(named, std::back_inserter(training),
+                       [&](Id side) { return sets[side].role == Role::Train; });
+  for (const Id side : named)
+    if (facts::isHeldOut(sets[side].role))
+      if (const Id partner = partnerOf(side, training)) found.push_back({partner, side});
+  addByFlow(found);
+  for (const auto& [key, event] : trace.acts)
+    if (key.second == Trace::Folded && (trace.speaksOfLearning || trace.speaksOfScores) &&
+        !facts::isHeldOut(sets[key.first].role) &&
+        std::ranges::none_of(found, [&](const Sides& known) {
+          return known.areFolds() ? sets.isWithin(key.first, known.heldOut)
+                                  : sets.isWithin(known.heldOut, key.first) &&
+                                        sets[known.heldOut].site >= event.site;
+        }))
+      found.push_back({key.first, key.first, true});
+  return found;
+}
+
+} // namespace leakproof::lineage

@@ -1,0 +1,112 @@
+// What the pass saw happen. It only grows, and the facts are drawn from it.
+#pragma once
+
+#include "checks/ir/ir.h"
+#include "checks/lineage/rowsets.h"
+
+#include <map>
+#include <set>
+
+namespace leakproof::lineage {
+
+/// A node of the IR in one calling context. Sites are numbered as they are first reached.
+struct Site {
+  Id caller = 0;
+  const ir::Node* node = nullptr;
+  const ir::Unit* unit = nullptr;
+  /// Null inside a library's model.
+  const ir::Function* function = nullptr;
+  /// The innermost loop around it.
+  Id loop = 0;
+
+  auto key() const { return std::tie(caller, node); }
+};
+
+struct Table {
+  /// The loop that reads or draws its rows, or the call that loads them.
+  Id site = 0;
+  Id file = 0;
+  std::string_view name;
+  bool isGenerated = false;
+
+  auto key() const { return std::tie(site, file); }
+};
+
+/// Something computed from many rows.
+struct Statistic {
+  enum Kind : std::uint8_t {
+    Summary, ///< Of cells that no model has touched: what a fit is made of.
+    Running, ///< The same, while its loop still runs.
+    Tally,   ///< The rows only steered it.
+    Model,
+    Score,
+    Candidate, ///< A score from an earlier iteration of the loop at `site`.
+    Lost,      ///< No statistic: rows went through code that could not be followed.
+  };
+  Kind kind = Summary;
+  Id rows = 0;
+  /// Only a summary, a candidate and a loss are told apart by their site.
+  Id identity = 0;
+
+  Id site = 0;
+  /// The fits that had shaped its rows.
+  Set fits;
+  /// A test on the rows' own cells chose them.
+  bool isFiltered = false;
+  /// The innermost undecided branch around it.
+  Id branch = 0;
+  /// The same, of those that the code after it can be reached around.
+  Id fork = 0;
+  bool readsLabels = false;
+  /// It is applied where that fork has ended, so something else must serve when it is skipped.
+  bool outlivesFork = false;
+  /// Rows other than its own have met it.
+  bool meetsOthers = false;
+
+  auto key() const { return std::tie(kind, rows, identity); }
+};
+
+/// Something that happened to a set of rows: where it first did, and which fits had shaped them.
+struct Event {
+  Id site = 0;
+  Set fits;
+};
+
+struct Trace {
+  enum Act : std::uint8_t {
+    Used,      ///< Computed with. Copying is no use.
+    Learned,   ///< Given to a library's trainer, or to a function that is named like one.
+    Predicted, ///< The same, for a prediction.
+    Folded,    ///< The same, for cross-validation.
+    Scored,    ///< Compared with predictions.
+    Handed,    ///< Given to code that could not be read.
+    Consulted, ///< Met by other rows, as a neighbour is.
+  };
+
+  Pool<Site> sites;
+  Pool<Table> tables;
+  Pool<Statistic> statistics;
+  std::map<std::pair<Id, Act>, Event> acts;
+  /// Rows met the other rows, or a statistic of those.
+  std::map<std::pair<Id, Id>, Event> meetings;
+  /// A summary was written into rows. The event's fits are the summaries that came with it.
+  std::map<std::pair<Id, Id>, Event> applications;
+  /// Where rows that had been through a model were folded. What else is folded there is no fit: it
+  /// is an early pass, or a layer that may come first.
+  std::set<Id> modelFolds;
+  /// A candidate was compared with a later score.
+  std::map<Id, Id> decisions;
+  /// Why rows were lost at each site.
+  std::map<Id, std::string> losses;
+  /// The first use of a variable that is named for each role, whatever it held.
+  std::map<Role, Id> namedSides;
+  /// A function's name or a printed word speaks of learning or of a metric.
+  bool speaksOfLearning = false;
+  bool speaksOfScores = false;
+  /// A comment says that some variable holds no data.
+  bool hasNonData = false;
+  /// Scores of these rows are printed beside the word for a role.
+  std::map<Id, std::vector<Role>> claims;
+};
+
+} // namespace leakproof::lineage
