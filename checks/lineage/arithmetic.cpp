@@ -160,6 +160,9 @@ void Domain::note(Trace::Act act, Value rows) {
 }
 
 void Domain::noteMeetings(Value rows, Value other) {
+  if (!met_.try_emplace({dataOf(rows).cells, dataOf(other).cells, dataOf(other).statistics}).second)
+    return;
+  work += cellsOf(rows).size() * (cellsOf(other).size() + dataOf(other).statistics.size()) / 4;
   for (const Cell& cell : cellsOf(rows)) {
     if (!(cell.traits & Cell::Direct)) continue;
     for (const Id id : dataOf(other).statistics)
@@ -276,7 +279,7 @@ Value Domain::combineLeaves(Operator operation, Value a, Value b, bool isReal) {
   if (!hasData(a) && !hasData(b)) return make(result);
   const Value both = join(a, b);
   result.cells = both->cells;
-  result.statistics = both->statistics;
+  result.statistics = widenedStatistics(both->statistics);
   if (isReal && both->cells) {
     result.term = anyTerm;
     result.numbers = {};

@@ -1,9 +1,7 @@
-// Calls: of the user's functions, of library models, and of code that cannot be read.
+// Calls: of the user's functions, and of library models.
 #include "checks/lineage/interpreter.h"
 
 #include "checks/models/catalog.h"
-
-#include <fmt/core.h>
 
 namespace leakproof::lineage {
 namespace {
@@ -19,23 +17,6 @@ constexpr unsigned mostRecursionPasses = 8;
 constexpr std::size_t countedDepth = 3;
 constexpr unsigned mostContexts = 60;
 constexpr std::uint64_t costlyCall = 1500;
-
-bool holdsRows(TypeKind kind) {
-  return kind == TypeKind::Sequence || kind == TypeKind::Record || kind == TypeKind::Map ||
-         (kind >= TypeKind::Matrix && kind <= TypeKind::Shared);
-}
-
-bool isTable(Value data) {
-  return std::ranges::any_of(cellsOf(data), [](const Cell& cell) {
-    return (cell.traits & Cell::Direct) && !(cell.traits & Cell::Modelled);
-  });
-}
-
-/// A function's key has its name after the last `@F@`, and before the types of its parameters.
-std::string calledName(const std::string& key) {
-  const std::size_t start = key.rfind("@F@", key.find('#')) + 3;
-  return start < 3 ? "" : key.substr(start, key.find_first_of("#|<", start) - start);
-}
 
 bool callsOthers(const Node& node) {
   return node.op == Op::Call || node.op == Op::Construct || node.op == Op::Invoke ||
@@ -146,8 +127,11 @@ void Interpreter::noteCall(const std::string& name, std::span<const Operand> arg
   const Trace::Act act = meaning.folds    ? Trace::Folded
                          : meaning.learns ? Trace::Learned
                                           : Trace::Predicted;
-  for (const Operand& argument : arguments)
-    d.note(act, reach(d.reached(peek(argument), argument.route)));
+  for (const Operand& argument : arguments) {
+    const Value rows = reach(d.reached(peek(argument), argument.route));
+    d.note(act, rows);
+    if (act == Trace::Predicted && meaning.scores) d.note(Trace::Evaluated, rows);
+  }
 }
 
 /// A recursive call adds its arguments to those of the active one, which then runs again.
@@ -178,17 +162,6 @@ Operand Interpreter::callAgain(const Frame& active, const Operands& arguments) {
   return {recursion.result};
 }
 
-/// The result is a model's, of all the rows that the call can reach.
-Operand Interpreter::callOpaque(Definition callee, const Operands& arguments) {
-  Value all = anything();
-  for (const Operand& argument : arguments)
-    all = d.join(all, reach(d.reached(peek(argument), argument.route)));
-  d.note(Trace::Used, all);
-  all = d.predicted(all, d.make(Data{.statistics = all->statistics}));
-  const TypeKind kind = callee.unit->types[callee.function->result].kind;
-  return {kind == TypeKind::Integer || kind == TypeKind::Real ? d.reduce(all, allAxes) : all};
-}
-
 Operand Interpreter::call(Definition callee, const Operands& arguments) {
   if (!isLive_) return {};
   const auto active = std::ranges::find(frames_, callee.function, &Frame::function);
@@ -201,7 +174,7 @@ Operand Interpreter::call(Definition callee, const Operands& arguments) {
     return callOpaque(callee, arguments);
   if (isOverBudget() && costs_[callee.function] > costlyCall) return callOpaque(callee, arguments);
 
-  const std::uint64_t work = work_;
+  const std::uint64_t work = d.work;
   const Memory::Mark mark = memory.mark();
   Operands given = arguments;
   for (unsigned pass = 0;; ++pass) {
@@ -217,7 +190,7 @@ Operand Interpreter::call(Definition callee, const Operands& arguments) {
         given[i] = {d.join(load(arguments[i]), load(more))};
     }
     const Operand result = enter({callee.unit, callee.function, nullptr, site}, given);
-    costs_[callee.function] = std::max(costs_[callee.function], work_ - work);
+    costs_[callee.function] = std::max(costs_[callee.function], d.work - work);
     found = recursions_.find(site);
     if (found == recursions_.end()) return result;
     Recursion& recursion = found->second;
@@ -348,94 +321,6 @@ Operand Interpreter::callModel(const Node& node, const Node* object) {
   const ir::Type& type = typeAt(node.type);
   if (result.isPlace() || result.route || type.kind == TypeKind::View) return result;
   return {convert(result.value, type)};
-}
-
-Operand Interpreter::callUnmodelled(const Node& node, const Operands& arguments) {
-  if (!isLive_) return {};
-  at(node);
-  Value all = anything();
-  for (const Operand& argument : arguments) {
-    const Value value = load(argument);
-    all = d.mix(all, dataOf(value).hasTargets ? reach(value) : d.flatten(value));
-  }
-  const ir::Type& type = typeAt(node.type);
-  if (!hasData(all) && !all->loops)
-    all = d.with(all, [&](Data& data) { data.term = unknown()->term; });
-  for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), 32); ++i) {
-    if (node.op != Op::Broken && !(static_cast<std::uint32_t>(node.number) >> i & 1)) continue;
-    Operand place = arguments[i];
-    if (isLeaf(peek(place)) && dataOf(peek(place)).hasTargets) place = dereference(load(place));
-    // Rows that are there already stay as they are.
-    if (const Value old = peek(place); !dataOf(old).hasCells && !dataOf(old).hasTargets)
-      modify(place, [&](Value) {
-        return isContainer(old) ? d.containerOf(d.join(d.element(old), all)) : d.join(old, all);
-      });
-  }
-  if (type.kind == TypeKind::Pointer && !hasData(all) && type.tag != "chars")
-    return {addressOf(index(allocate(d.containerOf(anything())), d.number(0.0)))};
-  const auto shaped = std::ranges::find_if(arguments, [&](const Operand& each) {
-    return each.isView() || (isContainer(peek(each)) && peek(each)->hasCells);
-  });
-  if (!holdsRows(type.kind) && type.kind != TypeKind::Opaque)
-    return {shaped == arguments.end() ? all : d.learn(all, Statistic::Tally)};
-  if (type.kind == TypeKind::Sequence && shaped != arguments.end() && load(*shaped)->height > 1)
-    return {load(*shaped)};
-  return {type.kind == TypeKind::Record || type.kind == TypeKind::Opaque ? all
-                                                                         : d.containerOf(all)};
-}
-
-Operand Interpreter::callUnread(const Node& node, const Operands& arguments) {
-  if (!isLive_) return {};
-  at(node);
-  const std::string name = node.op == Op::Broken ? node.name : calledName(node.name);
-  const Meaning meaning = d.meaning(d.nameOf(name));
-  const ir::Type& type = typeAt(node.type);
-  const std::string why = node.op == Op::Broken
-                              ? "rows go into an expression with errors; make it compile"
-                              : "rows go into a function whose body was not found; name the file "
-                                "that defines it, or describe it in a model file";
-  Value data = nullptr;
-  for (const Operand& argument : arguments) {
-    const Value value = load(argument);
-    // What it is given to call may run any number of times.
-    if (!dataOf(value).names.empty() && program_.function(d.textOf(*value->names.begin()))) {
-      const Memory::Mark mark = memory.mark();
-      const Definition callee = program_.function(d.textOf(*value->names.begin()));
-      Operands given(callee.function->parameters,
-                     {d.make(Data{.term = anyTerm, .loops = openLoops()})});
-      if (callee.function->isMethod) given[0] = argument;
-      call(callee, given);
-      resume(mark, {{}});
-      at(node);
-    }
-    data = d.join(data, reach(value));
-  }
-  if (!meaning.shows) {
-    d.note(Trace::Handed, data);
-    if (meaning.learns != meaning.predicts)
-      d.note(meaning.learns ? Trace::Learned : Trace::Predicted, data);
-    if (meaning.folds) d.note(Trace::Folded, data);
-  }
-  if (!hasData(data) && holdsRows(type.kind)) return {foreign(type)};
-  for (std::size_t i = 0; i < std::min<std::size_t>({arguments.size(), node.parts.size(), 32});
-       ++i) {
-    if (meaning.shows ||
-        (node.op != Op::Broken && !(static_cast<std::uint32_t>(node.number) >> i & 1)))
-      continue;
-    const ir::Type& given = typeAt(node.parts[i].type);
-    const Value old = peek(arguments[i]);
-    if (!hasData(data) && holdsRows(given.kind) && node.op != Op::Broken)
-      store(arguments[i], foreign(given));
-    else if (!given.constant && !isLeaf(old) && isTable(d.flatten(old)) && !meaning.learns &&
-             !meaning.predicts)
-      modify(arguments[i], [&](Value rows) { return d.lose(rows, why); });
-  }
-  if (meaning.shows && node.op == Op::Broken) return {anything()};
-  const Value result = load(callUnmodelled(node, arguments));
-  if (meaning.predicts) return {d.predicted(result, nullptr)};
-  const bool hasTable = std::ranges::any_of(
-      cellsOf(d.flatten(result)), [](const Cell& cell) { return cell.layout && !cell.loops; });
-  return {hasTable && isTable(data) ? d.lose(result, why) : result};
 }
 
 } // namespace leakproof::lineage

@@ -36,6 +36,8 @@ public:
   std::vector<Id> forks;
   /// How many loops are open.
   unsigned depth = 0;
+  /// Nodes run and pairs of rows compared.
+  std::uint64_t work = 0;
   Id site() { return trace.sites.add(here); }
 
   // Names (names.cpp).
@@ -145,6 +147,7 @@ private:
   Set widened(Set numbers);
   Set picked(Set numbers, Set by);
 
+  Set widenedStatistics(Set statistics);
   Id statisticOf(const Cell& cell, Statistic::Kind kind, Id site);
   void closeLeaf(Data& leaf, unsigned depth, Id loop, bool isLast);
   const Route* closeRoute(const Route* route, unsigned depth);
@@ -157,6 +160,7 @@ private:
   std::set<std::pair<Term, Term>> strides_;
   Memo<std::pair<Value, unsigned>, Term> lengths_;
   Memo<Id, Meaning> meanings_;
+  Memo<std::tuple<const Cells*, const Cells*, Set>, bool> met_;
   Memo<std::tuple<Value, Id, unsigned>, Value> named_;
   Memo<std::tuple<ir::Operator, Value, Value, bool>, Value> combined_;
   Memo<std::pair<Value, const Route*>, Value> reached_;

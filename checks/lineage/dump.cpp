@@ -60,7 +60,7 @@ std::string dump(const Domain& domain) {
   for (const auto& [key, each] : trace.acts)
     text += fmt::format("{} {} {}",
                         wordFor(key.second, {"used", "learned", "predicted", "folded", "scored",
-                                             "handed", "consulted"}),
+                                             "handed", "consulted", "evaluated"}),
                         rows(key.first), event(each));
   for (const auto& [key, each] : trace.meetings)
     text += fmt::format("meets {} with {} {}", rows(key.first), rows(key.second), event(each));

@@ -5,6 +5,7 @@ namespace leakproof::lineage {
 namespace {
 
 constexpr std::size_t mostRowSets = 12;
+constexpr std::size_t mostStatistics = 64;
 
 Statistic::Kind kindOf(const Cell& cell) {
   if (cell.traits & Cell::Compared) return Statistic::Score;
@@ -29,6 +30,19 @@ Id Domain::statisticOf(const Cell& cell, Statistic::Kind kind, Id at) {
   statistic.readsLabels |= (cell.traits & Cell::Label) != 0;
   statistic.isFiltered |= (cell.traits & Cell::Filtered) != 0;
   return id;
+}
+
+/// A fit has few statistics. So many in one number are a model's.
+Set Domain::widenedStatistics(Set statistics) {
+  if (statistics.size() <= mostStatistics) return statistics;
+  Set::Items models;
+  for (const Id id : statistics) {
+    const Id table = rowSets[trace.statistics[id].rows].table,
+             named = rowSets[trace.statistics[id].rows].named;
+    models.push_back(
+        trace.statistics.add({Statistic::Model, named ? named : rowSets.whole(table), 0, site()}));
+  }
+  return sets.of(models);
 }
 
 const Route* Domain::closeRoute(const Route* way, unsigned depth) {

@@ -37,6 +37,33 @@ Value textOf(const Use& use, std::size_t i) {
 
 Operand read(const Use& use) { return {readFrom(use, textOf(use, 0))}; }
 
+Value asBytes(const Use& use, Value read) {
+  for (const Cell& cell : cellsOf(read))
+    use.d.trace.tables[use.d.rowSets[cell.rows].table].isBytes = true;
+  return read;
+}
+
+/// A parser that works on a buffer shows no rows. They are those of the loop that asks it for
+/// numbers.
+Operand parse(const Use& use) {
+  const Value number = readFrom(use, textOf(use, 0));
+  const auto bytes = std::ranges::find_if(cellsOf(number), [&](const Cell& cell) {
+    const RowSet& rows = use.d.rowSets[cell.rows];
+    return use.d.trace.tables[rows.table].isBytes && rows.evidence <= Evidence::Hint;
+  });
+  if (bytes == cellsOf(number).end() || !use.d.depth) return {number};
+  const RowSet& rows = use.d.rowSets[bytes->rows];
+  const Table& file = use.d.trace.tables[rows.table];
+  // The loop of a menu, around the whole load, is none over rows.
+  const unsigned depth = use.d.trace.tables[file.file].file - 1;
+  if (depth >= use.d.depth) return {number};
+  Cell cell = use.in.cellOfTable({use.in.loopAt(depth), ~Id{}, file.name},
+                                 rows.named ? use.d.naming(rows.role, Evidence::Hint, "") : 0);
+  cell.loops = Mask{1} << depth;
+  return {
+      use.d.make(Data{.term = anyTerm, .loops = number->loops, .cells = use.d.make(Cells{cell})})};
+}
+
 void readInto(const Use& use, Value pointer, Value value, bool isBlock) {
   Operand place = use.in.dereference(pointer);
   if (isBlock && !orEmpty(place.route).steps.empty() &&
@@ -53,8 +80,8 @@ Operand readAllInto(const Use& use) {
 }
 
 Operand readBytes(const Use& use) {
-  readInto(use, use.value(1), readFrom(use, textOf(use, 0), use.constant(2).value_or(99) > 8),
-           true);
+  readInto(use, use.value(1),
+           asBytes(use, readFrom(use, textOf(use, 0), use.constant(2).value_or(99) > 8)), true);
   return {};
 }
 
@@ -143,9 +170,9 @@ constexpr Effect all[] = {
     {"read_all", [](const Use& use) { return Operand{textOf(use, 0)}; }},
     {"read", read},
     {"read_line", read},
-    {"read_byte", read},
+    {"read_byte", [](const Use& use) { return Operand{asBytes(use, read(use).value)}; }},
     {"token", read},
-    {"parse", read},
+    {"parse", parse},
     {"next_token", nextToken},
     {"read_into", readAllInto},
     {"read_bytes", readBytes},
@@ -187,6 +214,8 @@ Value readFrom(const Use& use, Value source, bool isBlock) {
         {isInLoop ? use.in.loopAt(file.file - 1) : use.d.site(), stream, file.name}, whole.rows);
     if (isInLoop)
       cell.loops = use.d.assumed.isTransposed ? innermost : Mask{1} << (file.file - 1);
+    else if (use.d.depth && file.name.empty())
+      cell.loops = innermost; // A sound or an image, one for each iteration.
     else
       cell.layout = Cell::along(0, 0);
     cells.push_back(cell);

@@ -15,6 +15,17 @@ class Catalog;
 
 namespace leakproof::lineage {
 
+inline bool isScalar(const ir::Type& type) {
+  return type.kind == ir::TypeKind::Integer || type.kind == ir::TypeKind::Real ||
+         type.kind == ir::TypeKind::Text;
+}
+
+inline bool holdsRows(ir::TypeKind kind) {
+  return kind == ir::TypeKind::Sequence || kind == ir::TypeKind::Record ||
+         kind == ir::TypeKind::Map ||
+         (kind >= ir::TypeKind::Matrix && kind <= ir::TypeKind::Shared);
+}
+
 /// What an expression gives: a value or any of some locations, at the end of a route.
 struct Operand {
   Value value = nullptr;
@@ -170,6 +181,8 @@ private:
   Operand global(const ir::Node& node);
   Operand withName(Operand place, const std::string& name, const ir::Type& type, Evidence evidence,
                    bool isField = false);
+  bool isCellAccess(const ir::Node& node, const Operands& parts);
+  Operand cellAt(const Operands& parts);
   Operand binary(const ir::Node& node);
   Operand assign(const ir::Node& node);
   Operand list(const ir::Node& node);
@@ -221,8 +234,8 @@ private:
   /// The last path that ended went on elsewhere, and did not fail.
   bool hasJumped_ = false;
   std::uint64_t clock_ = 0;
-  /// How many nodes have been run, and how many when the outermost open loop began.
-  std::uint64_t work_ = 0, workBeforeLoop_ = 0;
+  /// The work done when the outermost open loop began.
+  std::uint64_t workBeforeLoop_ = 0;
   Memo<const ir::Function*, std::uint64_t> costs_;
   unsigned nesting_ = 0;
 

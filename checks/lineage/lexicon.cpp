@@ -89,6 +89,7 @@ Meaning meaningOf(std::string_view name) {
           .predicts = says("predicts"),
           .label = says("label"),
           .metric = says("metric"),
+          .scores = says("scores"),
           .shows = says("shows"),
           .fetches = says("fetches")};
 }

@@ -15,6 +15,7 @@ struct Meaning {
   bool predicts = false;
   bool label = false;
   bool metric = false;
+  bool scores = false;
   bool shows = false;
   bool fetches = false;
 };

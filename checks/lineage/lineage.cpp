@@ -139,6 +139,11 @@ private:
     const Id trainingCut = cutOf(sides.training, sides.heldOut);
     const bool isShrunk = !trainingCut || readsRest(statistic);
     if (isLate && isShrunk) return Fit::TrainingRows;
+    // One file for each sample is no table that the names cut.
+    if (const Table& table = trace.tables[sets[rows].table]; !cut && !trainingCut &&
+                                                             trace.sites[table.site].loop &&
+                                                             (table.isBytes || table.isGenerated))
+      return Fit::OtherRows;
     return statistic.isFiltered && !cut && isLate ? Fit::OtherRows : Fit::BothSides;
   }
 
@@ -153,14 +158,25 @@ private:
            });
   }
 
-  bool isInsideOuterSplit(const Statistic& statistic, const Sides& sides) const {
+  /// The held-out rows have a table of their own, of which no part is trained on.
+  bool isTestFile(const Sides& sides) const {
+    return std::ranges::none_of(
+        all_, [&](const Sides& other) { return shareTable(other.training, sides.heldOut); });
+  }
+
+  bool isInsideOuterSplit(Id fit, const Sides& sides) const {
+    const Statistic& statistic = trace.statistics[fit];
     return std::ranges::any_of(all_, [&](const Sides& outer) {
-      return &outer != &sides && !outer.areFolds() && shareTable(outer.training, sides.training) &&
+      return &outer != &sides && !outer.areFolds() && shareTable(statistic.rows, sides.training) &&
+             sets[outer.heldOut].role != Role::None &&
+             (shareTable(outer.heldOut, outer.training) || isTestFile(outer)) &&
+             (shareTable(outer.training, sides.training) ||
+              firstAct(outer.heldOut, {Trace::Used, Trace::Predicted}, fit)) &&
              !covers(statistic.rows, outer) && !isOf(statistic.rows, outer.heldOut) &&
              (shareTable(outer.heldOut, outer.training)
                   ? sets.isWithin(statistic.rows, outer.training) ||
                         sets[statistic.rows].role == Role::Train
-                  : bool(firstAct(outer.heldOut, {Trace::Scored})));
+                  : bool(firstAct(outer.heldOut, {Trace::Scored, Trace::Evaluated})));
     });
   }
 
@@ -186,7 +202,7 @@ private:
       fit.comesWithTrainingFit = std::ranges::any_of(trace.applications, [&](const auto& each) {
         return each.first.first == key.first && comesWithTrainingFit(key.first, each.second, sides);
       });
-      fit.isInsideOuterSplit = isInsideOuterSplit(statistic, sides);
+      fit.isInsideOuterSplit = isInsideOuterSplit(id, sides);
       if (fit.shapesTraining || fit.shapesHeldOut) fits.push_back(std::move(fit));
     }
     return fits;

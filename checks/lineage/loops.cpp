@@ -126,7 +126,7 @@ bool Interpreter::settle(Invariant& invariant, const Changes& counters, const Ch
   return isSettled;
 }
 
-bool Interpreter::isOverBudget() const { return d.depth && work_ - workBeforeLoop_ > loopBudget; }
+bool Interpreter::isOverBudget() const { return d.depth && d.work - workBeforeLoop_ > loopBudget; }
 
 void Interpreter::closeAll(Changes& changes) {
   for (auto& change : changes)
@@ -196,7 +196,7 @@ void Interpreter::loop(const Node& node) {
   const Id outerLoop = std::exchange(d.here.loop, site);
   loops_.push_back({site, 0, invariant.attempt, guards_.size()});
   jumps_.push_back({mark, true});
-  if (d.depth++ == 0) workBeforeLoop_ = work_;
+  if (d.depth++ == 0) workBeforeLoop_ = d.work;
 
   const auto goToHead = [&] {
     memory.undo(mark);

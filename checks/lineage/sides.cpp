@@ -168,12 +168,16 @@ bool Survey::leavesOneOut(Id rows, Id others, Id meeting) const {
 /// model was learned from.
 void Survey::addByFlow(std::vector<Sides>& found) const {
   const bool speaks = trace.speaksOfLearning || trace.speaksOfScores;
+  // Beside sides that have names, other tables that meet are settings and weights.
+  const bool needsNames = std::ranges::any_of(
+      found, [&](const Sides& each) { return sets[each.heldOut].evidence > Evidence::Hint; });
   for (const auto& [key, event] : trace.meetings) {
     auto [heldOut, training] = key;
     if (facts::isHeldOut(sets[training].role) || trace.tables[sets[heldOut].table].isGenerated !=
                                                      trace.tables[sets[training].table].isGenerated)
       continue;
     const bool isNamed = facts::isHeldOut(sets[heldOut].role);
+    if (needsNames && !isNamed) continue;
     if (speaks && !isNamed && leavesOneOut(heldOut, training, event.site)) {
       if (std::ranges::none_of(
               found, [&](const Sides& known) { return shareTable(known.training, heldOut); }))

@@ -28,6 +28,8 @@ struct Table {
   Id file = 0;
   std::string_view name;
   bool isGenerated = false;
+  /// It was read as bytes, so its lines are yet to be found.
+  bool isBytes = false;
 
   auto key() const { return std::tie(site, file); }
 };
@@ -81,6 +83,7 @@ struct Trace {
     Scored,    ///< Compared with predictions.
     Handed,    ///< Given to code that could not be read.
     Consulted, ///< Met by other rows, as a neighbour is.
+    Evaluated, ///< Given to a function that is named for a score.
   };
 
   Pool<Site> sites;

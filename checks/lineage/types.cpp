@@ -94,17 +94,14 @@ Value Interpreter::foreign(const ir::Type& type, int level, unsigned depth) {
   return record;
 }
 
-/// The outermost loop of the function that draws is taken for the one over rows. Where it is over
-/// columns, a fit is missed.
+/// The outermost loop is taken for the one over rows. Where it repeats an experiment, a fit is
+/// missed.
 Value Interpreter::generated(Value value) {
   if (!value || !value->loops || !isLeaf(value) || value->hasStatistics || value->hasTargets ||
       value->hasCells || !d.depth || !d.assumed.generatesRows)
     return value;
-  const auto owner = std::find_if(frames_.rbegin(), frames_.rend(), [&](const Frame& frame) {
-    return !frame.modelCall && frame.depth < d.depth;
-  });
-  Cell cell = cellOfTable({.site = loopAt(owner->depth), .isGenerated = true});
-  cell.loops = Mask{1} << (owner->depth + (d.assumed.isTransposed && owner->depth + 1 < d.depth));
+  Cell cell = cellOfTable({.site = loopAt(0), .isGenerated = true});
+  cell.loops = Mask{1} << (d.assumed.isTransposed && d.depth > 1);
   return d.with(value, [&](Data& data) {
     data.cells = d.make(Cells{cell});
     data.term = anyTerm;

@@ -26,6 +26,7 @@ bool isAlong(flow::SiteId site, const facts::Path& path, std::size_t anchor) {
 }
 
 /// Whether exact rows followed the statistic into a score, and knew which rows it read.
+/// Rows that are named for the test and scaled by themselves need to be shown apart.
 bool isJudged(const Finding& finding, const HoldOut& holdOut, const flow::Facts& rows) {
   return std::ranges::any_of(holdOut.fits, [&](const facts::Fit& fit) {
     const std::size_t anchor = anchorIn(fit.statistic, holdOut);
@@ -33,7 +34,9 @@ bool isJudged(const Finding& finding, const HoldOut& holdOut, const flow::Facts&
            std::ranges::any_of(rows.evaluations, [&](const flow::Evaluation& evaluation) {
              return std::ranges::any_of(evaluation.others, [&](const flow::Lesson& lesson) {
                return !evaluation.overlaps && !restsOnErrors(evaluation) &&
-                      lesson.overlap.relation != flow::Relation::Unknown &&
+                      (finding.check == "fit-on-test"
+                           ? lesson.overlap.isApart()
+                           : lesson.overlap.relation != flow::Relation::Unknown) &&
                       isAlong(lesson.site, fit.statistic, fit.statistic.size() - 1);
              });
            });

@@ -1,0 +1,129 @@
+// Calls that are not followed: of code that cannot be read, that has no model, or that costs too
+// much.
+#include "checks/lineage/interpreter.h"
+
+namespace leakproof::lineage {
+namespace {
+
+using ir::Definition;
+using ir::Node;
+using ir::Op;
+using ir::TypeKind;
+
+bool isTable(Value data) {
+  return std::ranges::any_of(cellsOf(data), [](const Cell& cell) {
+    return (cell.traits & Cell::Direct) && !(cell.traits & Cell::Modelled);
+  });
+}
+
+/// A function's key has its name after the last `@F@`, and before the types of its parameters.
+std::string calledName(const std::string& key) {
+  const std::size_t start = key.rfind("@F@", key.find('#')) + 3;
+  return start < 3 ? "" : key.substr(start, key.find_first_of("#|<", start) - start);
+}
+
+} // namespace
+
+/// The result is a model's, of all the rows that the call can reach.
+Operand Interpreter::callOpaque(Definition callee, const Operands& arguments) {
+  Value all = anything();
+  for (const Operand& argument : arguments)
+    all = d.join(all, reach(d.reached(peek(argument), argument.route)));
+  d.note(Trace::Used, all);
+  all = d.predicted(all, d.make(Data{.statistics = all->statistics}));
+  const TypeKind kind = callee.unit->types[callee.function->result].kind;
+  return {kind == TypeKind::Integer || kind == TypeKind::Real ? d.reduce(all, allAxes) : all};
+}
+
+Operand Interpreter::callUnmodelled(const Node& node, const Operands& arguments) {
+  if (!isLive_) return {};
+  at(node);
+  Value all = anything();
+  for (const Operand& argument : arguments) {
+    const Value value = load(argument);
+    all = d.mix(all, dataOf(value).hasTargets ? reach(value) : d.flatten(value));
+  }
+  const ir::Type& type = typeAt(node.type);
+  if (!hasData(all) && !all->loops)
+    all = d.with(all, [&](Data& data) { data.term = unknown()->term; });
+  for (std::size_t i = 0; i < std::min<std::size_t>(arguments.size(), 32); ++i) {
+    if (node.op != Op::Broken && !(static_cast<std::uint32_t>(node.number) >> i & 1)) continue;
+    Operand place = arguments[i];
+    if (isLeaf(peek(place)) && dataOf(peek(place)).hasTargets) place = dereference(load(place));
+    // Rows that are there already stay as they are.
+    if (const Value old = peek(place); !dataOf(old).hasCells && !dataOf(old).hasTargets)
+      modify(place, [&](Value) {
+        return isContainer(old) ? d.containerOf(d.join(d.element(old), all)) : d.join(old, all);
+      });
+  }
+  if (type.kind == TypeKind::Pointer && !hasData(all) && type.tag != "chars")
+    return {addressOf(index(allocate(d.containerOf(anything())), d.number(0.0)))};
+  const auto shaped = std::ranges::find_if(arguments, [&](const Operand& each) {
+    return each.isView() || (isContainer(peek(each)) && peek(each)->hasCells);
+  });
+  if (!holdsRows(type.kind) && type.kind != TypeKind::Opaque)
+    return {shaped == arguments.end() ? all
+            : type.kind == TypeKind::Integer && node.op == Op::Unknown
+                ? unknown()
+                : d.learn(all, Statistic::Tally)};
+  if (type.kind == TypeKind::Sequence && shaped != arguments.end() && load(*shaped)->height > 1)
+    return {load(*shaped)};
+  return {type.kind == TypeKind::Record || type.kind == TypeKind::Opaque ? all
+                                                                         : d.containerOf(all)};
+}
+
+Operand Interpreter::callUnread(const Node& node, const Operands& arguments) {
+  if (!isLive_) return {};
+  at(node);
+  const std::string name = node.op == Op::Broken ? node.name : calledName(node.name);
+  const Meaning meaning = d.meaning(d.nameOf(name));
+  const ir::Type& type = typeAt(node.type);
+  const std::string why = node.op == Op::Broken
+                              ? "rows go into an expression with errors; make it compile"
+                              : "rows go into a function whose body was not found; name the file "
+                                "that defines it, or describe it in a model file";
+  Value data = nullptr;
+  for (const Operand& argument : arguments) {
+    const Value value = load(argument);
+    // What it is given to call may run any number of times.
+    if (!dataOf(value).names.empty() && program_.function(d.textOf(*value->names.begin()))) {
+      const Memory::Mark mark = memory.mark();
+      const Definition callee = program_.function(d.textOf(*value->names.begin()));
+      Operands given(callee.function->parameters,
+                     {d.make(Data{.term = anyTerm, .loops = openLoops()})});
+      if (callee.function->isMethod) given[0] = argument;
+      call(callee, given);
+      resume(mark, {{}});
+      at(node);
+    }
+    data = d.join(data, reach(value));
+  }
+  if (!meaning.shows) {
+    d.note(Trace::Handed, data);
+    if (meaning.learns != meaning.predicts)
+      d.note(meaning.learns ? Trace::Learned : Trace::Predicted, data);
+    if (meaning.folds) d.note(Trace::Folded, data);
+  }
+  if (!hasData(data) && holdsRows(type.kind)) return {foreign(type)};
+  for (std::size_t i = 0; i < std::min<std::size_t>({arguments.size(), node.parts.size(), 32});
+       ++i) {
+    if (meaning.shows ||
+        (node.op != Op::Broken && !(static_cast<std::uint32_t>(node.number) >> i & 1)))
+      continue;
+    const ir::Type& given = typeAt(node.parts[i].type);
+    const Value old = peek(arguments[i]);
+    if (!hasData(data) && holdsRows(given.kind) && node.op != Op::Broken)
+      store(arguments[i], foreign(given));
+    else if (!given.constant && !isLeaf(old) && isTable(d.flatten(old)) && !meaning.learns &&
+             !meaning.predicts)
+      modify(arguments[i], [&](Value rows) { return d.lose(rows, why); });
+  }
+  if (meaning.shows && node.op == Op::Broken) return {anything()};
+  const Value result = load(callUnmodelled(node, arguments));
+  if (meaning.predicts) return {d.predicted(result, nullptr)};
+  const bool hasTable = std::ranges::any_of(
+      cellsOf(d.flatten(result)), [](const Cell& cell) { return cell.layout && !cell.loops; });
+  return {hasTable && isTable(data) ? d.lose(result, why) : result};
+}
+
+} // namespace leakproof::lineage
