@@ -123,6 +123,8 @@ void printSummary(const Results& results, llvm::raw_ostream& out) {
       incomplete ? "; incomplete, since the errors above may hide a leak"
       : results.pipelines.empty()
           ? "; no training and scoring on held-out rows was recognised, so nothing was checked"
+      : std::ranges::any_of(results.pipelines, [](const Pipeline* each) { return !each->isExact; })
+          ? "; where rows were not followed exactly, only fits and selection were checked"
           : "");
 }
 

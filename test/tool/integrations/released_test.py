@@ -20,8 +20,8 @@ def keys_of(value: object, path: str = "") -> set[str]:
 class Released(Workspace):
     def test_baseline_1_accepts_its_finding(self) -> None:
         self.check(status=1)
-        self.put(".leakproof-baseline.json", (RELEASED / "baseline-1.json").read_text())
-        self.check(status=0)
+        self.put("baseline.json", (RELEASED / "baseline-1.json").read_text())
+        self.check("--baseline=baseline.json", status=0)
 
     def test_report_1_has_lost_no_key(self) -> None:
         report = json.loads(self.check("--format=json", status=1).stdout)
