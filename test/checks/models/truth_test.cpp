@@ -102,6 +102,7 @@ TEST_P(Truth, ModelsAgreeWithTheLibrary) {
     for (const llvm::StringRef word : llvm::split(rest, ' ')) words.push_back(word.str());
     ResultReader model(words);
     Store store;
+    store.mostSteps = 30'000'000;
     const UsingStore inUse(store);
     store.isInterpreting = true;
     Interpreter(program, catalog, &model)

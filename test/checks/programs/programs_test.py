@@ -5,7 +5,7 @@ import random
 import tempfile
 import unittest
 
-from cases import Case, GaveUp, analyse, faults_of, find_cases, known_misses
+from cases import NO_HOLD_OUT, Case, GaveUp, analyse, faults_of, find_cases, known_misses
 from rewrites import REWRITES, without_comments
 from trainers import trainer_cases
 
@@ -83,7 +83,8 @@ class Rewritten(unittest.TestCase):
             for case in chance.sample(cases, 40):
                 before = without_comments(case.files["main.cpp"])
                 if (after := rewrite(before, chance)) != before:
-                    rewritten.append(Case(case.name, {"main.cpp": after}))
+                    note = NO_HOLD_OUT * (NO_HOLD_OUT in case.files["main.cpp"])
+                    rewritten.append(Case(case.name, {"main.cpp": f"{after}\n{note}\n"}))
                     expected[case.name] = case.checks()
 
             def judge(case: Case, wanted: dict[str, list[str]] = expected) -> list[str]:
