@@ -7,6 +7,18 @@
 namespace leakproof::flow {
 namespace {
 
+/// Whether `row` is any row of a stretch that moves on by less than its width.
+bool isSlidingWindow(Formula row) {
+  if (!row.known()) return false;
+  return std::ranges::any_of(row->terms, [&](const Term& within) {
+    if (within.atom->kind != AtomKind::Any || within.factor != 1) return false;
+    const auto width = within.atom->arguments[0].constant();
+    return width && std::ranges::any_of(row->terms, [&](const Term& start) {
+             return formulaOf(start.atom).mask() && std::abs(start.factor) < *width;
+           });
+  });
+}
+
 /// Whether the lesson is the running state of a loop whose final state is among the lessons too.
 bool isFinished(const Lesson& lesson, const std::vector<Lesson>& all) {
   return lesson.kind == SummaryKind::Running && std::ranges::any_of(all, [&](const Lesson& other) {
@@ -200,8 +212,9 @@ void Assessor::findSides() {
 
 std::optional<Evaluation> Assessor::assess() {
   result_.isSeries = std::ranges::any_of(result_.heldOut.cells(), [&](const Cell& cell) {
-    return std::ranges::any_of(result_.truth.cells(),
-                               [&](const Cell& label) { return isLag(cell, label); });
+    return std::ranges::any_of(result_.truth.cells(), [&](const Cell& label) {
+      return isLag(cell, label) || (cell.row == label.row && isSlidingWindow(label.row));
+    });
   });
   labels_ = cellsWhere(result_.truth, [&](const Cell& label) {
     return !sourceOf(label).isGenerated || result_.isSeries ||

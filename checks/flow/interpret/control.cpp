@@ -141,6 +141,10 @@ ValuePtr Interpreter::branch(const Node& node, bool isPlace) {
     return run(alwaysStops(taken) ? node.parts[*known != 0 ? 2 : 1] : taken);
   }
 
+  // `given ? *given : make()` makes nothing where something was given.
+  if (node.op == Op::Choose && (fork.condition == likely() || fork.condition == negate(likely())))
+    return run(node.parts[fork.condition == likely() ? 1 : 2]);
+
   const State before = state_;
   const auto departures = [&] {
     return frame().returns.size() + (passes_.empty() ? 0 : passes_.back().breaks.size());
