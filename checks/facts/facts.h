@@ -114,6 +114,8 @@ struct Facts {
   Path unfollowedSplit;
   /// Its functions or printed words speak of learning or of scores.
   bool isOfLearning = false;
+  /// Some code was nested too deeply to be read.
+  bool isCutShort = false;
   /// A comment has said that some variable holds no data.
   bool hasNonData = false;
 };

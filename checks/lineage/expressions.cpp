@@ -142,6 +142,7 @@ Operand Interpreter::evaluate(const Node& node) {
   at(node);
   ++d.work;
   if (nesting_ == deepestNesting) {
+    d.trace.isCutShort = true;
     d.lose(nullptr,
            "the code here is nested too deeply; check the pipeline from a smaller program");
     return {anything()};

@@ -40,6 +40,7 @@ public:
   facts::Facts read(ir::Definition entry) {
     facts_.entry = placeOf(*entry.unit, *entry.function, entry.function->where);
     for (const Sides& sides : all_) facts_.holdOuts.push_back(holdOutOf(sides));
+    facts_.isCutShort = trace.isCutShort;
     for (const auto& [site, why] : trace.losses) facts_.losses.push_back({pathTo(site), why});
     if (all_.empty()) addLoneFacts();
     facts_.isOfLearning = trace.speaksOfLearning || trace.speaksOfScores;

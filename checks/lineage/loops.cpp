@@ -136,6 +136,7 @@ void Interpreter::closeAll(Changes& changes) {
 void Interpreter::loop(const Node& node) {
   const Id site = d.site();
   if (d.depth == deepestLoop) {
+    d.trace.isCutShort = true;
     d.lose(nullptr,
            "the loops here are nested too deeply; check the pipeline from a smaller program");
     return;

@@ -101,6 +101,8 @@ struct Trace {
   std::map<Id, Id> decisions;
   /// Why rows were lost at each site.
   std::map<Id, std::string> losses;
+  /// Some code was nested too deeply to be read.
+  bool isCutShort = false;
   /// The first use of a variable that is named for each role, whatever it held.
   std::map<Role, Id> namedSides;
   /// A function's name or a printed word speaks of learning or of a metric.

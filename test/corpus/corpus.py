@@ -49,7 +49,11 @@ def faults_of(program: Program, git_dir: Path, tool: Path) -> list[str]:
         command: list[str | Path] = [tool, "check", "-j1", "--no-cache", "--format=json"]
         try:
             done = subprocess.run(
-                [*command, program.path], cwd=tree, capture_output=True, timeout=SECONDS, check=False
+                [*command, program.path],
+                cwd=tree,
+                capture_output=True,
+                timeout=SECONDS,
+                check=False,
             )
             status, report = done.returncode, json.loads(done.stdout or "{}")
         except subprocess.TimeoutExpired:
@@ -68,7 +72,9 @@ def faults_of(program: Program, git_dir: Path, tool: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev corpus", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--saved", type=Path, help="show what changed since this run, and replace it")
+    parser.add_argument(
+        "--saved", type=Path, help="show what changed since this run, and replace it"
+    )
     parser.add_argument("--programs", type=Path, default=PROGRAMS, help="another list of programs")
     parser.add_argument("--tool", type=Path, default=PROGRAMS.parents[2] / "build/bin/leakproof")
     options = parser.parse_args()
@@ -91,7 +97,9 @@ def main() -> None:
     before: dict[str, list[str]] = json.loads(options.saved.read_text()) if is_saved else {}
     for name, now in faults.items():
         if now != (then := before.get(name, [])):
-            print(f"{name}: {', '.join(now) or 'right'}" + f" (was: {', '.join(then)})" * bool(then))
+            print(
+                f"{name}: {', '.join(now) or 'right'}" + f" (was: {', '.join(then)})" * bool(then)
+            )
     if options.saved:
         options.saved.write_text(json.dumps(faults, indent=1))
 
@@ -100,7 +108,8 @@ def main() -> None:
 
     leaks = sum(len(kinds(program.expect.split(","))) for program in clones)
     print(
-        f"{len(clones)} of {len(listed)} programs: {leaks - count('missed')} of {leaks} leaks found,"
+        f"{len(clones)} of {len(listed)} programs:"
+        f" {leaks - count('missed')} of {leaks} leaks found,"
         f" {count('wrong')} wrong findings, {count('no pipeline')} with no pipeline,"
         f" {count('passed')} leaky ones passed"
     )

@@ -56,10 +56,29 @@ TEST_F(Check, SaysWhenItHasCheckedNothing) {
   expectPart(empty.err, "0 pipelines found, 0 findings; no training");
 }
 
-TEST_F(Check, IsIncompleteWhereTheTrainingRowsCannotBeTold) {
+TEST_F(Check, PassesWhereAnyOrderOfTheTrainingSideIsRead) {
   edit("src/prepare.cpp", "centre(rows);", "");
   edit("main.cpp", "for (const Row& row : parts.train) {",
        "for (unsigned i = 0; i < 99; ++i) { const Row& row = parts.train[i ^ (i >> 1)];");
+  const Output clean = check();
+  EXPECT_EQ(clean.status, 0);
+  expectPart(clean.err, "1 pipeline found");
+}
+
+TEST_F(Check, IsIncompleteWhereTheTrainingRowsCannotBeTold) {
+  put("main.cpp", R"(#include "table.h"
+#include <cstdio>
+int main() {
+  const Table rows = load("rows.csv");
+  double w = 0;
+  for (unsigned i = 0; i < 99; ++i) {
+    const Row& row = rows[i ^ (i >> 1)];
+    w += 0.01 * (row.y - w * row.x[0]) * row.x[0];
+  }
+  int correct = 0;
+  for (unsigned i = 100; i < rows.size(); ++i) correct += (w * rows[i].x[0] > 0.5) == rows[i].y;
+  std::printf("%d", correct);
+})");
   const Output lost = check();
   EXPECT_EQ(lost.status, 2);
   expectPart(lost.err, "could not be told apart from the scored ones");

@@ -73,7 +73,9 @@ TEST_F(Explain, SaysWhyNothingWasFlagged) {
     EXPECT_NE(text.find(part), std::string::npos) << text;
 
   put("none.cpp", programOf("Model model(load());\n"));
-  EXPECT_TRUE(run("leakproof explain none.cpp").out.starts_with("No pipeline was found"));
+  const std::string none = run("leakproof explain none.cpp").out;
+  EXPECT_TRUE(none.starts_with("No rows were seen to be held out")) << none;
+  EXPECT_NE(none.find("reads rows from rows.txt"), std::string::npos) << none;
 }
 
 TEST_F(Explain, GraphKeepsNamesAsText) {

@@ -51,11 +51,16 @@ class Sources(Workspace):
         for text in (
             PROGRAM.replace("int main", "/* int main"),
             PROGRAM.replace("int main", "#if 0\nint main"),
-            PROGRAM.replace("i < count; ++i) mean", "i < cuont; ++i) mean"),
             "\0".join(PROGRAM),
             "version 1\noid sha256:4d7a\nsize 12\n",
         ):
             self.assertEqual(self.outcome(text).returncode, 2, text)
+
+    def test_a_typo_in_a_fit_is_named_and_leaves_the_run_incomplete(self) -> None:
+        done = self.outcome(PROGRAM.replace("i < count; ++i) mean", "i < cuont; ++i) mean"))
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("'cuont'", done.stderr)
+        self.assertIn("incomplete", done.stderr)
 
     def test_a_leak_is_found_in_long_and_deep_code(self) -> None:
         chain = "template <int N> void f() { f<N - 1>(); } template <> void f<0>() {" + FIT + "}"
