@@ -112,6 +112,18 @@ TEST_F(Check, GoesOnPastAnUnrelatedMissingHeaderAndSaysSo) {
   expectPart(partial.err, "plot.h");
 }
 
+TEST_F(Check, DoesNotPassWhenRowsGoIntoCodeFromAMissingHeader) {
+  edit("src/prepare.cpp", "#include \"table.h\"", "#include \"table.h\"\n#include <steps.h>");
+  const std::string before = contents("src/prepare.cpp");
+  for (const char* step : {"steps::normalize(rows);", "in_parallel([&] { centre(rows); });",
+                           "for (Row& row : steps::all(rows)) row.x[0] -= rows[0].x[0];"}) {
+    put("src/prepare.cpp", before);
+    edit("src/prepare.cpp", "centre(rows);", step);
+    const Output output = check();
+    EXPECT_NE(output.status, 0) << step << output.err;
+  }
+}
+
 TEST_F(Check, DoesNotPassWhenAMissingHeaderHidesThePipeline) {
   std::filesystem::remove("include/table.h");
   expectRefusal("leakproof check main.cpp", "table.h");
