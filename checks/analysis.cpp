@@ -77,7 +77,7 @@ Analysis analyseEntry(const Units& units, const ir::Program& program,
                       ir::Definition entry) {
   const facts::Facts coarse = lineage::follow(program, catalog, comments, entry);
   // Exact rows get more steps where lineage sees learning and has no answer.
-  const bool isAnswered = !coarse.isCutShort && (!coarse.holdOuts.empty() || !coarse.isOfLearning);
+  const bool isAnswered = !coarse.holdOuts.empty() || !coarse.isOfLearning;
   const auto rows = std::make_shared<flow::Facts>(
       flow::interpret(units, program, catalog, entry, isAnswered ? 4'000'000 : 30'000'000));
   const flow::UsingStore inUse(*rows->store);
@@ -85,7 +85,7 @@ Analysis analyseEntry(const Units& units, const ir::Program& program,
   if (std::getenv("LEAKPROOF_DUMP_FACTS")) fmt::print(stderr, "{}", toString(*rows));
   Analysis exact;
   rules::report(rows, exact);
-  addGaps(*rows, isAnswered, exact);
+  addGaps(*rows, isAnswered && !coarse.isCutShort, exact);
   for (Gap& gap : rules::doubtsOf(*rows, !coarse.holdOuts.empty())) addGap(exact, std::move(gap));
   return rules::reconcile(coarse, rules::reportHoldOuts(coarse), *rows, std::move(exact));
 }
