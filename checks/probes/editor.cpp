@@ -205,6 +205,15 @@ std::string Editor::guarded(int probe, SiteId caller) {
                            : fmt::format("({}1 ? {} : 0)", condition, probe);
 }
 
+std::string Editor::during(const Seam& statement) {
+  if (!offsetOf(statement) || !offsetOf(statement.next())) return {};
+  const auto flag = static_cast<int>(functions_.size());
+  functions_[fmt::format("statement {}", flag)] = flag;
+  insert(statement, Turn::Mark, fmt::format("::leakproof_probe::callFrom({}, 1);", flag));
+  insert(statement.next(), Turn::Origin, fmt::format("::leakproof_probe::callFrom({}, 0);", flag));
+  return fmt::format("::leakproof_probe::isCalledFrom({}, 1)", flag);
+}
+
 std::map<std::string, std::string> Editor::sources() {
   std::map<std::string, std::string> all;
   for (auto& [file, insertions] : insertions_) {

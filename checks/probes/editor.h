@@ -28,6 +28,9 @@ public:
   /// C++ that gives `probe` in a function that was entered through `caller`, and 0 otherwise.
   std::string guarded(int probe, rows::SiteId caller);
 
+  /// A condition that holds while the statement runs. Empty if it cannot be marked.
+  std::string during(const Seam& statement);
+
   bool canReachTables(const Seam& seam);
   bool insert(const Seam& seam, Turn turn, std::string statement);
 

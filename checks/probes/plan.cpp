@@ -97,7 +97,7 @@ PipelineProbes withoutScore(const Analysis& analysis, std::size_t index) {
 
 void placeAllWatches(const Analysis& analysis, const Units& units, bool withSpares, Editor& editor,
                      Plan& plan) {
-  Watches watches(units, editor, plan);
+  Watches watches(units, analysis.findings, editor, plan);
   for (PipelineProbes& probes : plan.pipelines)
     for (FindingProbes& each : probes.findings)
       if (const Finding& finding = analysis.findings[each.finding];

@@ -57,6 +57,8 @@ struct FindingProbes {
   /// For a fit on the held-out rows: what the scoring is handed.
   std::vector<int> scoringWatches;
   int watchBefore = 0, watchAfter = 0;
+  /// The two sides are not read by the same statement and call, so they may be in two files.
+  bool areSidesLoadedApart = false;
 };
 
 struct PipelineProbes {

@@ -47,7 +47,7 @@ private:
   /// Throws Unmeasurable.
   Observation testOn(const Stage& stage, const Finding& finding, Case& each);
   void testDirectly(Case& each, FindingEvidence& evidence);
-  void testWithoutScore(Case& each, FindingEvidence& evidence);
+  void testWithoutScore(Case& each, FindingEvidence& evidence, const std::optional<Scorer>& scorer);
   void measureBaselines(std::size_t pipeline);
   void testForGroups();
   void measureEffect(const Case& each, FindingEvidence& evidence);
@@ -252,17 +252,21 @@ void Campaign::testDirectly(Case& each, FindingEvidence& evidence) {
   } else if (!subjects_[each.stages[0].pipeline].isRepeatable()) {
     testBeforeTraining(each.stages[0], evidence);
   }
-  if (evidence.verdict == Verdict::Inconclusive) testWithoutScore(each, evidence);
+  if (evidence.verdict == Verdict::Inconclusive)
+    testWithoutScore(each, evidence,
+                     scores_.final() ? std::optional(finalScorer(scores_, evidence_))
+                                     : std::nullopt);
 }
 
-void Campaign::testWithoutScore(Case& each, FindingEvidence& evidence) {
+void Campaign::testWithoutScore(Case& each, FindingEvidence& evidence,
+                                const std::optional<Scorer>& scorer) {
   const Stage& stage = each.stages.back();
   const Subject& subject = subjects_[stage.pipeline];
   if (stage.probes->watches.empty() || !hasRun(*stage.probes, control_) ||
       scores_.standingOf(stage.pipeline) == Standing::Training)
     return;
   try {
-    evidence.explanation = testInfluenceOfEachRow(subject, *stage.probes, inputs_,
+    evidence.explanation = testInfluenceOfEachRow(subject, *stage.probes, inputs_, scorer,
                                                   evidence.finding.check == "fit-on-test");
     evidence.verdict = Verdict::Confirmed;
   } catch (const Unmeasurable& reason) {
@@ -354,7 +358,7 @@ void Campaign::run() {
     // Its many trials end where training starts, so they can cost less than one whole run.
     for (std::size_t i = 0; i < cases_.size() && trials_.controlTime() > longTraining; ++i)
       if (evidence_.findings[i].verdict != Verdict::Confirmed)
-        testWithoutScore(cases_[i], evidence_.findings[i]);
+        testWithoutScore(cases_[i], evidence_.findings[i], std::nullopt);
     repeatControl();
     for (std::size_t i = 0; i < cases_.size(); ++i) testDirectly(cases_[i], evidence_.findings[i]);
     for (std::size_t i = 0; i < evidence_.pipelines.size(); ++i) measureBaselines(i);

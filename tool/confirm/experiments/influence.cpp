@@ -3,6 +3,8 @@
 #include "tool/confirm/experiments/changes.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <cmath>
@@ -30,6 +32,8 @@ struct Lever {
   std::size_t rows = 0;
   bool isAtTheFit = false;
   std::function<Change(std::size_t)> change;
+  /// The shortest file may be all that trains.
+  std::size_t rowsOfShortest = SIZE_MAX;
 };
 
 /// The first and the last, since a split by position holds out one end, and others at random.
@@ -64,9 +68,11 @@ Lever leverIn(const DataFiles& files, const Indices& columns, Random random) {
     if (values.size() > 2) beyond[column] = 2 * values.back() - values.front();
   }
   Lever lever;
-  std::vector<std::pair<const DataFile*, std::size_t>> places;
+  // The files take turns, so that the first few trials have rows of either side.
+  std::multimap<std::size_t, std::pair<const DataFile*, std::size_t>> byTurn;
   for (const DataFile& file : files) {
     lever.rows += file.rows();
+    lever.rowsOfShortest = std::min(lever.rowsOfShortest, file.rows());
     // A program may take the first row for a header, miss the last, and drop those with gaps.
     Indices rows = upTo(beyond.empty() ? 0 : file.rows());
     std::erase_if(rows, [&](std::size_t row) {
@@ -74,10 +80,11 @@ Lever leverIn(const DataFiles& files, const Indices& columns, Random random) {
                return std::isnan(file.number(row, each.first));
              });
     });
-    for (const std::size_t row : sampleOf(rows, sampledRows, random))
-      places.emplace_back(&file, row);
+    for (std::size_t turn = 0; const std::size_t row : sampleOf(rows, sampledRows, random))
+      byTurn.emplace(turn++, std::pair(&file, row));
     if (rows.empty()) return {};
   }
+  const auto places = llvm::to_vector(llvm::make_second_range(byTurn));
   lever.count = places.size();
   lever.change = [=](std::size_t i) {
     const auto [file, row] = places[i];
@@ -91,11 +98,10 @@ Lever leverIn(const DataFiles& files, const Indices& columns, Random random) {
 
 /// The outer columns are tried apart, as either may be the label or name the rows. Then some others
 /// are, as one may hold codes that the program cannot take past their range.
-std::vector<Lever> leversIn(Inputs& inputs, std::size_t singleColumns, Random random) {
-  const DataFiles& files = inputs.files();
+std::vector<Lever> leversIn(const DataFiles& files, const Indices& labels,
+                            std::size_t singleColumns, Random random) {
   if (files.empty() || files[0].isSource()) return {};
   const std::size_t width = std::ranges::min(files, {}, &DataFile::columns).columns();
-  const Indices labels = inputs.labels();
   std::vector<Lever> levers;
   std::vector<Indices> choices{allBut({0, width - 1}, width), {0}, {width - 1}};
   for (std::size_t column = 1; width > 3 && column < std::min(width - 1, singleColumns); ++column)
@@ -176,8 +182,10 @@ std::size_t cellsOf(const Watches& watches) {
 /// All that training is handed, and all that the scoring is.
 class Handed {
 public:
-  Handed(Watches training, const Watches& scoring)
-      : training_(std::move(training)), scoring_(scoring), common_(scoring) {}
+  /// `before` and `after` are of the flagged statement.
+  Handed(Watches training, const Watches& scoring, Watches before, Watches after)
+      : training_(std::move(training)), scoring_(scoring), common_(scoring),
+        before_(std::move(before)), after_(std::move(after)) {}
 
   void add(const Records& changed) {
     const auto isMoved = [&](const Watch& each) { return each.isMovedBy(changed); };
@@ -185,9 +193,13 @@ public:
       ++trained_;
     } else if (std::ranges::any_of(scoring_, isMoved)) {
       ++heldOut_;
-      for (Watch& each : common_) each.narrow(changed);
+      for (Watches* watches : {&common_, &before_, &after_})
+        for (Watch& each : *watches) each.narrow(changed);
     }
   }
+
+  /// Whether it is the flagged statement that spreads a held-out row's change.
+  bool spreadsAtTheFit() const { return cellsOf(before_) == 0 && cellsOf(after_) > 0; }
 
   /// Empty unless rows that training ignores change the same cells of what is scored. The training
   /// rows show that the probe there does see features.
@@ -199,7 +211,7 @@ public:
   }
 
 private:
-  Watches training_, scoring_, common_;
+  Watches training_, scoring_, common_, before_, after_;
   std::size_t trained_ = 0, heldOut_ = 0;
 };
 
@@ -261,7 +273,7 @@ public:
 
   /// Empty unless every row changes the same cells.
   std::string pull(const Lever& lever) const {
-    const std::size_t size = std::max(fewestCells, lever.rows / 4);
+    const std::size_t size = std::max(fewestCells, std::min(lever.rows / 4, lever.rowsOfShortest));
     Watches training = watchesOf(probes_.watches, size);
     Watches before = watchesOf({probes_.watchBefore}), after = watchesOf({probes_.watchAfter});
     for (std::size_t done = 0; done < lever.count && !training.empty();) {
@@ -296,16 +308,21 @@ public:
     const Watches scoring = watchesOf(probes_.scoringWatches, cells);
     std::vector<Pairing> pairings;
     for (const Watch& first : training)
-      for (const Watch& second : scoring) pairings.emplace_back(first, second);
+      for (const Watch& second : scoring)
+        if (probes_.isAlone) pairings.emplace_back(first, second);
     std::vector<Handed> wholes;
     for (const int first : probes_.watches)
       for (const int second : probes_.scoringWatches)
-        wholes.emplace_back(watchesOf({first}), watchesOf({second}));
-    for (std::size_t i = 0; i < lever.count && !wholes.empty() && probes_.isAlone; ++i) {
+        wholes.emplace_back(watchesOf({first}), watchesOf({second}),
+                            watchesOf({probes_.watchBefore}), watchesOf({probes_.watchAfter}));
+    if (!probes_.isAlone && cellsOf(watchesOf({probes_.watchAfter})) == 0) return {};
+    for (std::size_t i = 0; i < lever.count && !wholes.empty(); ++i) {
       const Records changed = runWith(lever.change(i));
       for (Handed& each : wholes) {
         each.add(changed);
-        if (std::string seen = each.finding(); !seen.empty()) return seen;
+        if (std::string seen = each.finding();
+            !seen.empty() && (probes_.isAlone || each.spreadsAtTheFit()))
+          return seen;
       }
       for (Pairing& each : pairings) each.add(changed);
       std::erase_if(pairings, [&](const Pairing& each) { return !each.isOpen(cells); });
@@ -344,9 +361,13 @@ private:
 } // namespace
 
 std::string testInfluenceOfEachRow(const Subject& subject, const probes::FindingProbes& probes,
-                                   Inputs& inputs, bool isOnTest) {
+                                   Inputs& inputs, const std::optional<Scorer>& scorer,
+                                   bool isOnTest) {
+  const Random random = subject.random(Stream::Change, 0);
+  // Every row of a training file rightly reaches training, so the other side's must be changed too.
+  const DataFiles files = probes.areSidesLoadedApart ? inputs.filesOfAnySide() : inputs.files();
   std::vector<Lever> levers =
-      leversIn(inputs, isOnTest ? 0 : mostSingleColumns, subject.random(Stream::Change, 0));
+      leversIn(files, inputs.labels(), isOnTest ? 0 : mostSingleColumns, random);
   // A fit on the held-out rows has no training rows at its input.
   if (const Site site = subject.siteOf(probes.before); site && !isOnTest)
     levers.insert(levers.begin(), leverAt(subject, site));
@@ -357,14 +378,29 @@ std::string testInfluenceOfEachRow(const Subject& subject, const probes::Finding
   std::string problem =
       "the rows that were changed did not all show in what training is handed, and "
       "it is not known which of them are held out";
-  for (const Lever& lever : levers) try {
-      if (std::string seen = isOnTest ? influence.pullOnTest(lever) : influence.pull(lever);
-          !seen.empty())
-        return seen;
-    } catch (const Unmeasurable& reason) {
-      if (&lever == levers.data()) problem = reason.what();
-    }
-  throw Unmeasurable(problem);
+  const auto pullEach = [&](const std::vector<Lever>& some) {
+    for (const Lever& lever : some) try {
+        if (std::string seen = isOnTest ? influence.pullOnTest(lever) : influence.pull(lever);
+            !seen.empty())
+          return seen;
+      } catch (const Unmeasurable& reason) {
+        if (&lever == levers.data()) problem = reason.what();
+      }
+    return std::string();
+  };
+  std::string seen = pullEach(levers);
+  // Finding these costs a whole training.
+  if (const DataSet* labels = seen.empty() && scorer ? inputs.labelFiles(*scorer) : nullptr) {
+    DataFiles features = files;
+    if (std::erase_if(features, [&](const DataFile& each) {
+          return std::ranges::count(labels->files(), each.path(), &DataFile::path) > 0;
+        }))
+      seen = pullEach(leversIn(features, {}, isOnTest ? 0 : mostSingleColumns, random));
+    if (seen.empty() && scorer->metric > Metric::Auc && scorer->metric != Metric::Other)
+      seen = pullEach({leverIn(labels->files(), upTo(labels->files()[0].columns()), random)});
+  }
+  if (seen.empty()) throw Unmeasurable(problem);
+  return seen;
 }
 
 } // namespace leakproof::confirm

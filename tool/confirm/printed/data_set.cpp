@@ -11,7 +11,7 @@
 namespace leakproof::confirm {
 namespace {
 
-constexpr std::size_t fewestRowsOfData = 20, mostFilesOfData = 32;
+constexpr std::size_t mostFilesOfData = 32;
 constexpr std::uint64_t largestUnasked = 256 << 20;
 
 double meanOf(std::span<const double> values) {
@@ -37,13 +37,13 @@ auto commonestOf(const std::map<std::string, std::size_t>& counts) {
 
 } // namespace
 
-DataFiles tablesAmong(const std::vector<std::string>& paths) {
+DataFiles tablesAmong(const std::vector<std::string>& paths, std::size_t fewestRows) {
   DataFiles files;
   for (const std::string& path : llvm::ArrayRef(paths).take_front(mostFilesOfData)) try {
       if (std::uint64_t size = 0; llvm::sys::fs::file_size(path, size) || size > largestUnasked)
         continue;
       DataFile file = DataFile::read(path);
-      if (file.rows() >= fewestRowsOfData && !file.isRagged()) files.push_back(std::move(file));
+      if (file.rows() >= fewestRows && !file.isRagged()) files.push_back(std::move(file));
     } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch): it is no table
     }
   return files;

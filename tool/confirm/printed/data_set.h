@@ -11,8 +11,12 @@ namespace leakproof::confirm {
 
 using DataFiles = std::vector<DataFile>;
 
+/// A shorter table is more likely to hold settings.
+inline constexpr std::size_t fewestRowsOfData = 20;
+
 /// Those of the files that a program read that are tables.
-DataFiles tablesAmong(const std::vector<std::string>& paths);
+DataFiles tablesAmong(const std::vector<std::string>& paths,
+                      std::size_t fewestRows = fewestRowsOfData);
 /// The longest first, then those that are as wide.
 DataFiles longestAndAlike(DataFiles tables);
 

@@ -5,6 +5,7 @@
 #include "tool/confirm/printed/literals.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
 #include <cmath>
@@ -55,6 +56,25 @@ const DataFiles& Inputs::files() {
   return *found_;
 }
 
+DataFiles Inputs::filesOfAnySide() {
+  DataFiles all = files();
+  if (all.empty()) return all;
+  const std::size_t width = all[0].columns();
+  for (DataFile& table : tablesAmong(trials_.inputs(), 0))
+    if (table.columns() > 1 && table.columns() + 1 >= width && table.columns() <= width + 1 &&
+        llvm::none_of(all, [&](const DataFile& each) {
+          return llvm::sys::fs::equivalent(each.path(), table.path());
+        }))
+      all.push_back(std::move(table));
+  return all;
+}
+
+const DataSet* Inputs::labelFiles(const Scorer& scorer) {
+  if (!ofLabels_ && options_.files.empty() && !isLabelNamed() && options_.group.empty())
+    ofLabels_ = findLabelFiles(scorer);
+  return ofLabels_ ? &*ofLabels_ : nullptr;
+}
+
 Indices Inputs::labels() {
   return data_            ? data_->labels()
          : isLabelNamed() ? columnsNamed(files(), options_.label)
@@ -63,9 +83,7 @@ Indices Inputs::labels() {
 
 const DataSet& Inputs::data(const Scorer& scorer) {
   if (data_) return *data_;
-  if (!ofLabels_ && options_.files.empty() && !isLabelNamed() && options_.group.empty())
-    ofLabels_ = labelFiles(scorer);
-  if (ofLabels_) return *ofLabels_;
+  if (const DataSet* apart = labelFiles(scorer)) return *apart;
   if (files().empty())
     throw Unmeasurable("the program was not seen to read a text table; name it with --data, and "
                        "its label's column with --label");
@@ -89,7 +107,7 @@ bool Inputs::takesTheLead(const DataSet& data, const Scorer& scorer, bool mustMo
 
 /// They are as long as a table of features, and narrower. If they are as wide, only probes can tell
 /// which of the two has the truths.
-std::optional<DataSet> Inputs::labelFiles(const Scorer& scorer) {
+std::optional<DataSet> Inputs::findLabelFiles(const Scorer& scorer) {
   const DataFiles tables = tablesAmong(trials_.inputs());
   DataFiles narrower, twins;
   for (const DataFile& file : tables)

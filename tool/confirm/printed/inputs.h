@@ -34,6 +34,12 @@ public:
   /// Empty if none is named and the program read no table. One that opens no file may have its
   /// table in its source.
   const DataFiles& files();
+  /// `files`, and each other table that may have the same features: one that is short, that the
+  /// user did not name, or that is wider or narrower by a label.
+  DataFiles filesOfAnySide();
+  /// Files that have only labels, for the rows of other files. Null unless the score is seen to
+  /// need them, and if the user has said where the labels are.
+  const DataSet* labelFiles(const Scorer& scorer);
   bool isLabelNamed() const { return !options_.label.empty(); }
   /// Unless it is named, the label is the column that the score needs most. Throws Unmeasurable.
   const DataSet& data(const Scorer& scorer);
@@ -41,8 +47,7 @@ public:
   Indices labels();
 
 private:
-  /// Files that have only labels, for the rows of other files, if the score is seen to need them.
-  std::optional<DataSet> labelFiles(const Scorer& scorer);
+  std::optional<DataSet> findLabelFiles(const Scorer& scorer);
   bool takesTheLead(const DataSet& data, const Scorer& scorer, bool mustMoveTruths);
   Indices movingTruths(Indices columns, const Subject& subject);
   std::size_t findLabel(const Scorer& scorer);
