@@ -213,6 +213,13 @@ Node FunctionLowering::list(const Expr& source, const Arguments& items) {
 }
 
 Node FunctionLowering::allocation(const CXXNewExpr& source) {
+  if (const auto* items = dyn_cast_or_null<InitListExpr>(source.getInitializer());
+      items && source.isArray() && items->getNumInits()) {
+    Node array =
+        make(Op::Dereference, source, parts(make(Op::New, source, parts(expression(items)))));
+    array.type = context_.typeOf(items->getType());
+    return make(Op::Decay, source, parts(std::move(array)));
+  }
   Node value = source.hasInitializer() && !source.isArray()
                    ? expression(source.getInitializer())
                    : construct(source.getAllocatedType(), nullptr, {}, source);

@@ -19,6 +19,9 @@ bool accepts(const Parameter& parameter, const ir::Type& type) {
              return type.kind == TypeKind::Matrix || type.kind == TypeKind::View ||
                     type.kind == TypeKind::Shared;
            if (word == "text" && type.tag == "chars") return true;
+           // A braced list is lowered to its array.
+           if (word == "initializer_list" && type.kind == TypeKind::Sequence && type.name.empty())
+             return true;
            return word == wordFor(type.kind) || word == type.tag || type.name == word ||
                   type.name.ends_with("::" + word);
          });

@@ -35,7 +35,8 @@ calls:
      does: [let total = init, let item = 0, "repeat(i, last - first, item = first[i], out[i] = total, total += item)"],
      returns: out + (last - first)}
   - {function: transform_inclusive_scan, args: "first, last, out, add, f, init = 0",
-     does: [let total = init, "repeat(i, last - first, total += invoke(f, first[i]), out[i] = total)"], returns: out + (last - first)}
+     does: [let total = init, "repeat(i, last - first, total += invoke(f, first[i]), out[i] = total)",
+            "same(out - out, 0) ? out[last - first - 1] = total : 0"], returns: out + (last - first)}
   - {function: transform_exclusive_scan, args: "first, last, out, init, add, f",
      does: [let total = init, let item = 0, "repeat(i, last - first, item = invoke(f, first[i]), out[i] = total, total += item)"],
      returns: out + (last - first)}
