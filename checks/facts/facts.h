@@ -134,6 +134,8 @@ struct HoldOut {
   std::vector<Path> settled;
   /// The scores that `selection` compares were followed exactly.
   bool isSelectionExact = false;
+  /// The sides are of one table, and nothing was seen to choose either's rows.
+  bool isUncut = false;
   /// One side ends where the other starts, in one order of the rows.
   bool areAdjacent = false;
   /// Held-out rows meet the training rows themselves, and no weights were learned.
@@ -151,6 +153,8 @@ struct Facts {
   std::vector<Side> loneSides;
   std::vector<Fit> loneFits;
   std::vector<Loss> losses;
+  /// Statements that write over the cells of rows that are yet to be split, and so add none.
+  std::vector<Path> rewrites;
   /// Variables are named for both sides, and their rows were not followed there.
   Path unfollowedSplit;
   /// Its functions or printed words speak of learning or of scores.

@@ -75,16 +75,18 @@ unsigned likeness(const HoldOut& exact, const HoldOut& coarse, const std::vector
         areAlong(exact.split[0], coarse.split[0]), areAlong(exact.trained, coarse.trained),
         shareLoad(coarse.heldOut)})
     bits = 2 * bits + isShared;
-  // What is compared while the rows are still being read, as in a parser, is no score of theirs.
-  const Path& load = tables[coarse.heldOut.table].load;
-  const bool isInLoader = load.size() > 1 && exact.scored.size() > 1 &&
-                          load[0] == exact.scored[0] && !coarse.split[0].empty() &&
-                          load[0] != coarse.split[0][0];
-  return isInLoader ? 0 : bits;
+  return bits;
 }
 
 bool isNamedTest(const HoldOut& each) {
   return each.heldOut.role == Role::Test && each.heldOut.evidence != Evidence::Flow;
+}
+
+/// Exact rows may name the call that gives a statement its value.
+bool areOneStatement(const Path& statement, const Path& place) {
+  return place.size() >= statement.size() &&
+         std::equal(statement.begin(), statement.end(), place.begin(),
+                    [](const Place& a, const Place& b) { return areOnOneLine(a.where, b.where); });
 }
 
 /// Copies that are made once the sides have parted stay on their side.
@@ -117,11 +119,14 @@ bool isOfTrainingRows(const Path& statistic, const HoldOuts& named) {
 /// Whether lineage saw the statistic made of a named training side, and applied to that, though a
 /// validation part may be cut from it later.
 bool isOfTrainingSide(const Path& statistic, const HoldOuts& named) {
-  return std::ranges::any_of(named, [&](const HoldOut& each) {
-    return !each.training.variable.empty() && std::ranges::any_of(each.fits, [&](const Fit& fit) {
-      return fit.statistic == statistic && fit.saw == Fit::TrainingRows && fit.shapesTraining;
-    });
-  });
+  bool isSeen = false;
+  for (const HoldOut& holdOut : named)
+    for (const Fit& fit : holdOut.fits) {
+      if (fit.statistic != statistic || holdOut.training.variable.empty()) continue;
+      if (fit.saw == Fit::HeldOutRows) return false;
+      isSeen |= fit.saw == Fit::TrainingRows && fit.shapesTraining;
+    }
+  return isSeen;
 }
 
 /// Rows that are changed in place, a block or a stride at a time, look folded to exact rows.
@@ -294,6 +299,8 @@ void absorb(HoldOut& into, HoldOut other) {
   append(into.otherTables, other.otherTables);
   into.otherTables.insert(into.otherTables.end(), {other.training.table, other.heldOut.table});
   if (!other.isUsed) return;
+  // Exact rows have listed what this very training took in.
+  const bool isListed = into.evaluation && into.trained == other.trained;
   // Beside weights that may be loaded, exact rows take a training on all rows for a fit.
   if (into.overlap == Overlap::None && other.overlap == Overlap::Whole &&
       std::erase_if(into.fits, [&](const Fit& fit) {
@@ -314,7 +321,9 @@ void absorb(HoldOut& into, HoldOut other) {
   }
   absorb(into.training, std::move(other.training));
   if (!keepsRole) absorb(into.heldOut, std::move(other.heldOut));
-  if (into.overlap == Overlap::None) into.overlap = other.overlap;
+  if (into.overlap == Overlap::None && (other.overlap != Overlap::Whole || !isListed))
+    into.overlap = other.overlap;
+  into.isUncut &= other.isUncut;
   for (const auto place : {&HoldOut::trained, &HoldOut::predicted, &HoldOut::scored,
                            &HoldOut::selection, &HoldOut::copied, &HoldOut::labelInFeatures,
                            &HoldOut::shuffledWindows, &HoldOut::lookAhead})
@@ -326,6 +335,10 @@ Facts merge(Facts lineage, Facts exact) {
   all.gaps = std::move(exact.gaps);
   if (all.holdOuts.empty() && all.hasNonData) exact.holdOuts.clear();
   for (HoldOut& holdOut : exact.holdOuts) {
+    if (std::ranges::any_of(all.rewrites, [&](const Path& rewrite) {
+          return areOneStatement(rewrite, holdOut.copied);
+        }))
+      holdOut.copied.clear();
     if (!all.holdOuts.empty()) {
       dropContradicted(holdOut, all.holdOuts);
       dropModelInsides(holdOut, all);

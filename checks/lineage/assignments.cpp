@@ -9,8 +9,7 @@ using ir::Op;
 using ir::Operator;
 using ir::TypeKind;
 
-/// A literal list of this many rows, or of this many real numbers, is a table.
-constexpr std::size_t literalRows = 6;
+/// A literal list of this many real numbers is a table.
 constexpr std::size_t literalNumbers = 20;
 
 } // namespace
@@ -176,7 +175,15 @@ void Interpreter::bind(std::uint32_t index, const Operand& given, const ir::Type
   const bool shares =
       type.kind == TypeKind::Shared && (index < frame.function->parameters || isLine);
   frame.bound[index].reset();
-  if (given.isPlace() && (type.reference || type.kind == TypeKind::View || shares))
+  // A library may hand a reference_wrapper to a parameter of what it wraps.
+  if (const Value wrapper = peek(given);
+      index < frame.function->parameters && holdsRows(type.kind) && isLeaf(wrapper) &&
+      dataOf(wrapper).hasTargets && !hasData(wrapper) && type.reference)
+    frame.bound[index] = dereference(load(given));
+  // The same for an array and a pointer.
+  else if (type.kind == TypeKind::Pointer && given.isPlace() && isContainer(peek(given)))
+    memory.set(frame.base + index, addressOf(this->index(given, d.number(0.0))));
+  else if (given.isPlace() && (type.reference || type.kind == TypeKind::View || shares))
     frame.bound[index] = type.kind == TypeKind::View ? referent(given) : given;
   else
     memory.set(frame.base + index, convert(load(given), type));
@@ -188,6 +195,7 @@ void Interpreter::declare(const Node& node) {
   if (first.op == Op::Construct) {
     frame.bound[node.index].reset();
     memory.set(frame.base + node.index, nullptr);
+    noteReset(memory.locationOf(frame.base + node.index));
     at(node);
     // The name is for the whole object, and its fields may have better ones.
     construct(first, {nullptr, d.sets.of({memory.locationOf(frame.base + node.index)})});

@@ -222,7 +222,12 @@ bool Interpreter::noteCall(const std::string& name, std::span<const Operand> arg
                 return cell.loops && !cell.layout;
               });
   }
-  return hasRow && act == Trace::Predicted && !meaning.scores;
+  if (!hasRow || act != Trace::Predicted || meaning.scores) return false;
+  for (const Operand& argument : arguments)
+    for (const Cell& cell : cellsOf(d.flatten(d.reached(peek(argument), argument.route))))
+      if (cell.loops == innermostLoop() && !cell.layout)
+        d.trace.predictionLoops.insert(d.here.loop);
+  return true;
 }
 
 /// A recursive call adds its arguments to those of the active one, which then runs again.

@@ -13,7 +13,7 @@ constexpr double mostAppendedItems = 4;
 Operand size(const Use& use) { return {sizeOf(use.in, use[0], use.axis(1))}; }
 
 Operand filled(const Use& use) {
-  const Value cell = use.value(0);
+  const Value cell = use.constant(1) == 1 ? use.value(0) : copied(use.d, use.value(0));
   const Term columns = use.has(2) ? dataOf(use.number(2)).term : anyTerm;
   return {use.d.containerOf(cell ? cell : use.in.anything(),
                             joinTerms(dataOf(use.number(1)).term, use.number(1) ? noTerm : anyTerm),
@@ -21,7 +21,12 @@ Operand filled(const Use& use) {
 }
 
 Operand iota(const Use& use) {
-  return {use.d.containerOf(use.in.anything(), use.number(0) ? use.number(0)->term : anyTerm)};
+  const Data& count = dataOf(use.number(0));
+  Data numbers{.term = anyTerm};
+  // The numbers up to a share of the rows pick only those.
+  if (count.is(Data::Share) && Terms::isKnown(count.term) && !use.d.terms.constant(count.term))
+    numbers.numbers = use.d.pickRange(use.d.number(0.0), &count, noTerm).numbers;
+  return {use.d.containerOf(use.d.make(numbers), use.number(0) ? count.term : anyTerm)};
 }
 
 Operand shuffle(const Use& use) {
@@ -90,6 +95,12 @@ void appendTo(const Use& use, const Operand& container, Value value) {
   if (!container.isView() && !isContainer(whole) && hasData(whole) && isLeaf(value))
     return use.in.store(container, use.d.mix(whole, value));
   const auto length = use.d.terms.constant(dataOf(whole).lengths[0]);
+  // A table may be written out with a call for each row.
+  if (length == literalRows - 1 && !use.d.depth && isContainer(value) && !hasData(whole) &&
+      !hasData(value) && type.kind == ir::TypeKind::Sequence && !value->hasTargets &&
+      use.d.terms.constant(value->lengths[0]) > 0 && isLeaf(use.d.element(value)) &&
+      !use.d.flatten(value)->is(Data::Random))
+    return use.in.store(container, use.in.foreign(type));
   Operand place = use.in.index(container, endPosition(use));
   if (length && *length < mostAppendedItems && !isLeaf(value) && container.isPlace() &&
       !use.in.memory[*container.targets.begin()].elements)
@@ -185,8 +196,11 @@ Operand entry(const Use& use) {
                                                  if (data.cells) data.flags |= Data::Dealt;
                                                }),
                                     !holdsTables);
+  // The words of a document are of its row. A key that outlives the row is only a key.
+  const bool isOfRow = use[0].isPlace() && use.in.isMadeInLoopOf(*use[0].targets.begin(), key);
+  const Cells* words = isOfRow ? use.d.steering(key)->cells : nullptr;
   use.in.modify(use.in.field(pair, use.d.nameOf("0")), [&](Value old) {
-    return use.d.join(old, use.d.with(key, [](Data& data) { data.cells = nullptr; }));
+    return use.d.join(old, use.d.with(key, [&](Data& data) { data.cells = words; }));
   });
   grow(use, use[0], use.in.anything());
   return pair;
@@ -215,8 +229,17 @@ Operand contains(const Use& use) {
 Operand sort(const Use& use) {
   const Operand elements = use.in.view(use[0]);
   const Value any = use.d.element(use.value(0));
-  if (use.has(1) && !isLeaf(any)) return {};
-  if (!isLeaf(any) || !dataOf(any).hasCells) return {};
+  if (!dataOf(any).hasCells) return {};
+  if (!isLeaf(any)) {
+    if (std::ranges::none_of(cellsOf(use.d.flatten(any)), [](const Cell& cell) {
+          return cell.loops || (cell.traits & Cell::Modelled);
+        }))
+      use.in.modify(elements, [&](Value rows) {
+        return use.d.mapLeaves(
+            rows, [](Data& leaf, unsigned) { leaf.flags |= leaf.cells ? Data::Sorted : 0; });
+      });
+    return {};
+  }
   const Value quantile = use.d.reduce(any, allAxes);
   if (quantile->hasStatistics)
     for (const Id target : elements.targets) use.in.memory.write(target, quantile);
@@ -231,8 +254,12 @@ Operand best(const Use& use) {
   });
   const Operand place = use.in.allocate(nullptr);
   use.in.memory.write(*place.targets.begin(), use.d.containerOf(chosen));
-  const Value position =
-      use.d.with(use.d.steering(chosen), [](Data& data) { data.term = anyTerm; });
+  const Value position = use.d.with(use.d.steering(chosen), [&](Data& data) {
+    data.term = anyTerm;
+    data.statistics = use.d.sets.where(dataOf(use.d.flatten(chosen)).statistics, [&](Id id) {
+      return use.d.trace.statistics[id].kind == Statistic::Summary;
+    });
+  });
   return {use.in.addressOf(use.in.index({nullptr, place.targets}, position))};
 }
 

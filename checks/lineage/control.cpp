@@ -79,7 +79,8 @@ Operand Interpreter::branch(const Node& node, const std::function<Operand(bool)>
     memory.undo(mark);
     isLive_ = true;
     guards_.push_back(guardFor(test, condition, holds));
-    guards_.back().isAlone = node.parts[holds ? 2 : 1].op == Op::Nothing;
+    const Op other = node.parts[holds ? 2 : 1].op;
+    guards_.back().isAlone = other == Op::Nothing || other == Op::Number;
     setGuards(outer + 1);
     Operand value = run(holds);
     if (isLive_) {

@@ -63,12 +63,58 @@ Value appended(Interpreter& in, const Operand& container, Value rows) {
     any = d.flatten(rows = marked(d, rows, d.sets.of({thinned})));
   }
   // A new column has the rows of the others, and is no copy.
-  const bool isColumn = in.modelCall().name != "insert" && !loops;
+  const bool isColumn =
+      in.modelCall().name != "insert" && in.modelCall().name != "splice" && !loops;
   if (!isColumn && !in.memory[*container.targets.begin()].elements &&
       repeats(d, any, d.flatten(d.element(in.peek(container)))))
     d.trace.copying.insert(d.site());
   if (!d.trace.copying.contains(d.site())) return rows;
   return marked(d, rows, d.sets.of({markOf(d, Statistic::Copied, d.site())}));
+}
+
+Value repeated(Interpreter& in, const Operand& place, Value row) {
+  Domain& d = in.d;
+  const auto& steps = orEmpty(place.route).steps;
+  const Mask inner = in.innermostLoop();
+  if (isLeaf(row) || steps.empty() || !(dataOf(steps.back().position).loops & inner) ||
+      (row->allLoops & inner) || in.isGuardedInLoop() ||
+      std::any_of(steps.begin(), steps.end() - 1,
+                  [&](const Step& step) { return dataOf(step.position).loops & inner; }))
+    return row;
+  return copied(d, row);
+}
+
+Value copied(Domain& d, Value row) {
+  const Value any = d.flatten(row);
+  const auto isOneRow = [&](const Cell& cell) {
+    return cell.isOwn() && !cell.layout && !d.rowSets.hasCut(0, cell.rows) &&
+           d.rowSets[cell.rows].role == Role::None;
+  };
+  if (isLeaf(row) || std::ranges::none_of(cellsOf(any), isOneRow) || !isUnsplit(d, any)) return row;
+  return marked(d, row, d.sets.of({markOf(d, Statistic::Copied, d.site())}));
+}
+
+void noteRewrite(Interpreter& in, const Operand& place, Value value) {
+  Domain& d = in.d;
+  if (!d.depth || !in.memory[*place.targets.begin()].elements) return;
+  const auto [entry, isNew] = d.trace.rewrites.try_emplace(d.site(), true);
+  if (!entry->second) return;
+  const Value old = d.flatten(d.reached(in.peek(place), place.route));
+  const auto isThere = [&](const Cell& cell) {
+    return std::ranges::any_of(cellsOf(old), [&](const Cell& row) {
+      return (row.loops & cell.loops) && row.rows == cell.rows;
+    });
+  };
+  const auto isAtEnd = [&](const Step& step) {
+    return isOfRow(old, dataOf(step.position).loops) && !step.position->is(Data::Random) &&
+           !d.terms.has(step.position->term, Symbol::Counter);
+  };
+  const auto& steps = orEmpty(place.route).steps;
+  entry->second = isOfRow(old, in.openLoops()) && isUnsplit(d, old) &&
+                  (steps.empty() || !isAtEnd(steps.front())) &&
+                  std::ranges::all_of(cellsOf(d.flatten(value)), [&](const Cell& cell) {
+                    return !cell.isOwn() || isThere(cell);
+                  });
 }
 
 Value withHistoryOf(Domain& d, Value rows, const Route& route) {

@@ -19,15 +19,19 @@ void addAssignments(const Node& node, std::vector<const Node*>& all) {
   for (const Node& part : node.parts) addAssignments(part, all);
 }
 
-bool isIndex(const Node& node, const Node& variable) {
+/// The first subscript by the variable, or null.
+const Node* subscriptBy(const Node& node, const Node& variable) {
   const auto isIt = [&](const Node& part) {
     return areAlike(unconverted(part).op == Op::Assign ? unconverted(part).parts[0] : part,
                     variable);
   };
-  return ((node.op == Op::Index || node.op == Op::Model) && node.parts.size() > 1 &&
-          isIt(node.parts.back()) &&
-          (node.op == Op::Index || node.name == "operator[]" || node.name == "at")) ||
-         std::ranges::any_of(node.parts, [&](const Node& part) { return isIndex(part, variable); });
+  if ((node.op == Op::Index ||
+       (node.op == Op::Model && (node.name == "operator[]" || node.name == "at"))) &&
+      node.parts.size() > 1 && isIt(node.parts.back()))
+    return &node;
+  for (const Node& part : node.parts)
+    if (const Node* found = subscriptBy(part, variable)) return found;
+  return nullptr;
 }
 
 /// Whether one arm of a branch sets the variable back to a constant, and steps another on.
@@ -81,7 +85,7 @@ const std::vector<Counter>& Interpreter::countersOf(const Node& loop) {
   addAssignments(loop.parts[1], all);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Node& variable = all[i]->parts[0];
-    if (isStep(*all[i]) && wraps(loop.parts[1], variable) && isIndex(loop.parts[1], variable)) {
+    if (isStep(*all[i]) && wraps(loop.parts[1], variable) && subscriptBy(loop.parts[1], variable)) {
       entry->second.push_back({.variable = &variable, .isColumn = true});
       continue;
     }
@@ -96,6 +100,23 @@ const std::vector<Counter>& Interpreter::countersOf(const Node& loop) {
     if (i < inHead || counter.bound) entry->second.push_back(counter);
   }
   return entry->second;
+}
+
+/// The container through which a counter, or an iterator, moves from its start.
+Operand Interpreter::listWalkedBy(const Node& body, const Counter& counter) {
+  if (!counter.rises || counter.stride) return {};
+  Value start = valueOf(*counter.variable);
+  if (!dataOf(start).hasTargets) {
+    const Node* subscript = subscriptBy(body, *counter.variable);
+    if (!subscript || d.terms.constant(dataOf(start).term) != 0) return {};
+    const Node& list =
+        subscript->parts[0].op == Op::Decay ? subscript->parts[0].parts[0] : subscript->parts[0];
+    return isVariable(list) ? evaluate(list) : Operand{};
+  }
+  const Operand first = dereference(start);
+  if (first.targets.size() != 1 || !isAtStart(first)) return {};
+  const Id whole = memory[*first.targets.begin()].parent;
+  return whole ? Operand{nullptr, d.sets.of({whole})} : Operand{};
 }
 
 /// Whether a loop's condition counts folds, and not the rows of one.

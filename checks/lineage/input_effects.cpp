@@ -129,8 +129,8 @@ Operand print(const Use& use) {
     if (last) writeRows(use.in, use.d.flatten(use.in.peek(use[0])), part);
     const Value value = use.in.peek(part);
     // What is written to a string stream can be read from it.
-    if (last && hasData(value) &&
-        use.in.typeAt(use.in.modelCall().parts[0].type).tag == "string-stream")
+    if (const Value stream = use.in.peek(use[0]);
+        last && hasData(value) && stream && !use.d.flatten(stream)->is(Data::Stream))
       use.in.modify(use[0],
                     [&](Value old) { return use.d.join(old, use.d.flatten(use.in.load(part))); });
     if (const Symbol* text = use.d.terms.symbol(dataOf(value).term);

@@ -15,6 +15,9 @@ class Catalog;
 
 namespace leakproof::lineage {
 
+/// This many literal rows are a table.
+inline constexpr std::size_t literalRows = 6;
+
 inline bool isScalar(const ir::Type& type) {
   return type.kind == ir::TypeKind::Integer || type.kind == ir::TypeKind::Real ||
          type.kind == ir::TypeKind::Text;
@@ -106,6 +109,8 @@ public:
   Operand either(const Operand& a, const Operand& b);
   /// A leaf with all the data that can be reached from the value.
   Value reach(Value value);
+  /// Whether the place is in a variable that starts anew for each of these rows.
+  bool isMadeInLoopOf(Id location, Value row);
   bool isAtStart(const Operand& place) const;
   /// Whether the place is no element of an array, nor a part of one.
   bool isOneVariable(const Operand& place);
@@ -130,6 +135,7 @@ public:
   Mask openLoops() const { return (Mask{1} << d.depth) - 1; }
   const std::vector<Guard>& guards() const { return guards_; }
   Mask innermostLoop() const { return openLoops() & ~(openLoops() >> 1); }
+  bool isGuardedInLoop() const { return d.depth && guards_.size() > loops_.back().guards; }
   Id loopAt(unsigned depth) const { return loops_[depth].site; }
 
   // Calls (calls.cpp).
@@ -245,7 +251,9 @@ private:
   void resume(Memory::Mark mark, std::vector<Changes> states);
   void loop(const ir::Node& node);
   void noteFolds(Id loop);
-  void runTurns(const ir::Node& node, unsigned turns);
+  void runTurns(const ir::Node& node, unsigned turns,
+                const std::function<void(unsigned turn)>& start = {});
+  bool runForEachSide(const ir::Node& node);
   std::optional<Changes> iterate(const ir::Node& node, const Changes& counters, Memory::Mark mark);
   bool settle(Invariant& invariant, const Changes& head, const Changes& end, bool mayRestart);
   void closeAll(Changes& changes);
@@ -255,6 +263,7 @@ private:
   const std::vector<Counter>& countersOf(const ir::Node& loop);
   bool count(const Counter& counter, Changes& during, Changes& after);
   std::optional<Data> downColumn(const Counter& counter, const Data& first, Term last);
+  Operand listWalkedBy(const ir::Node& body, const Counter& counter);
   bool namesFolds(const ir::Node& condition);
 
   // The steps of a store (writes.cpp).

@@ -108,11 +108,13 @@ void Interpreter::noteFolds(Id loop) {
 }
 
 /// Each turn is run as straight code, so that what a menu's choice loads is a table like any other.
-void Interpreter::runTurns(const Node& node, unsigned turns) {
+void Interpreter::runTurns(const Node& node, unsigned turns,
+                           const std::function<void(unsigned)>& start) {
   const Memory::Mark mark = memory.mark();
   const std::size_t guards = guards_.size();
   jumps_.push_back({mark, true});
   for (unsigned turn = 0; turn < turns && isLive_; ++turn) {
+    if (start) start(turn);
     evaluate(node.parts[0]);
     evaluate(node.parts[1]);
     setGuards(guards);
@@ -123,8 +125,33 @@ void Interpreter::runTurns(const Node& node, unsigned turns) {
   jumps_.pop_back();
 }
 
+/// A loop over a list of the sides, as in `for (auto* part : {&train, &test})`, is run for each
+/// in turn, so that what it makes of one is not taken to shape the other.
+bool Interpreter::runForEachSide(const Node& node) {
+  const auto& counters = countersOf(node);
+  if (d.depth || counters.size() != 1) return false;
+  const Operand list = listWalkedBy(node.parts[1], counters[0]);
+  const Fields items = fieldsOf(peek(list));
+  if (!isContainer(peek(list)) || d.terms.constant(peek(list)->lengths[0]) != items.size())
+    return false;
+  std::set<Role> roles;
+  for (const auto& [name, item] : items)
+    if (const Cells& cells = cellsOf(reach(item)); !cells.empty())
+      roles.insert(d.rowSets[cells[0].rows].role);
+  if (roles.size() < 2) return false;
+  const Operand counter = evaluate(*counters[0].variable);
+  const bool points = dataOf(peek(counter)).hasTargets;
+  runTurns(node, items.size(), [&](unsigned turn) {
+    invariants_.clear();
+    const Value position = d.number(double(turn));
+    store(counter, points ? addressOf(index(list, position, false)) : position);
+  });
+  return true;
+}
+
 void Interpreter::loop(const Node& node) {
   if (d.assumed.menus.contains(&node)) return runTurns(node, menuTurns);
+  if (runForEachSide(node)) return;
   if (node.operation == ir::runsFirst && d.truthOf(valueOf(node.parts[0])) == false)
     runTurns(node, 1);
   const Id site = d.site();

@@ -19,6 +19,8 @@ public:
     for (const Sides& sides : all_) facts_.holdOuts.push_back(holdOutOf(sides));
     facts_.isCutShort = trace.isCutShort;
     for (const auto& [site, why] : trace.losses) facts_.losses.push_back({pathTo(site), why});
+    for (const auto& [site, isRewrite] : trace.rewrites)
+      if (isRewrite) facts_.rewrites.push_back(pathTo(site));
     if (all_.empty()) addLoneFacts();
     facts_.isOfLearning = trace.speaksOfLearning || trace.speaksOfScores;
     facts_.hasNonData = trace.hasNonData;
@@ -124,6 +126,8 @@ private:
         if (firstAct(sides.training, {Trace::Used, Trace::Learned, Trace::Folded}, id) ||
             firstAct(sides.heldOut, {Trace::Used, Trace::Predicted}, id))
           holdOut.losses.push_back({pathTo(loss.site), trace.losses.at(loss.site)});
+    holdOut.isUncut = shareTable(sides.training, sides.heldOut) && !sides.areFolds() && !cut &&
+                      !cutOf(sides.training, sides.heldOut);
     return holdOut;
   }
 

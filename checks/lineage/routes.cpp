@@ -25,6 +25,22 @@ bool isUncut(const RowSets& sets, Id rows) {
          });
 }
 
+/// The summaries that chose a position on the way, as a search for the largest cell does.
+Set searchesOn(Domain& d, const Route& route) {
+  Set all;
+  for (const Step& step : route.steps)
+    if (const Data& position = dataOf(step.position); !position.loops && !position.cells)
+      all = d.sets.unite(all, position.statistics);
+  return d.sets.where(all,
+                      [&](Id id) { return d.trace.statistics[id].kind == Statistic::Summary; });
+}
+
+bool isOneRow(const Cells& cells) {
+  return !cells.empty() && std::ranges::all_of(cells, [](const Cell& cell) {
+    return (cell.traits & Cell::Direct) && !cell.loops && !cell.layout;
+  });
+}
+
 unsigned turned(const Route& route, unsigned axis) {
   axis -= std::popcount(route.dropped & ((1U << axis) - 1));
   return route.isTransposed && axis < 2 ? 1 - axis : axis;
@@ -214,10 +230,18 @@ Value Domain::reached(Value value, const Route* way) {
     if (pick.loops) chosen.loops = pick.loops;
     if (pick.loops || !pick.isOne) chosen.numbers = pick.numbers;
   }
+  const Set search = searchesOn(*this, route);
   const bool isOneLeaf = isLeaf(value) && !route.isView;
   Value result = mapLeaves(value, [&](Data& leaf, unsigned level) {
     Cells cells;
     for (const Cell& cell : orEmpty(leaf.cells)) reachCell(cell, level, route, cells);
+    // One row that a search or a place in an order chose, stands for all that were compared.
+    if ((!search.empty() || leaf.is(Data::Sorted)) && isOneRow(cells)) {
+      const Set order = leaf.is(Data::Sorted) ? reduce(make(leaf), allAxes)->statistics : search;
+      leaf = {.term = anyTerm, .statistics = sets.unite(leaf.statistics, order)};
+      return;
+    }
+    if (std::ranges::any_of(cells, &Cell::loops)) leaf.flags &= ~Data::Sorted;
     if (isOneLeaf && leaf.targets.empty())
       cells.insert(cells.end(), cellsOf(key).begin(), cellsOf(key).end());
     leaf.cells = make(cells);

@@ -18,7 +18,9 @@ bool RowSets::takesName(Id rows, const Selection& name) const {
   const Id cut = firstCut(set.named, rows);
   if (name.evidence == Evidence::Hint)
     return set.evidence == Evidence::Hint && cut && hasCut(set.named, rows);
-  const bool isPart = set.role == Role::Train ? cut != 0 : hasCut(set.named, rows);
+  const bool isPart =
+      hasCut(set.named, rows) ||
+      (cut && (set.role == Role::Train || selectionOf(cut).kind == Selection::Other));
   return name.evidence == set.evidence && (isPart || outranks(name, rows));
 }
 
@@ -56,7 +58,7 @@ Id RowSets::narrow(Id rows, const Selection& selection) {
     if (selectionOf(named).callDepth == Selection::ofSeveral)
       rows = narrow(rows, {.kind = Selection::Other, .isCut = true});
     else
-      for (; sets_[rows].named == rows && sets_[rows].role != selection.role;
+      for (; rows && sets_[rows].named == rows && sets_[rows].role != selection.role;
            rows = sets_[rows].parent)
         sets_[rows].isMisnamed = true;
   }

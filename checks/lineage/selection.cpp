@@ -32,6 +32,7 @@ Id selectionOn(const Survey& survey, const Sides& sides, const std::vector<Sides
   for (const auto& [id, site] : survey.trace.decisions)
     if (const Statistic& candidate = survey.trace.statistics[id];
         survey.isOf(candidate.rows, sides.heldOut) &&
+        !survey.trace.predictionLoops.contains(survey.trace.sites[site].loop) &&
         (roleOf(sides) == Role::Validation || !isMixed(survey, site)) &&
         !changesWith(survey, sides, candidate.site))
       return site;

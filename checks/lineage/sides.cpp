@@ -171,7 +171,9 @@ std::vector<Id> Survey::partsBesideTraining(Id whole) const {
 std::vector<Id> Survey::namedSides() const {
   std::vector<Id> sides;
   for (Id rows = 1; rows < sets.size(); ++rows) {
-    if (!sets[rows].table || sets[rows].named != rows || sets[rows].isMisnamed) continue;
+    if (!sets[rows].table || sets[rows].named != rows || sets[rows].isMisnamed ||
+        trace.tables[sets[rows].table].isStream)
+      continue;
     if (!isUsed(rows) && (sets[rows].role == Role::Train || sets[rows].evidence < Evidence::Name ||
                           !trace.speaksOfLearning))
       continue;

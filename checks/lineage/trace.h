@@ -141,6 +141,10 @@ struct Trace {
   std::map<Id, Weights> weights;
   /// A candidate was compared with a later score.
   std::map<Id, Id> decisions;
+  /// The loops that ask for a prediction for one row at a time.
+  std::set<Id> predictionLoops;
+  /// For each write to an element: whether it always changed a row that was there, and added none.
+  std::map<Id, bool> rewrites;
   /// The sites that change or draw an order.
   std::set<Id> shuffles;
   /// The sites that add rows to a container which has them.

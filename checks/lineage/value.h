@@ -106,10 +106,10 @@ struct Data {
     Dealt = 1 << 5,    ///< A remainder, or looked up for each iteration.
     Stale = 1 << 6,    ///< A position that a finished loop chose.
     Inverted = 1 << 7, ///< One over a summary.
-    Sorted = 1 << 8,
-    Stream = 1 << 9,  ///< Its cells are a whole file that is yet to be read.
-    Cuts = 1 << 10,   ///< A condition that deals rows out.
-    Loaded = 1 << 11, ///< It came from outside, and is of no table yet.
+    Sorted = 1 << 8,   ///< Its rows were put in order, so a fixed place holds a quantile.
+    Stream = 1 << 9,   ///< Its cells are a whole file that is yet to be read.
+    Cuts = 1 << 10,    ///< A condition that deals rows out.
+    Loaded = 1 << 11,  ///< It came from outside, and is of no table yet.
   };
 
   std::uint16_t flags = 0;

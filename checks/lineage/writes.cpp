@@ -1,11 +1,28 @@
 // Writing through an operand: what the branches around a write add to its value, and what it
 // replaces.
 #include "checks/lineage/columns.h"
+#include "checks/lineage/copies.h"
 #include "checks/lineage/interpreter.h"
 
 #include <bit>
 
 namespace leakproof::lineage {
+namespace {
+
+/// A row's number that is kept when its cell is less or greater than another, is a summary.
+bool keepsExtreme(const Domain& d, Value number, const Guard& guard) {
+  const ir::Operator test = d.trace.sites[guard.site].node->operation;
+  const Cells& tested = cellsOf(guard.condition);
+  return test >= ir::Operator::Less && test <= ir::Operator::GreaterEqual &&
+         !dataOf(number).hasCells && d.terms.has(dataOf(number).term, Symbol::Counter) &&
+         !d.has(guard.condition->statistics, Statistic::Model) &&
+         std::ranges::count(tested, number->loops, &Cell::loops) &&
+         std::ranges::all_of(tested, [&](const Cell& cell) {
+           return (cell.traits & ~Cell::Wide) == Cell::Direct && !(cell.loops & ~number->loops);
+         });
+}
+
+} // namespace
 
 /// Whether the loops that are open write every element, as `mean[j] = 0` does.
 bool Interpreter::covers(const Operand& place) {
@@ -53,6 +70,15 @@ void Interpreter::noteReset(Id location) {
   if (d.depth) memory[location].resetIn = d.sets.with(memory[location].resetIn, d.here.loop);
 }
 
+bool Interpreter::isMadeInLoopOf(Id location, Value row) {
+  const Set& declaredIn = memory[memory.locationOf(memory[location].object)].resetIn;
+  return std::ranges::any_of(cellsOf(row), [&](const Cell& cell) {
+    for (unsigned depth = std::countr_zero(cell.loops); depth < d.depth; ++depth)
+      if (declaredIn.contains(loopAt(depth))) return true;
+    return false;
+  });
+}
+
 /// What a branch keeps is of the rows that it lets through: a flag that it sets deals them out in
 /// turn, and a side that it fills may lack the others.
 Value Interpreter::dealt(const Operand& place, Value value, const Guard& guard) {
@@ -83,7 +109,9 @@ Value Interpreter::counted(Value count) {
 
 /// Whether the write adds a row to something that outlives it: the place was read for this row.
 bool Interpreter::accumulates(const Location& location, Value value, bool isCompound) const {
-  if (!dataOf(value).hasCells) return isCompound;
+  // A code that rows only steer, and that is put in a list, is no count.
+  if (!dataOf(value).hasCells || (location.elements && isLeaf(value) && !readsCells(value)))
+    return isCompound;
   // A variable of a call that is made for each row does not outlive the row.
   if (const Frame& frame = frames_.back();
       location.object - frame.base < frame.function->variables.size() && !frame.modelCall &&
@@ -96,6 +124,10 @@ bool Interpreter::accumulates(const Location& location, Value value, bool isComp
 /// A number that is written under a test on a row's cells is of that row.
 Value Interpreter::steered(const Location& location, Value value, Value condition, bool isUpdate) {
   if (!dataOf(condition).hasCells || dataOf(value).hasTargets) return value;
+  if (!location.elements && keepsExtreme(d, value, guards_.back()))
+    return d.with(value, [&](Data& data) {
+      data.cells = d.mapCells(condition, [&](Cell& cell) { cell.fold = d.site(); })->cells;
+    });
   // A row number that is listed by its row's class is still a row number.
   const bool isListed =
       location.elements && !isUpdate && dataOf(value).loops && !value->hasStatistics;
@@ -184,6 +216,14 @@ void Interpreter::store(const Operand& place, Value value, bool isCompound) {
     if (!readsCells(value))
       value = isCompound ? counted(value) : chosenByCounts(place, value, guard->condition);
   }
+  if (!isUpdate) {
+    noteRewrite(*this, place, value);
+    value = repeated(*this, place, value);
+  }
+  // Rows that pass a test are moved up to a running position.
+  if (const auto& steps = orEmpty(place.route).steps;
+      !isCompound && !steps.empty() && dataOf(steps.front().position).is(Data::Carried))
+    value = sifted(value);
   value = inPlaceOfCell(place, value);
   if (!hasData(value)) blankColumn(*this, place);
   if (guard && !isCompound) value = dealt(place, value, *guard);

@@ -214,6 +214,19 @@ std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question) {
   return steps;
 }
 
+bool isLeftOpen(SiteId site, const Question& question) {
+  bool isOpen = false;
+  for (const Lesson& lesson : question.evaluation.others) {
+    if (lesson.site != site || !lesson.overlap.overlaps()) continue;
+    if (sawHeldOutRows(lesson, question) &&
+        (lesson.shapesLabels || !lesson.readsFeatures ||
+         !isHarmless({&lesson, applicationsOf(lesson)}, question)))
+      return false;
+    isOpen |= lesson.kind != SummaryKind::Running && !lesson.staleIn;
+  }
+  return isOpen;
+}
+
 std::vector<const Lesson*> undecidedFits(const Question& question) {
   std::vector<const Lesson*> fits;
   for (const Lesson& lesson : question.evaluation.others)

@@ -169,6 +169,7 @@ private:
           return other.site == each.site && restsOnGuess(other);
         };
         if (!trains && !evaluation.overlaps && each.overlap.relation != Relation::Unknown &&
+            !isLeftOpen(each.site, question) &&
             std::ranges::none_of(evaluation.others, isGuessed) &&
             std::ranges::none_of(evaluation.trainers, isGuessed))
           holdOut.settled.push_back(placesOf(each.site));

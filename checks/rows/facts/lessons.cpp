@@ -44,10 +44,6 @@ bool Assessor::isRelevant(const Cell& cell) const {
                source.isGenerated != other.isGenerated)
              return false;
            if (!source.isGenerated) return true;
-           constexpr double fewestSamples = 20;
-           if (source.loop &&
-               loopOf(source.loop).count.constant().value_or(fewestSamples) < fewestSamples)
-             return false;
            // The same generator, called again; not another guess at the axis of the scored rows.
            return readerOf(source) == readerOf(other) &&
                   std::ranges::none_of(result_.heldOut.cells(), [&](const Cell& each) {

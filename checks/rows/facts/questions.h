@@ -26,6 +26,8 @@ struct FitStep {
 std::vector<FitStep> stepsThatSawHeldOutRows(const Question& question);
 /// The fits that would be a leak if their rows, which could not be compared, are held-out ones.
 std::vector<const Lesson*> undecidedFits(const Question& question);
+/// Whether what is learned there saw held-out rows, and only a guess takes it for no preprocessing.
+bool isLeftOpen(SiteId site, const Question& question);
 /// Whether the scored rows only tune, in that other rows, which the step never saw, are scored too.
 bool onlyTunes(const FitStep& step, const Question& question);
 /// A statistic of the labels alone, or of the model's output, is part of a metric.

@@ -84,7 +84,7 @@ ValuePtr isSet(const Use& use) {
   const bool isPlain =
       numberOf(content).known() && !content->hasDeps &&
       !anyAtom(content->formula, [](const Atom* atom) { return atom->kind == AtomKind::Choose; });
-  return scalar(isPlain ? Formula(1) : likely());
+  return scalar(isPlain || isRecord(content) || isArray(content) ? Formula(1) : likely());
 }
 
 ValuePtr enclosing(const Use& use) {

@@ -153,5 +153,12 @@ TEST_F(Values, ASumOverTheRowsOfALoopBecomesASummaryWhenItEnds) {
   EXPECT_FALSE(d.close(d.placed(cell, nullptr, false), 0, 1, true)->hasStatistics);
 }
 
+TEST(RowNumbers, TakeTheNameThatACallerGivesThem) {
+  Domain d;
+  const Id inHelper = d.naming(Role::Test, Evidence::Name, "testRows", 2);
+  const Id inCaller = d.rowSets.pick(inHelper, d.naming(Role::Train, Evidence::Name, "train", 1));
+  EXPECT_EQ(d.rowSets[inCaller].role, Role::Train);
+}
+
 } // namespace
 } // namespace leakproof::lineage

@@ -356,6 +356,16 @@ TEST_F(Language, CollectivesCarryRows) {
 }
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
+TEST_F(Examples, SidesThatNothingPartsAreNoPass) {
+  put("main.cpp", "#include \"examples.h\"\n"
+                  "void learn(const Table&); double accuracy(const Table&);\n"
+                  "int main() { const Table rows = load(), train = rows, test = rows;\n"
+                  "learn(train); std::cout << accuracy(test); }\n");
+  const Output output = run("leakproof check main.cpp");
+  EXPECT_EQ(output.status, 2);
+  EXPECT_THAT(output.err, HasSubstr("nothing was seen to part these held-out rows"));
+}
+
 TEST_F(Examples, AJumpThatIsNotFollowedIsNoPass) {
   for (const std::string jump : {"void* to = &&end; goto *to; end:;",
                                  "goto inside; while (argc--) { inside: scaler.fit(train); }",
