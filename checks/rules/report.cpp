@@ -179,14 +179,13 @@ std::vector<Gap> gapsOf(const facts::Facts& facts, const std::vector<Charge>& ch
       gaps.insert(gaps.end(), holdOut.doubts.begin(), holdOut.doubts.end());
   }
   // Either the sides are the same rows, or their cut was lost.
-  if (!facts.holdOuts.empty() && std::ranges::all_of(facts.holdOuts, [](const HoldOut& each) {
-        return each.isUncut && !each.evaluation;
-      }))
-    if (const auto used = std::ranges::find_if(facts.holdOuts, &HoldOut::isUsed);
-        used != facts.holdOuts.end() && !used->split[0].empty())
-      addLoss(used->split[0].back().where,
-              "nothing was seen to part these held-out rows from the training rows, so the two may "
-              "be the same; cut them by a range or a test, or accept this in a baseline");
+  const auto isUncut = [](const HoldOut& each) { return each.isUncut && !each.evaluation; };
+  if (const auto used = std::ranges::find_if(facts.holdOuts, &HoldOut::isUsed);
+      facts.isOfLearning && used != facts.holdOuts.end() && !used->split[0].empty() &&
+      std::ranges::all_of(facts.holdOuts, isUncut))
+    addLoss(used->split[0].back().where,
+            "nothing was seen to part these held-out rows from the training rows, so the two may "
+            "be the same; cut them by a range or a test, or accept this in a baseline");
   if (!facts.unfollowedSplit.empty())
     addLoss(
         facts.unfollowedSplit.back().where,
