@@ -358,9 +358,8 @@ TEST_F(Language, CollectivesCarryRows) {
 
 TEST_F(Examples, SidesThatNothingPartsAreNoPass) {
   put("main.cpp", "#include \"examples.h\"\n"
-                  "void learn(const Table&); double accuracy(const Table&);\n"
                   "int main() { const Table rows = load(), train = rows, test = rows;\n"
-                  "learn(train); std::cout << accuracy(test); }\n");
+                  "std::cout << \"accuracy \" << Model(train).error(test); }\n");
   const Output output = run("leakproof check main.cpp");
   EXPECT_EQ(output.status, 2);
   EXPECT_THAT(output.err, HasSubstr("nothing was seen to part these held-out rows"));
