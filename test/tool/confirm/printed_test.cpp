@@ -41,6 +41,8 @@ TEST(PrintedScore, IsTheLastHeldOutOne) {
            {"Test error rate: 4.0 %", "test accuracy 0.960"},
            {"Acurácia no teste: 81.5%", "test accuracy 0.815"},
            {"Mean squared error on test data: 1.6e1", "test rmse 4.000"},
+           {"RMSE: inf%  R-Square: -nan%  MSE: 16.00%  MAE: inf%", "held-out rmse 4.000"},
+           {"R-Square: 0.25  MAE: 9", "held-out r2 0.250"},
            {"RMSE 3.5, R^2 = -0.25", "held-out r2 -0.250"},
            {R"({"test_auc": 0.71, "rounds": 40})", "test auc 0.710"},
            {"accurate 60 out of 100\nAccuracy 60%\nR2 0.5\nRMSE 3", "held-out r2 0.500"},

@@ -66,10 +66,10 @@ std::string takeWord(StringRef& rest) {
     ++size;
   std::string word = rest.take_front(size).lower();
   rest = rest.drop_front(size);
-  if (word == "r" &&
-      (rest.consume_front("^2") || rest.consume_front_insensitive("-squared") ||
-       rest.consume_front_insensitive(" squared") || rest.consume_front_insensitive("_squared")))
-    return "r2";
+  if (word == "r")
+    for (const StringRef power :
+         {"^2", "-squared", " squared", "_squared", "-square", " square", "_square"})
+      if (rest.consume_front_insensitive(power)) return "r2";
   return word == "r²" ? "r2" : word;
 }
 
@@ -221,6 +221,12 @@ void readLine(const std::string& text, Tokens line, Role role, std::vector<Menti
   };
   for (const Token* name = std::find_if(start, end, namesMetric); name != end;) {
     const Token* next = std::find_if(name + 1, end, namesMetric);
+    // A score that is no number must not lend its name to the next.
+    if (name + 1 != next && isAmong(name[1].word, "nan inf infinity")) {
+      start = name + 2;
+      name = next;
+      continue;
+    }
     const Token* value = valueAmong({name + 1, next});
     const bool isAfterValue = name > start && isNumber(name[-1]) && name[-1].figure.isFraction &&
                               name->before != ',' && !countsSteps({start, name});
