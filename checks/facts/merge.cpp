@@ -75,7 +75,12 @@ unsigned likeness(const HoldOut& exact, const HoldOut& coarse, const std::vector
         areAlong(exact.split[0], coarse.split[0]), areAlong(exact.trained, coarse.trained),
         shareLoad(coarse.heldOut)})
     bits = 2 * bits + isShared;
-  return bits;
+  // What is compared while the rows are still being read, as in a parser, is no score of theirs.
+  const Path& load = tables[coarse.heldOut.table].load;
+  const bool isInLoader = load.size() > 1 && exact.scored.size() > 1 &&
+                          load[0] == exact.scored[0] && !coarse.split[0].empty() &&
+                          load[0] != coarse.split[0][0];
+  return isInLoader ? 0 : bits;
 }
 
 bool isNamedTest(const HoldOut& each) {

@@ -36,7 +36,6 @@ public:
   bool covers(Id rows, const Sides& sides) const;
   /// The selection that parts a side from the other, or 0.
   Id cutOf(Id side, Id other) const;
-  bool hasSelection(Id rows, Id selection) const;
   /// The first time that the side's rows did one of these, and whether a fit had shaped any that
   /// did.
   Id firstAct(Id side, std::initializer_list<Trace::Act> acts, Id fit = 0) const;
@@ -57,6 +56,7 @@ public:
 
 private:
   bool dealsIntoSeveral(Id rows) const;
+  bool hasSelection(Id rows, Id selection) const;
   bool isLearnedFrom(Id side) const;
   bool isCutIntoSides(Id whole) const;
   bool areApart(Id a, Id b) const;

@@ -89,6 +89,15 @@ TEST_F(Merge, AFitOfTheTrainingSideIsNoneOnTestRowsUnlessItRunsOnBoth) {
   EXPECT_EQ(std::ranges::count(merged().fits, Fit::HeldOutRows, &Fit::saw), 2);
 }
 
+TEST_F(Merge, WhatAParserComparesIsNoScoreOfTheNamedSides) {
+  lineage_.tables[0].load = at({1, 100});
+  EXPECT_EQ(merge(lineage_, exact_).holdOuts.size(), 1);
+  listed().scored = at({1, 105});
+  const Facts apart = merge(lineage_, exact_);
+  ASSERT_EQ(apart.holdOuts.size(), 2);
+  EXPECT_EQ(apart.holdOuts[1].scored, at({30}));
+}
+
 TEST_F(Merge, AFurtherHoldOutWithNoNameStaysOnlyWithAFault) {
   lineage_.holdOuts.push_back(
       {.heldOut = {.role = Role::Validation}, .isUsed = true, .split = {at({10})}});
